@@ -1,0 +1,33 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <span>
+#include <string_view>
+
+#include "base/status.h"
+
+namespace lockstep {
+
+using Deadline = std::chrono::steady_clock::time_point;
+
+[[nodiscard]] inline Deadline deadline_in(std::chrono::milliseconds time) {
+  return std::chrono::steady_clock::now() + time;
+}
+
+/// A two-way stream of bytes to a peer that may hang or die: a Process or a Socket. Use it from one
+/// thread at a time. Its errors are runtime failures.
+class Channel {
+ public:
+  virtual ~Channel() = default;
+
+  virtual absl::Status write(std::string_view bytes, Deadline deadline) = 0;
+  /// Waits for bytes, fills the start of `buffer` and returns how much; 0 once there are no more.
+  virtual absl::StatusOr<std::size_t> read(std::span<char> buffer, Deadline deadline) = 0;
+  /// Ends the peer's input, and gives it until the deadline to finish.
+  virtual void finish(Deadline deadline) = 0;
+  /// Drops the peer and gives the error "WHAT", with whatever else is known about its end.
+  [[nodiscard]] virtual absl::Status failure(std::string_view what) = 0;
+};
+
+}  // namespace lockstep

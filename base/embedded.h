@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+
+namespace lockstep {
+
+/// A data file that the build compiled into the program with tools/embed.py.
+struct EmbeddedFile {
+  std::string_view name;
+  std::string_view bytes;
+};
+
+[[nodiscard]] constexpr std::optional<std::string_view> find_embedded(
+    std::span<const EmbeddedFile> files, std::string_view name) {
+  for (const EmbeddedFile& file : files) {
+    if (file.name == name) return file.bytes;
+  }
+  return std::nullopt;
+}
+
+}  // namespace lockstep

@@ -1,0 +1,28 @@
+config = configuration_data()
+config.set_quoted('LOCKSTEP_VERSION', meson.project_version())
+foreach name, enabled : features
+  config.set10('LOCKSTEP_WITH_' + name.to_upper(), enabled)
+endforeach
+configure_file(output: 'config.h', configuration: config)
+
+base_lib = static_library(
+  'lockstep_base',
+  files(
+    'file.cc',
+    'json_document.cc',
+    'json_parser.cc',
+    'line_reader.cc',
+    'process.cc',
+    'status.cc',
+    'text.cc',
+    'text_source.cc',
+    'workers.cc',
+  ),
+  include_directories: root_include,
+  dependencies: [absl_dep, nlohmann_dep, threads_dep, zlib_dep],
+)
+base_dep = declare_dependency(
+  link_with: base_lib,
+  include_directories: root_include,
+  dependencies: [absl_dep, threads_dep],
+)

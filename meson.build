@@ -1,0 +1,83 @@
+project(
+  'lockstep',
+  'cpp', 'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=1.0.0',
+  default_options: [
+    'cpp_std=c++20',
+    'c_std=c11',
+    'optimization=2',
+    'debug=false',
+    'warning_level=2',
+  ],
+)
+
+fs = import('fs')
+cpp = meson.get_compiler('cpp')
+python = find_program('python3')
+root_include = include_directories('.')
+
+add_project_arguments(
+  cpp.get_supported_arguments('-Wshadow=local', '-Wno-missing-field-initializers'),
+  language: 'cpp',
+)
+if get_option('native')
+  add_project_arguments('-march=native', language: ['c', 'cpp'])
+endif
+
+absl_dep = declare_dependency(
+  dependencies: [
+    dependency('absl_status', include_type: 'system'),
+    dependency('absl_statusor', include_type: 'system'),
+    dependency('absl_strings', include_type: 'system'),
+    dependency('absl_str_format', include_type: 'system'),
+    dependency('absl_flat_hash_map', include_type: 'system'),
+    dependency('absl_flat_hash_set', include_type: 'system'),
+  ],
+)
+threads_dep = dependency('threads')
+dl_dep = dependency('dl')
+crypto_dep = dependency('libcrypto')
+zlib_dep = dependency('zlib')
+xxhash_dep = dependency('libxxhash')
+simdjson_dep = dependency('simdjson', include_type: 'system')
+nlohmann_dep = dependency('nlohmann_json', include_type: 'system')
+cli11_dep = dependency('CLI11', include_type: 'system')
+
+png_dep = dependency('libpng', required: false)
+zip_dep = dependency('libzip', required: get_option('movies'))
+yaml_dep = dependency('yaml-cpp', required: get_option('certification'))
+archive_dep = dependency('libarchive', required: get_option('certification'))
+mpi_dep = dependency('ompi-c', required: get_option('mpi'), include_type: 'system')
+has_libretro_header = cpp.has_header(
+  'libretro-common/libretro.h',
+  required: get_option('emulators'),
+)
+
+features = {
+  'emulators': get_option('emulators').require(
+    has_libretro_header and png_dep.found(),
+    error_message: 'emulators need libretro.h and libpng',
+  ).allowed(),
+  'movies': zip_dep.found(),
+  'mpi': mpi_dep.found(),
+  'importers': get_option('importers').require(
+    png_dep.found(),
+    error_message: 'importers need libpng',
+  ).allowed(),
+  'certification': yaml_dep.found() and archive_dep.found(),
+}
+summary(features, section: 'Features', bool_yn: true)
+
+# Arguments: function name, output, the folder that names are relative to, the files.
+embed = [python, files('tools/embed.py')]
+
+foreach folder : ['base', 'canonical', 'sim', 'oracle', 'replay', 'traverse', 'evidence', 'extract', 'verify', 'games', 'report', 'cli', 'packaging', 'bench', 'test']
+  if fs.exists(folder / 'meson.build')
+    subdir(folder)
+  endif
+  if folder == 'cli'
+    lockstep = executable('lockstep', cli_main, dependencies: cli_dep, install: true)
+  endif
+endforeach

@@ -1,0 +1,41 @@
+"""Runs the real program for the end-to-end tests."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("LOCKSTEP_BUILD", ROOT / "build")).resolve()
+LOCKSTEP = BUILD / "lockstep"
+
+
+def lockstep(*arguments, code=0, stdin="", timeout=300, **options):
+    """Runs lockstep and asserts its exit code, unless `code` is None."""
+    command = [str(LOCKSTEP), *map(str, arguments)]
+    result = subprocess.run(
+        command, input=stdin, capture_output=True, text=True, timeout=timeout, **options
+    )
+    assert code is None or result.returncode == code, (
+        f"{command} gave {result.returncode}, not {code}\n{result.stdout[-3000:]}{result.stderr}"
+    )
+    return result
+
+
+def parse_lines(text):
+    return [json.loads(line) for line in text.split("\n") if line]
+
+
+def lockstep_json(*arguments, **options):
+    """The objects that a command prints with --json."""
+    return parse_lines(lockstep(*arguments, "--json", **options).stdout)
+
+
+def read_lines(path):
+    return parse_lines(Path(path).read_text(encoding="utf-8"))
+
+
+def write_lines(path, objects):
+    lines = (json.dumps(item, separators=(",", ":"), ensure_ascii=False) for item in objects)
+    Path(path).write_text("".join(line + "\n" for line in lines), encoding="utf-8")
+    return path

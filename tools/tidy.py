@@ -1,0 +1,75 @@
+"""Runs clang-tidy on the given C++ sources, or on all of them.
+
+Parsing the standard library and Abseil takes most of clang-tidy's time, so the sources of a
+folder are checked together as one unit. Their private names must therefore differ.
+"""
+
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("LOCKSTEP_BUILD", ROOT / "build")).resolve()
+KEPT_FLAGS = ("-I", "-D", "-isystem", "-std=")
+
+
+def compile_flags() -> dict[Path, tuple[str, ...]]:
+    flags: dict[Path, tuple[str, ...]] = {}
+    for entry in json.loads((BUILD / "compile_commands.json").read_text()):
+        words = shlex.split(entry["command"])
+        private = "-I" + str(Path(entry["output"]).parent)
+        kept = tuple(word for word in words if word.startswith(KEPT_FLAGS) and word != private)
+        flags.setdefault((BUILD / entry["file"]).resolve(), kept)
+    return flags
+
+
+def units(sources: list[Path]) -> list[tuple[list[Path], tuple[str, ...]]]:
+    flags = compile_flags()
+    # Sources that this build does not compile, such as those that tests build.
+    plain = ("-std=c++20", f"-I{ROOT}", f"-I{BUILD}")
+    groups: dict[tuple[Path, tuple[str, ...]], list[Path]] = defaultdict(list)
+    for source in sources:
+        text = source.read_text()
+        alone = source not in flags or any(mark in text for mark in ("int main(", "_MAIN"))
+        alone = alone or "LOCKSTEP_EXPORT_GAME" in text
+        groups[source if alone else source.parent, flags.get(source, plain)].append(source)
+    found = [(files, key[1]) for key, files in groups.items()]
+    return sorted(found, key=lambda unit: -len(unit[0]))
+
+
+def check(tidy: str, files: list[Path], flags: tuple[str, ...]) -> bool:
+    with tempfile.NamedTemporaryFile("w", suffix=".cc", dir=BUILD) as unit:
+        unit.write("".join(f'#include "{file}"\n' for file in files))
+        unit.flush()
+        ours = rf"^(\.\./|{ROOT}/)"
+        command = [tidy, "--quiet", f"--config-file={ROOT}/.clang-tidy", f"--header-filter={ours}"]
+        result = subprocess.run(
+            [*command, unit.name, "--", *flags, "-Wall", "-Wextra"],
+            cwd=BUILD, capture_output=True, text=True,
+        )
+    if result.returncode != 0:
+        print(result.stdout + result.stderr, flush=True)
+    return result.returncode == 0
+
+
+def main(names: list[str]) -> int:
+    tidy = shutil.which("clang-tidy-16") or shutil.which("clang-tidy-19") or "clang-tidy"
+    if not names:
+        names = subprocess.check_output(["git", "ls-files", "*.cc"], cwd=ROOT, text=True).split()
+        os.chdir(ROOT)
+    work = units([Path(name).resolve() for name in names])
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        passed = list(pool.map(lambda unit: check(tidy, *unit), work))
+    print(f"clang-tidy: {len(names)} sources in {len(work)} units, {passed.count(False)} failed")
+    return 0 if all(passed) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
