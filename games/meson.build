@@ -1,0 +1,15 @@
+configure_file(output: 'present.h', configuration: {'LOCKSTEP_GAMES': '"' + run_command('sh', '-c', 'cd "$0"; echo */game.h', meson.current_source_dir(), check: true).stdout().strip() + '"'})
+games_sources = files(run_command('sh', '-c', 'cd "$0"; ls *.cc 2>/dev/null', meson.current_source_dir(), check: false).stdout().split())
+games_libraries = [xxhash_dep]
+foreach folder : run_command('sh', '-c', 'cd "$0"; ls -d */ 2>/dev/null', meson.current_source_dir(), check: false).stdout().split()
+  if fs.exists(folder / 'meson.build')
+    subdir(folder.strip('/'))
+  endif
+endforeach
+
+games_lib = static_library(
+  'lockstep_games',
+  games_sources,
+  dependencies: [sim_dep, evidence_dep, games_libraries],
+)
+games_dep = declare_dependency(link_with: games_lib, dependencies: [sim_dep, evidence_dep])
