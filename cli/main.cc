@@ -1,0 +1,22 @@
+#include "cli/command.h"
+#include "cli/command_lists.h"
+
+namespace lockstep::cli {
+
+#define LOCKSTEP_DECLARE_SUBCOMMAND(add) void add(Command& parent);
+LOCKSTEP_SUBCOMMANDS(LOCKSTEP_DECLARE_SUBCOMMAND)
+
+namespace {
+
+void add_subcommands(Command& root) {
+#define LOCKSTEP_ADD_SUBCOMMAND(add) add(root);
+  LOCKSTEP_SUBCOMMANDS(LOCKSTEP_ADD_SUBCOMMAND)
+}
+
+}  // namespace
+}  // namespace lockstep::cli
+
+int main(int argc, char** argv) {
+  using namespace lockstep::cli;
+  return static_cast<int>(run_command_line(argc, argv, add_subcommands));
+}

@@ -1,0 +1,42 @@
+# NAME.cc defines add_NAME(Command&). The order is that of --help.
+subcommands = ['record', 'replay', 'compare', 'traverse', 'bench', 'serve', 'check', 'hash', 'new', 'extract']
+extractors = ['extract_efp']
+if features['emulators']
+  subcommands += ['watch', 'libretro_host']
+endif
+if features['movies']
+  subcommands += ['movie']
+endif
+if features['certification']
+  subcommands += ['inventory', 'claims', 'certify']
+endif
+if features['importers']
+  extractors += ['extract_lhx', 'extract_mi']
+endif
+
+cli_sources = files('command.cc', 'output.cc')
+foreach name : ['runtime_arguments', 'mask_arguments']
+  if fs.exists(name + '.cc')
+    cli_sources += files(name + '.cc')
+  endif
+endforeach
+command_lists = configuration_data()
+foreach macro, names : {'SUBCOMMANDS': subcommands, 'EXTRACTORS': extractors}
+  calls = []
+  foreach name : names
+    if fs.exists(name + '.cc')
+      cli_sources += files(name + '.cc')
+      calls += 'EACH(add_@0@)'.format(name)
+    endif
+  endforeach
+  command_lists.set('LOCKSTEP_@0@(EACH)'.format(macro), ' '.join(calls))
+endforeach
+configure_file(output: 'command_lists.h', configuration: command_lists)
+
+cli_main = files('main.cc')
+cli_lib = static_library(
+  'lockstep_cli',
+  cli_sources,
+  dependencies: [report_dep, games_dep, extract_dep, cli11_dep],
+)
+cli_dep = declare_dependency(link_with: cli_lib, dependencies: [report_dep, games_dep, extract_dep])

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string_view>
+
+#include "base/exit_code.h"
+#include "base/status.h"
+
+namespace lockstep::cli {
+
+/// A result, on stdout, exactly as given.
+void print(std::string_view text);
+void print_line(std::string_view text);
+
+/// "lockstep: TEXT" on stderr, made safe for a terminal.
+void note(std::string_view text);
+
+/// Prints the error and returns its exit code.
+ExitCode report_error(const absl::Status& error);
+
+}  // namespace lockstep::cli

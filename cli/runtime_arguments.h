@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/command.h"
+#include "oracle/runtime.h"
+#include "replay/divergence.h"
+
+// Arguments that several subcommands share.
+namespace lockstep::cli {
+
+/// Adds --media and --timeout, and makes the built-in games known.
+void add_runtime_options(Command& command, RuntimeOptions& options);
+
+/// A required positional argument that names a runtime.
+void add_runtime_argument(Command& command, const std::string& name, std::string& spelling);
+
+/// Adds --scenario and --seed.
+void add_start_options(Command& command, Start& start);
+
+struct MaskArguments {
+  /// Adds --only, --ignore and --by-values.
+  void add_to(Command& command);
+  [[nodiscard]] absl::StatusOr<FieldMask> mask() const;
+  /// The same options again, for a command line; each starts with a space.
+  [[nodiscard]] std::string spelled() const;
+
+  std::vector<std::string> only;
+  std::vector<std::string> ignore;
+  bool by_values = false;
+};
+
+}  // namespace lockstep::cli

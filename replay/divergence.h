@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "canonical/diff.h"
+#include "canonical/pointer_set.h"
+#include "oracle/protocol.h"
+
+namespace lockstep {
+
+/// Which fields count in a comparison. Pointers are into `values`; the other parts of a reply are
+/// "/@tick", "/@hash", "/@events", "/@status", "/@scene", "/@legal", "/@reached", "/@broken" and
+/// "/@error". `only` narrows the values and those parts, but never drops the tick or a refusal.
+struct FieldMask {
+  static absl::StatusOr<FieldMask> parse(const std::vector<std::string>& only,
+                                         const std::vector<std::string>& ignore);
+
+  [[nodiscard]] bool empty() const { return only.empty() && ignore.empty(); }
+  [[nodiscard]] bool counts(std::string_view pointer) const;
+  /// For reports: each ignored pointer, then "all but POINTER" for each of `only`.
+  [[nodiscard]] std::vector<std::string> left_out() const;
+
+  PointerSet only;
+  PointerSet ignore;
+  bool by_values = false;  ///< Ignore hashes wherever both sides have values.
+};
+
+struct PlayedCommand {
+  std::uint64_t sequence = 0;
+  Tick tick = 0;  ///< Before the command.
+  Command command;
+};
+
+/// A step on which two runs disagree. "Expected" is the trace, or the oracle.
+struct Divergence {
+  Tick tick = 0;                       ///< Of the actual side, after the command.
+  std::uint64_t command_sequence = 0;  ///< 0 at a reset.
+  std::optional<Digest> expected_hash;
+  std::optional<Digest> actual_hash;
+  /// Differing values, and other parts of the reply under their "/@" names. Empty if only the
+  /// hashes differ.
+  std::vector<FieldDifference> fields;
+  std::vector<std::string> notes;              ///< Explanations, as sentences.
+  std::vector<PlayedCommand> recent_commands;  ///< The last few, ending with this step's.
+};
+
+struct Comparison {
+  /// Without command_sequence and recent_commands, which only the caller knows.
+  std::optional<Divergence> divergence;
+  /// Whether a hash, or at least one value, was compared.
+  bool state_compared = false;
+};
+
+/// Compares everything that `expected` holds with `actual`. `previous_values` may be empty.
+[[nodiscard]] Comparison compare_replies(const Reply& expected, const Reply& actual,
+                                         const FieldMask& mask, std::string_view previous_values);
+
+/// Takes out of a reply the fields that the other side calls volatile, and hashes it again.
+void drop_volatile(const PointerSet& volatile_fields, Reply& reply);
+
+/// Tells whether two runs that have diverged would match if one were shifted by a step.
+class ShiftDetector {
+ public:
+  /// Give it the step before the divergence, that step, and following ones while it wants more.
+  void add(const Reply& expected, const Reply& actual);
+  [[nodiscard]] bool wants_more() const;
+  /// A sentence for Divergence::notes, if there is such a shift.
+  [[nodiscard]] std::optional<std::string> finding(const FieldMask& mask) const;
+
+ private:
+  std::vector<Reply> expected_;
+  std::vector<Reply> actual_;
+};
+
+}  // namespace lockstep

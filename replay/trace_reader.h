@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/status.h"
+#include "oracle/protocol.h"
+#include "oracle/request.h"
+
+namespace lockstep {
+
+/// A request with its recorded reply.
+struct Exchange {
+  Request request;
+  Reply reply;
+  std::vector<Command> commands;  ///< The reply to legal.
+  std::string state;              ///< The reply to save.
+};
+
+/// Streams a trace, checking that it is well formed. Errors name the file, line and byte.
+class TraceReader {
+ public:
+  /// Reads the opening hello.
+  static absl::StatusOr<TraceReader> open(const std::string& path);
+  TraceReader(TraceReader&&) noexcept;
+  ~TraceReader();
+
+  [[nodiscard]] const Hello& hello() const;
+
+  /// The next exchange, valid until the next call; null at the end.
+  absl::StatusOr<const Exchange*> next();
+
+  // next() in two halves, for the replayer, which seldom needs to parse a reply.
+
+  /// Null at the end. Must be followed by parse_reply unless the request is a step.
+  absl::StatusOr<const Request*> next_request();
+  [[nodiscard]] std::string_view reply_line() const;
+  absl::StatusOr<const Exchange*> parse_reply();
+
+  /// "FILE:LINE: byte 1" of the line read last.
+  [[nodiscard]] std::string place() const;
+  /// The start of a recorded reset, with a scenario file found and checked against its hash.
+  [[nodiscard]] absl::StatusOr<Start> locate(const Request& reset) const;
+
+ private:
+  struct Impl;
+  explicit TraceReader(std::unique_ptr<Impl> impl);
+  std::unique_ptr<Impl> impl_;
+};
+
+/// What was played in a trace since its last reset, less the refused commands.
+struct Playthrough {
+  Hello hello;
+  Start start;
+  std::vector<Command> commands;
+};
+
+absl::StatusOr<Playthrough> read_playthrough(const std::string& path);
+
+}  // namespace lockstep
