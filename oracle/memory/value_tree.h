@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/status.h"
+#include "oracle/memory/condition.h"
+
+namespace lockstep {
+
+/// The "values" of a profile, or a part of them: groups, scalars, records, arrays and linked lists.
+class ValueTree {
+ public:
+  /// An object of named values. A mistake is recorded in the node's document.
+  [[nodiscard]] static ValueTree read_group(const JsonNode& node, const MapContext& context);
+  /// Adds one named value to a group.
+  void add(const JsonNode& member, const MapContext& context);
+
+  /// Appends canonical JSON.
+  absl::Status write(Memory& memory, const RecordPlace& record, std::string& json) const;
+  /// The scalar at a JSON Pointer, unless its place depends on a filter, a count or a list.
+  [[nodiscard]] std::optional<Scalar> find(std::string_view pointer) const;
+  /// Whether a pointer, in which `*` is any index or key, can name something.
+  [[nodiscard]] bool has(std::string_view pointer) const;
+  [[nodiscard]] bool empty() const { return children_.empty(); }
+
+ private:
+  enum class Kind : std::uint8_t { group, scalar, record, array, list };
+
+  static ValueTree read_value(const JsonNode& node, const MapContext& context);
+  void read_element(const JsonNode& node, const MapContext& context);
+  void read_array(const JsonNode& node, const MapContext& context);
+
+  absl::Status write_group(Memory& memory, const RecordPlace& record, std::string& json) const;
+  absl::Status write_array(Memory& memory, const RecordPlace& outer, std::uint64_t first,
+                           std::string& json) const;
+  absl::Status write_list(Memory& memory, const RecordPlace& outer, std::uint64_t first,
+                          std::string& json) const;
+  absl::Status write_element(Memory& memory, const RecordPlace& element, std::string& json) const;
+
+  Kind kind_ = Kind::group;
+  std::string name_;
+  std::string label_;                // "name":
+  std::vector<ValueTree> children_;  // A group's members by name, or else the one element.
+  Scalar scalar_;
+  Address address_;
+  std::uint64_t count_ = 0;  // The most, if it is counted in memory or is a list's.
+  std::optional<Scalar> counter_;
+  std::uint64_t stride_ = 0;
+  Address next_;
+  Address until_;
+  std::optional<Condition> filter_;
+  std::string place_;
+};
+
+}  // namespace lockstep
