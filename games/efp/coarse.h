@@ -19,8 +19,8 @@ struct Refinement {
 
 /// Coarsest first.
 inline constexpr std::array<Refinement, 5> kRefinements = {{
+    {12, 11, 8, 8},
     {8, 10, 7, 4},
-    {6, 9, 6, 4},
     {4, 9, 6, 3},
     {4, 8, 5, 2},
     {2, 7, 4, 1},
