@@ -53,8 +53,8 @@ class Address {
   /// The address, if it is a plain number.
   [[nodiscard]] std::optional<std::uint64_t> fixed() const;
   [[nodiscard]] Address plus(std::uint64_t offset) const;
-  /// This address with `record` in the place of `@`, and `index` in that of `#`.
-  [[nodiscard]] Address within(const Address& record, std::uint64_t index) const;
+  /// This address with `record` in the place of `@`, and any `index` in that of `#`.
+  [[nodiscard]] Address within(const Address& record, std::optional<std::uint64_t> index) const;
 
  private:
   friend class AddressParser;

@@ -48,4 +48,7 @@ class Condition {
   std::optional<WideInteger> high_;
 };
 
+/// The value that a "path" node names. A mistake is recorded in the node's document.
+[[nodiscard]] Scalar find_by_path(const JsonNode& path, const Condition::PathFinder& find);
+
 }  // namespace lockstep

@@ -40,6 +40,7 @@ class Scalar {
   [[nodiscard]] const NumberType& type() const { return type_; }
   /// The same kind of value somewhere else.
   [[nodiscard]] Scalar at(Address address) const;
+  [[nodiscard]] bool is_boolean() const { return is_boolean_; }
   /// Whether it can be this JSON value, which is not a number.
   [[nodiscard]] bool can_be(std::string_view json) const;
 

@@ -17,7 +17,7 @@ class ValueTree {
   /// An object of named values. A mistake is recorded in the node's document.
   [[nodiscard]] static ValueTree read_group(const JsonNode& node, const MapContext& context);
   /// Adds one named value to a group.
-  void add(const JsonNode& member, const MapContext& context);
+  void add(const JsonNode& member, Scalar scalar);
 
   /// Appends canonical JSON.
   absl::Status write(Memory& memory, const RecordPlace& record, std::string& json) const;
@@ -30,9 +30,11 @@ class ValueTree {
  private:
   enum class Kind : std::uint8_t { group, scalar, record, array, list };
 
+  void insert(const JsonNode& member, ValueTree value);
   static ValueTree read_value(const JsonNode& node, const MapContext& context);
   void read_element(const JsonNode& node, const MapContext& context);
   void read_array(const JsonNode& node, const MapContext& context);
+  [[nodiscard]] const ValueTree* member(std::string_view name) const;
 
   absl::Status write_group(Memory& memory, const RecordPlace& record, std::string& json) const;
   absl::Status write_array(Memory& memory, const RecordPlace& outer, std::uint64_t first,

@@ -1,0 +1,9 @@
+oracle_sources += files(
+  'address.cc',
+  'condition.cc',
+  'memory.cc',
+  'number_type.cc',
+  'scalar.cc',
+  'value_map.cc',
+  'value_tree.cc',
+)

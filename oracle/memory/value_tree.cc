@@ -1,0 +1,248 @@
+#include "oracle/memory/value_tree.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_replace.h"
+#include "base/cat.h"
+#include "base/json_document.h"
+#include "base/json_text.h"
+
+namespace lockstep {
+namespace {
+
+constexpr std::int64_t kMaxElements = 1 << 20;
+constexpr std::int64_t kDefaultLimit = 1 << 16;
+constexpr std::size_t kMaxValuesBytes = std::size_t{32} << 20;
+
+// A group's members are all objects, so a game may have a value called "address" or "type".
+bool is_group(const JsonNode& node) {
+  const std::vector<JsonNode> members = node.members();
+  return std::all_of(members.begin(), members.end(),
+                     [](const JsonNode& member) { return member.is(JsonNode::Kind::object); });
+}
+
+MapContext inside(MapContext context) {
+  context.in_record = true;
+  return context;
+}
+
+// Takes the first token off a pointer that starts with "/".
+std::string take_token(std::string_view& pointer) {
+  const std::size_t end = std::min(pointer.find('/', 1), pointer.size());
+  const std::string token(pointer.substr(1, end - 1));
+  pointer.remove_prefix(end);
+  return absl::StrReplaceAll(token, {{"~1", "/"}, {"~0", "~"}});
+}
+
+std::optional<std::uint64_t> index_below(const std::string& token, std::uint64_t count) {
+  const std::optional<WideInteger> index = parse_number(token);
+  if (!index || *index < 0 || *index >= count) return std::nullopt;
+  if (token != cat(static_cast<std::uint64_t>(*index))) return std::nullopt;
+  return static_cast<std::uint64_t>(*index);
+}
+
+}  // namespace
+
+ValueTree ValueTree::read_group(const JsonNode& node, const MapContext& context) {
+  ValueTree group;
+  for (const JsonNode& member : node.members()) group.insert(member, read_value(member, context));
+  if (node.exists() && group.empty()) node.fail("is empty");
+  return group;
+}
+
+void ValueTree::add(const JsonNode& member, Scalar scalar) {
+  ValueTree value;
+  value.kind_ = Kind::scalar;
+  value.scalar_ = std::move(scalar);
+  insert(member, std::move(value));
+}
+
+void ValueTree::insert(const JsonNode& member, ValueTree value) {
+  if (this->member(member.key()) != nullptr) return member.fail("the map has this name already");
+  value.name_ = member.key();
+  value.label_ = json_string(member.key()) + ':';
+  const auto after =
+      std::partition_point(children_.begin(), children_.end(),
+                           [&](const ValueTree& other) { return other.name_ < value.name_; });
+  children_.insert(after, std::move(value));
+}
+
+const ValueTree* ValueTree::member(std::string_view name) const {
+  const auto found =
+      std::partition_point(children_.begin(), children_.end(),
+                           [&](const ValueTree& child) { return child.name_ < name; });
+  return found != children_.end() && found->name_ == name ? &*found : nullptr;
+}
+
+ValueTree ValueTree::read_value(const JsonNode& node, const MapContext& context) {
+  if (is_group(node)) return read_group(node, context);
+  if (node["fields"].exists()) {
+    node.allow_only(
+        {"address", "offset", "fields", "count", "stride", "next", "until", "where", "limit"});
+  } else {
+    node.allow_only({"address", "offset", "type", "mask", "shift", "add", "as", "scale", "table",
+                     "otherwise", "count", "stride", "next", "until", "where", "limit"});
+  }
+  const auto forbid = [&](std::initializer_list<std::string_view> keys, std::string_view why) {
+    for (const std::string_view key : keys) {
+      if (node[key].exists()) node[key].fail(why);
+    }
+  };
+  ValueTree value;
+  value.place_ = node.place();
+  value.address_ = read_location(node, context);
+  value.read_element(node, context);
+  if (node["next"].exists()) {
+    forbid({"count", "stride"}, "is for an array, but \"next\" makes this a list");
+    value.kind_ = Kind::list;
+    value.next_ = Address::read(node["next"], inside(context));
+    if (node["until"].exists()) value.until_ = Address::read(node["until"], context);
+    value.count_ = node["limit"].integer_or(kDefaultLimit, 1, kMaxElements);
+  } else if (node["count"].exists()) {
+    forbid({"until"}, "needs \"next\"");
+    value.read_array(node, context);
+  } else {
+    forbid({"stride", "until", "where", "limit"}, "needs \"count\" or \"next\"");
+    value.kind_ = node["fields"].exists() ? Kind::record : Kind::scalar;
+    if (value.kind_ == Kind::scalar) value.scalar_ = Scalar::read(node, context);
+  }
+  return value;
+}
+
+void ValueTree::read_element(const JsonNode& node, const MapContext& context) {
+  ValueTree& element = children_.emplace_back();
+  if (node["fields"].exists()) {
+    element = read_group(node["fields"], inside(context));
+  } else {
+    element.kind_ = Kind::scalar;
+    element.scalar_ = Scalar::read(node, context).at(Address::in_record(0));
+  }
+  if (!node["where"].exists()) return;
+  filter_ = Condition::read(node["where"], inside(context),
+                            [&](const std::string& pointer) { return element.find(pointer); });
+}
+
+void ValueTree::read_array(const JsonNode& node, const MapContext& context) {
+  kind_ = Kind::array;
+  const JsonNode count = node["count"];
+  if (count.is(JsonNode::Kind::object)) {
+    count.allow_only({"address", "offset", "type", "mask", "shift", "add"});
+    counter_ = Scalar::read(count, context);
+    count_ = node["limit"].integer_or(kDefaultLimit, 1, kMaxElements);
+  } else {
+    if (node["limit"].exists()) node["limit"].fail("is for a count that is read from memory");
+    count_ = count.integer(1, kMaxElements);
+  }
+  const bool has_stride = node["stride"].exists() || node["fields"].exists();
+  stride_ = has_stride ? static_cast<std::uint64_t>(read_number(node["stride"]))
+                       : children_[0].scalar_.type().width;
+}
+
+absl::Status ValueTree::write(Memory& memory, const RecordPlace& record, std::string& json) const {
+  if (kind_ == Kind::group) return write_group(memory, record, json);
+  if (kind_ == Kind::scalar) {
+    LOCKSTEP_ASSIGN(const Reading reading, scalar_.get(memory, record));
+    reading.append_to(json);
+    return absl::OkStatus();
+  }
+  const auto first = address_.resolve(memory, record);
+  if (!first.ok()) return at_place(place_, first.status());
+  if (!first->has_value()) {
+    json += kind_ == Kind::list ? "[]" : "null";
+    return absl::OkStatus();
+  }
+  if (kind_ == Kind::record) return children_[0].write(memory, {**first, record.index}, json);
+  json += '[';
+  LOCKSTEP_TRY(kind_ == Kind::array ? write_array(memory, record, **first, json)
+                                    : write_list(memory, record, **first, json));
+  if (json.back() == ',') json.pop_back();
+  json += ']';
+  return absl::OkStatus();
+}
+
+absl::Status ValueTree::write_group(Memory& memory, const RecordPlace& record,
+                                    std::string& json) const {
+  json += '{';
+  for (const ValueTree& child : children_) {
+    if (&child != children_.data()) json += ',';
+    json += child.label_;
+    LOCKSTEP_TRY(child.write(memory, record, json));
+  }
+  json += '}';
+  return absl::OkStatus();
+}
+
+absl::Status ValueTree::write_array(Memory& memory, const RecordPlace& outer, std::uint64_t first,
+                                    std::string& json) const {
+  std::uint64_t count = count_;
+  if (counter_) {
+    LOCKSTEP_ASSIGN(const Reading reading, counter_->get(memory, outer));
+    if (reading.number < 0 || reading.number > count_) {
+      std::string message = cat(place_, ": expected a count from 0 to ", count_, ", found ");
+      reading.append_to(message);
+      return runtime_failure(message);
+    }
+    count = static_cast<std::uint64_t>(reading.number);
+  }
+  for (std::uint64_t index = 0; index < count; ++index) {
+    LOCKSTEP_TRY(write_element(memory, {first + index * stride_, index}, json));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ValueTree::write_list(Memory& memory, const RecordPlace& outer, std::uint64_t first,
+                                   std::string& json) const {
+  const auto until = until_.resolve(memory, outer);
+  if (!until.ok()) return at_place(place_, until.status());
+  for (RecordPlace node{first, 0}; node.address != until->value_or(0); ++node.index) {
+    if (node.index == count_) {
+      return runtime_failure(cat(place_, ": the list does not end within its limit of ", count_));
+    }
+    LOCKSTEP_TRY(write_element(memory, node, json));
+    const auto next = next_.resolve(memory, node);
+    if (!next.ok()) return at_place(place_, next.status());
+    if (!next->has_value() || **next == first) break;
+    node.address = **next;
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ValueTree::write_element(Memory& memory, const RecordPlace& element,
+                                      std::string& json) const {
+  if (filter_) {
+    LOCKSTEP_ASSIGN(const bool is_kept, filter_->holds(memory, element));
+    if (!is_kept) return absl::OkStatus();
+  }
+  LOCKSTEP_TRY(children_[0].write(memory, element, json));
+  json += ',';
+  if (json.size() <= kMaxValuesBytes) return absl::OkStatus();
+  return runtime_failure(cat(place_, ": the values take more than ", kMaxValuesBytes, " bytes"));
+}
+
+std::optional<Scalar> ValueTree::find(std::string_view pointer) const {
+  if (kind_ == Kind::scalar) return pointer.empty() ? std::optional(scalar_) : std::nullopt;
+  if (!pointer.starts_with('/') || kind_ == Kind::list || filter_ || counter_) return std::nullopt;
+  if (kind_ == Kind::group) {
+    const ValueTree* child = member(take_token(pointer));
+    return child != nullptr ? child->find(pointer) : std::nullopt;
+  }
+  // A record keeps the index of the array that it is in.
+  const auto index = kind_ == Kind::array ? index_below(take_token(pointer), count_) : std::nullopt;
+  const std::optional<Scalar> found = children_[0].find(pointer);
+  if (!found || (kind_ == Kind::array && !index)) return std::nullopt;
+  return found->at(found->address().within(address_.plus(index.value_or(0) * stride_), index));
+}
+
+bool ValueTree::has(std::string_view pointer) const {
+  if (pointer.empty()) return true;
+  if (kind_ == Kind::scalar || !pointer.starts_with('/')) return false;
+  if (kind_ == Kind::record) return children_[0].has(pointer);
+  const std::string token = take_token(pointer);
+  return std::any_of(children_.begin(), children_.end(), [&](const ValueTree& child) {
+    const bool is_named =
+        kind_ == Kind::group ? child.name_ == token : index_below(token, count_).has_value();
+    return (is_named || token == "*") && child.has(pointer);
+  });
+}
+
+}  // namespace lockstep
