@@ -1,7 +1,7 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
-#include <charconv>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -104,6 +104,40 @@ concept StateInteger = std::integral<T> && !std::same_as<T, bool> && !std::same_
 template <class T>
 concept NamedEnum = std::is_enum_v<T> && requires(T value) { enum_names(value); };
 
+// A text of up to `Capacity` bytes, quoted and escaped at compile time.
+template <std::size_t Capacity>
+struct JsonString {
+  constexpr JsonString() = default;
+  constexpr explicit JsonString(std::string_view text)
+      : size(static_cast<std::size_t>(write_json_string(text, bytes.data()) - bytes.data())) {}
+
+  std::array<char, max_json_string_size(Capacity)> bytes{};
+  std::size_t size = 0;
+};
+
+// An enum's names, ready to be copied whole: a copy of fixed length needs no call and no branch.
+template <NamedEnum T>
+struct EnumNames {
+  static constexpr auto kNames = enum_names(T{});
+  static constexpr std::size_t kLongest = [] {
+    std::size_t longest = 0;
+    for (const std::string_view name : kNames) longest = std::max(longest, name.size());
+    return longest;
+  }();
+  static constexpr auto kStrings = [] {
+    std::array<JsonString<kLongest>, kNames.size()> strings;
+    for (std::size_t at = 0; at < strings.size(); ++at) {
+      strings[at] = JsonString<kLongest>(kNames[at]);
+    }
+    return strings;
+  }();
+  static constexpr std::size_t kMaxJsonSize = [] {
+    std::size_t most = 0;
+    for (const auto& string : kStrings) most = std::max(most, string.size);
+    return most;
+  }();
+};
+
 }  // namespace detail
 
 /// Packed little-endian on every machine.
@@ -171,20 +205,18 @@ struct Field<T> : PlainField<sizeof(T), 0> {
 
   static constexpr std::size_t kMaxJsonSize = [] {
     std::size_t most = Field<Number>::kMaxJsonSize;
-    if constexpr (detail::NamedEnum<T>) {
-      for (const std::string_view name : enum_names(T{})) {
-        if (max_json_string_size(name.size()) > most) most = max_json_string_size(name.size());
-      }
-    }
+    if constexpr (detail::NamedEnum<T>) most = std::max(most, detail::EnumNames<T>::kMaxJsonSize);
     return most;
   }();
 
   template <bool WithHidden>
   static char* write(T value, char* out) {
     if constexpr (detail::NamedEnum<T>) {
-      static constexpr auto kNames = enum_names(T{});
-      const auto index = static_cast<std::size_t>(value);
-      if (index < kNames.size()) return write_json_string(kNames[index], out);
+      using Names = detail::EnumNames<T>;
+      if (const auto index = static_cast<std::size_t>(value); index < Names::kStrings.size()) {
+        std::memcpy(out, Names::kStrings[index].bytes.data(), Names::kMaxJsonSize);
+        return out + Names::kStrings[index].size;
+      }
     }
     return Field<Number>::template write<WithHidden>(static_cast<Number>(value), out);
   }
