@@ -1,0 +1,1 @@
+rules_sources += files('instances.cc')
