@@ -1,0 +1,16 @@
+tactics_maps = custom_target(
+  input: files(
+    'maps/campaign.json',
+    'maps/map01-north-east.json',
+    'maps/map02-motor-pool.json',
+    'maps/map03-pump-house.json',
+    'maps/map04-barracks.json',
+    'maps/map05-citadel.json',
+  ),
+  output: 'tactics_maps.cc',
+  command: [embed, 'tactics_maps', '@OUTPUT@', meson.current_source_dir(), '@INPUT@'],
+)
+tactics_rules = files('game.cc', 'level.cc', 'search.cc')
+
+games_sources += [tactics_rules, files('description.cc', 'map_file.cc', 'picture.cc'), tactics_maps]
+rules_sources += tactics_rules
