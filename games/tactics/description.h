@@ -11,7 +11,7 @@ namespace lockstep::tactics {
 inline constexpr std::string_view kGameDescription = R"({
   "game": "tactics",
   "build": "1",
-  "scenarios": ["map01-north-east", "map02-motor-pool", "map03-pump-house", "map04-barracks",
+  "scenarios": ["map01-north-east", "map02-motor-pool", "map03-barracks", "map04-pump-house",
                 "map05-citadel", "campaign"],
   "scenario_files": true,
   "commands": [

@@ -347,7 +347,7 @@ class Tactics(Game):
     name = "tactics"
     engine = "tactics-twin"
     scenarios = (
-        "map01-north-east", "map02-motor-pool", "map03-pump-house", "map04-barracks",
+        "map01-north-east", "map02-motor-pool", "map03-barracks", "map04-pump-house",
         "map05-citadel", "campaign",
     )
     scenario_files = True
