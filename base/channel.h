@@ -15,6 +15,13 @@ using Deadline = std::chrono::steady_clock::time_point;
   return std::chrono::steady_clock::now() + time;
 }
 
+/// How long poll may sleep towards the deadline; 0 once it has passed.
+[[nodiscard]] inline int poll_time_ms(Deadline deadline) {
+  const auto left =
+      std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now());
+  return left.count() <= 0 ? 0 : left.count() > 60'000 ? 60'000 : static_cast<int>(left.count());
+}
+
 /// A two-way stream of bytes to a peer that may hang or die: a Process or a Socket. Use it from one
 /// thread at a time. Its errors are runtime failures.
 class Channel {

@@ -149,6 +149,11 @@ bool is_folder(const std::string& path) {
   return fs::is_directory(path, ignored);
 }
 
+bool is_regular_file(const std::string& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored);
+}
+
 absl::Status create_folders(const std::string& path) {
   std::error_code error;
   fs::create_directories(path, error);

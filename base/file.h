@@ -71,6 +71,7 @@ class TemporaryFolder {
 
 [[nodiscard]] bool path_exists(const std::string& path);
 [[nodiscard]] bool is_folder(const std::string& path);
+[[nodiscard]] bool is_regular_file(const std::string& path);
 absl::Status create_folders(const std::string& path);
 /// Every file below the folder, sorted, each path starting with `folder`. Links are followed.
 absl::StatusOr<std::vector<std::string>> list_files(const std::string& folder);

@@ -9,10 +9,12 @@ base_lib = static_library(
   'lockstep_base',
   files(
     'file.cc',
+    'interrupt.cc',
     'json_document.cc',
     'json_parser.cc',
     'line_reader.cc',
     'process.cc',
+    'socket.cc',
     'status.cc',
     'text.cc',
     'text_source.cc',

@@ -157,13 +157,12 @@ bool Process::drain_errors() {
 
 bool Process::await(int descriptor, short event, Deadline deadline) {
   while (true) {
-    const auto left =
-        std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now());
+    const int wait_ms = poll_time_ms(deadline);
     pollfd watched[] = {{descriptor, event, 0}, {errors_.get(), POLLIN, 0}};
-    ::poll(watched, 2, static_cast<int>(std::clamp<std::int64_t>(left.count(), 0, 60'000)));
+    ::poll(watched, 2, wait_ms);
     if (watched[1].revents != 0) drain_errors();
     if (watched[0].revents != 0) return true;
-    if (left <= 0ms) return false;
+    if (wait_ms == 0) return false;
   }
 }
 

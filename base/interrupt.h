@@ -1,0 +1,11 @@
+#pragma once
+
+namespace lockstep {
+
+/// From now on the first SIGINT or SIGTERM only sets a flag, so that long work can keep what it
+/// has. A second one ends the process as usual.
+void catch_interrupts();
+
+[[nodiscard]] bool was_interrupted();
+
+}  // namespace lockstep
