@@ -40,6 +40,9 @@ class OracleAdapter {
   virtual absl::StatusOr<ScenarioInfo> describe();
   /// The screen, as the bytes of a PNG file.
   virtual absl::StatusOr<std::string> screenshot();
+
+  /// Asks an adapter that drops volatile fields itself to drop these instead of its own.
+  virtual bool replace_volatile(const PointerSet& /*fields*/) { return false; }
 };
 
 }  // namespace lockstep

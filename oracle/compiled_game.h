@@ -26,6 +26,8 @@ class CompiledGame {
   /// The file that holds the game's code. Its hash tells one build from another.
   [[nodiscard]] const std::string& code_path() const { return code_path_; }
 
+  /// Whether a scenario may have content or stages of its own.
+  [[nodiscard]] bool describes_scenarios() const { return table_.describe != nullptr; }
   /// Whether `scenario` is a described one, or a path that this game would read.
   [[nodiscard]] bool has_scenario(const std::string& scenario) const;
   /// An empty name means the first scenario.
@@ -33,6 +35,8 @@ class CompiledGame {
       const std::string& scenario) const;
 
  private:
+  absl::StatusOr<std::shared_ptr<const Model>> load_model(
+      const std::string& scenario, const std::optional<std::string>& text) const;
   static absl::StatusOr<std::shared_ptr<const CompiledGame>> open_table(
       const lockstep_game* table, const std::string& code_path, const std::string& media);
 

@@ -19,7 +19,9 @@ namespace lockstep {
 class ModelState {
  public:
   ModelState() = default;
-  explicit ModelState(std::size_t size) : blocks_(size / sizeof(Block) + 1) {}
+  explicit ModelState(std::size_t size) { clear(size); }
+  /// Makes it `size` zero bytes.
+  void clear(std::size_t size) { blocks_.assign(size / sizeof(Block) + 1, Block{}); }
   [[nodiscard]] void* data() { return blocks_.data(); }
   [[nodiscard]] const void* data() const { return blocks_.data(); }
 
@@ -43,7 +45,9 @@ class Model {
   /// The leading packed bytes that decide a state's future.
   [[nodiscard]] std::size_t key_size() const { return game_.key_size; }
   [[nodiscard]] std::size_t max_actions() const { return game_.max_actions; }
-  /// Covers the description, the packed layout, the scenario's name or file, and the media.
+  /// Covers the game's name, the packed sizes, the scenario's name or file, and the media.
+  [[nodiscard]] const Digest& scenario_identity() const { return scenario_identity_; }
+  /// Covers all that and the description.
   [[nodiscard]] const Digest& identity() const { return identity_; }
 
   [[nodiscard]] ModelState reset(std::uint64_t seed) const;
@@ -81,6 +85,7 @@ class Model {
   lockstep_game game_{};
   void* model_ = nullptr;
   GameDescription description_;
+  Digest scenario_identity_;
   Digest identity_;
 };
 

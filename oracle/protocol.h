@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "canonical/pointer_set.h"
 #include "canonical/sha256.h"
 #include "sim/frame.h"
 
@@ -89,6 +90,15 @@ struct Reply {
   void refuse(std::string_view code, std::string_view why);
   bool operator==(const Reply&) const = default;
 };
+
+/// Whether a scenario is the path of a file, as opposed to a name.
+[[nodiscard]] bool is_scenario_file(std::string_view scenario);
+
+/// The original that a hello's provenance names.
+[[nodiscard]] std::optional<Digest> media_hash_of(const Hello& hello);
+
+/// Takes volatile fields out of a reply's values, and hashes them again.
+void drop_volatile(const PointerSet& volatile_fields, Reply& reply);
 
 /// Between a list of names and the form of Reply::legal, reached and broken.
 [[nodiscard]] std::string name_set_json(std::vector<std::string> names);

@@ -20,6 +20,9 @@ class Session {
   [[nodiscard]] const Hello& hello() const { return hello_; }
   [[nodiscard]] const std::string& name() const { return name_; }
 
+  /// From now on these fields are volatile, instead of those in the runtime's hello.
+  absl::Status use_volatile(const std::vector<std::string>& pointers);
+
   /// An empty scenario means the runtime's first. A refusal is bad input.
   absl::Status reset(const Start& start);
   /// A refusal is not an error: see reply().
@@ -52,6 +55,9 @@ class Session {
  private:
   Session() = default;
   absl::Status finish(const absl::Status& status, bool begins_run);
+  absl::Status add_snapshot();
+  template <class T>
+  absl::StatusOr<T> named(absl::StatusOr<T> result) const;
 
   std::unique_ptr<OracleAdapter> adapter_;
   std::string name_;
@@ -59,6 +65,7 @@ class Session {
   Start start_;
   Reply reply_;
   Reply spare_;
+  PointerSet dropped_here_;
   std::uint64_t sequence_ = 0;
   Tick tick_ = 0;
 };

@@ -1,0 +1,47 @@
+#include "cli/runtime_arguments.h"
+
+#include "base/text.h"
+#include "games/registry.h"
+
+namespace lockstep::cli {
+
+void add_runtime_options(Command& command, RuntimeOptions& options) {
+  options.built_in = built_in_games();
+  command.option("--media", options.media, "Your copy of the original").shown_as("FILE");
+  command.option("--timeout", options.timeout, "Seconds to wait for each reply (default 30)")
+      .shown_as("SECONDS");
+}
+
+void add_runtime_argument(Command& command, const std::string& name, std::string& spelling) {
+  command
+      .option(name, spelling,
+              "A built-in game (tactics, efp, hanoi, pegs), game.so, exec:COMMAND, tcp:HOST:PORT, "
+              "libretro:PROFILE.json or gdb:PROFILE.json")
+      .required();
+}
+
+void add_start_options(Command& command, Start& start) {
+  command.option("--scenario", start.scenario, "A name or a file (default: the runtime's first)");
+  command.option("--seed", start.seed, "The seed of the game and of random choices (default 0)");
+}
+
+void MaskArguments::add_to(Command& command) {
+  command.option("--only", only, "Compare just this field; may be repeated").shown_as("POINTER");
+  command.option("--ignore", ignore, "Leave this field out; may be repeated").shown_as("POINTER");
+  command.flag("--by-values", by_values, "Ignore hashes where both sides have values");
+}
+
+absl::StatusOr<FieldMask> MaskArguments::mask() const {
+  LOCKSTEP_ASSIGN(FieldMask parsed, FieldMask::parse(only, ignore));
+  parsed.by_values = by_values;
+  return parsed;
+}
+
+std::string MaskArguments::spelled() const {
+  std::string words;
+  for (const std::string& pointer : only) words += " --only " + shell_quoted(pointer);
+  for (const std::string& pointer : ignore) words += " --ignore " + shell_quoted(pointer);
+  return by_values ? words + " --by-values" : words;
+}
+
+}  // namespace lockstep::cli

@@ -1,0 +1,134 @@
+#include "oracle/runtime.h"
+
+#include "base/cat.h"
+#include "base/config.h"
+#include "base/file.h"
+#include "base/process.h"
+#include "base/socket.h"
+#include "base/text.h"
+#include "oracle/model_adapter.h"
+#include "oracle/present.h"
+#include "oracle/remote_adapter.h"
+
+#if LOCKSTEP_WITH_EMULATORS
+#if __has_include("oracle/gdb/open.h")
+#include "oracle/gdb/open.h"
+#define HAS_GDB
+#endif
+#if __has_include("oracle/libretro/open.h")
+#include "oracle/libretro/open.h"
+#define HAS_LIBRETRO
+#endif
+#endif
+
+namespace lockstep {
+namespace {
+
+using AdapterResult = absl::StatusOr<std::unique_ptr<OracleAdapter>>;
+
+absl::StatusOr<AdapterFactory> open_exec(const std::string& command,
+                                         const RuntimeOptions& options) {
+  return [command, timeout = options.timeout]() -> AdapterResult {
+    LOCKSTEP_ASSIGN(auto process, Process::start({.command = {"/bin/sh", "-c", command}}));
+    return make_remote_adapter(std::move(process), timeout);
+  };
+}
+
+absl::StatusOr<AdapterFactory> open_tcp(const std::string& address, const RuntimeOptions& options) {
+  return [address, timeout = options.timeout]() -> AdapterResult {
+    LOCKSTEP_ASSIGN(auto socket, connect_tcp(address, deadline_in(timeout)));
+    return make_remote_adapter(std::move(socket), timeout);
+  };
+}
+
+struct Scheme {
+  std::string_view prefix;
+  std::string_view argument;
+  // Null if this build lacks it.
+  absl::StatusOr<AdapterFactory> (*open)(const std::string&, const RuntimeOptions&);
+};
+
+constexpr Scheme kSchemes[] = {
+    {"exec:", "COMMAND", open_exec},
+    {"tcp:", "HOST:PORT", open_tcp},
+#ifdef HAS_LIBRETRO
+    {"libretro:", "PROFILE.json", open_libretro},
+#else
+    {"libretro:", "PROFILE.json", nullptr},
+#endif
+#ifdef HAS_GDB
+    {"gdb:", "PROFILE.json", open_gdb},
+#else
+    {"gdb:", "PROFILE.json", nullptr},
+#endif
+};
+
+absl::StatusOr<AdapterFactory> open_scheme(const Scheme& scheme, const std::string& argument,
+                                           const RuntimeOptions& options) {
+  if (scheme.open == nullptr) {
+    return bad_input(cat("this Lockstep was built without ", scheme.prefix,
+                         " runtimes; configure it with -Demulators=enabled"));
+  }
+  if (argument.empty()) return bad_input(cat("expected ", scheme.prefix, scheme.argument));
+  return scheme.open(argument, options);
+}
+
+absl::Status unknown_runtime(const std::string& spelling, std::vector<std::string> known) {
+  const std::size_t colon = spelling.find(':');
+  for (const Scheme& scheme : kSchemes) {
+    known.push_back(cat(scheme.prefix,
+                        colon == std::string::npos ? scheme.argument : spelling.substr(colon + 1)));
+  }
+  known.emplace_back("path/to/game.so");
+  return bad_input(
+      cat("unknown runtime '", excerpt(spelling, 100), "'", suggestion(spelling, known)));
+}
+
+}  // namespace
+
+Runtime::Runtime(std::string spelling, AdapterFactory factory)
+    : spelling_(std::move(spelling)), factory_(std::move(factory)) {}
+
+absl::StatusOr<Runtime> Runtime::open(const std::string& spelling, const RuntimeOptions& options) {
+  for (const Scheme& scheme : kSchemes) {
+    if (!spelling.starts_with(scheme.prefix)) continue;
+    LOCKSTEP_ASSIGN(AdapterFactory factory,
+                    open_scheme(scheme, spelling.substr(scheme.prefix.size()), options));
+    return Runtime(spelling, std::move(factory));
+  }
+  std::vector<std::string> names;
+  for (const lockstep_game* table : options.built_in) {
+    LOCKSTEP_ASSIGN(const auto description, GameDescription::parse(table->description, spelling));
+    if (description.game == spelling) return of_game(table, options);
+    names.push_back(description.game);
+  }
+  if (spelling.ends_with(".json")) {
+    return bad_input(cat(spelling, ": say what kind of profile it is, as in libretro:", spelling));
+  }
+  if (!spelling.ends_with(".so") && (!path_exists(spelling) || is_folder(spelling))) {
+    return unknown_runtime(spelling, std::move(names));
+  }
+  LOCKSTEP_ASSIGN(auto game, CompiledGame::open_plugin(spelling, options.media));
+  return of_compiled(spelling, std::move(game));
+}
+
+absl::StatusOr<Runtime> Runtime::of_game(const lockstep_game* game, const RuntimeOptions& options) {
+  LOCKSTEP_ASSIGN(const auto compiled, CompiledGame::open(game, options.media));
+  return of_compiled(compiled->description().game, compiled);
+}
+
+Runtime Runtime::of_compiled(std::string spelling, std::shared_ptr<const CompiledGame> game) {
+  Runtime runtime(std::move(spelling),
+                  [game]() -> AdapterResult { return make_model_adapter(game); });
+  runtime.compiled_ = std::move(game);
+  return runtime;
+}
+
+AdapterResult Runtime::start_adapter() const { return factory_(); }
+
+absl::StatusOr<Session> Runtime::start() const {
+  LOCKSTEP_ASSIGN(auto adapter, start_adapter());
+  return Session::open(std::move(adapter), spelling_);
+}
+
+}  // namespace lockstep
