@@ -43,7 +43,8 @@ struct Divergence {
   /// Differing values, and other parts of the reply under their "/@" names. Empty if only the
   /// hashes differ.
   std::vector<FieldDifference> fields;
-  std::vector<std::string> notes;              ///< Explanations, as sentences.
+  bool hash_is_unexplained = false;  ///< The hashes disagree in a way that no field accounts for.
+  std::vector<std::string> notes;    ///< Explanations, as sentences.
   std::vector<PlayedCommand> recent_commands;  ///< The last few, ending with this step's.
 };
 
@@ -57,9 +58,6 @@ struct Comparison {
 /// Compares everything that `expected` holds with `actual`. `previous_values` may be empty.
 [[nodiscard]] Comparison compare_replies(const Reply& expected, const Reply& actual,
                                          const FieldMask& mask, std::string_view previous_values);
-
-/// Takes out of a reply the fields that the other side calls volatile, and hashes it again.
-void drop_volatile(const PointerSet& volatile_fields, Reply& reply);
 
 /// Tells whether two runs that have diverged would match if one were shifted by a step.
 class ShiftDetector {

@@ -38,6 +38,7 @@ struct Recording {
   std::uint64_t steps = 0;
   std::uint64_t refused = 0;
   Tick last_tick = 0;
+  std::string first_refusal;  ///< For a person to read.
 };
 
 /// Resets the runtime, plays the commands and replaces `path` with the trace. After an error the

@@ -35,6 +35,9 @@ struct ReplayResult {
   std::vector<std::string> ignored;
   std::optional<Divergence> divergence;
   std::vector<FieldDivergence> field_divergences;  ///< With keep_going.
+  /// The steps that a keep_going replay could not play, since the runtime refused to follow.
+  std::uint64_t frames_not_played = 0;
+  bool ends_unhashed = false;     ///< A run ends on a step whose state was not compared.
   bool matches_baseline = false;  ///< It diverged, but in no way that is new or earlier.
   std::vector<std::string> warnings;
   absl::Status error;

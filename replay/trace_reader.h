@@ -39,7 +39,7 @@ class TraceReader {
   [[nodiscard]] std::string_view reply_line() const;
   absl::StatusOr<const Exchange*> parse_reply();
 
-  /// "FILE:LINE: byte 1" of the line read last.
+  /// "FILE:LINE: byte 1" of the request read last.
   [[nodiscard]] std::string place() const;
   /// The start of a recorded reset, with a scenario file found and checked against its hash.
   [[nodiscard]] absl::StatusOr<Start> locate(const Request& reset) const;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 
 #include "base/json_writer.h"
@@ -7,8 +8,14 @@
 
 namespace lockstep {
 
+/// The verdict in a few words.
+[[nodiscard]] std::string replay_headline(const ReplayResult& result);
+
 /// For a terminal, ending in a line break. `reproduce` is the command line that shows it again.
 [[nodiscard]] std::string replay_text(const ReplayResult& result, const std::string& reproduce);
+
+/// "3 traces: 2 match, 1 diverged".
+[[nodiscard]] std::string replay_summary(std::span<const ReplayResult> results);
 
 /// The members of the --json object, so that a caller can add its own.
 void write_replay_members(const ReplayResult& result, JsonWriter& json);

@@ -1,0 +1,109 @@
+#include "base/cat.h"
+#include "base/config.h"
+#include "base/interrupt.h"
+#include "base/text.h"
+#include "cli/output.h"
+#include "cli/runtime_arguments.h"
+#include "oracle/command_file.h"
+#include "replay/recorder.h"
+
+#if LOCKSTEP_WITH_MOVIES && __has_include("replay/movie/source.h")
+#include "replay/movie/source.h"
+#endif
+
+namespace lockstep::cli {
+namespace {
+
+struct RecordArguments {
+  std::string runtime;
+  RuntimeOptions runtime_options;
+  Start start;
+  std::string commands;
+  std::optional<std::uint64_t> random;
+  std::string alphabet;
+  std::string movie;
+  std::int64_t frame_offset = 0;
+  std::string output;
+  bool hash_only = false;
+};
+
+absl::StatusOr<CommandSource> commands_to_record(const RecordArguments& arguments,
+                                                 [[maybe_unused]] const Session& session,
+                                                 RecordOptions& options) {
+  if (!arguments.commands.empty()) return commands_in_file(arguments.commands);
+  if (arguments.random) {
+    std::vector<lockstep::Command> alphabet;
+    if (!arguments.alphabet.empty()) {
+      LOCKSTEP_ASSIGN(alphabet, read_commands(arguments.alphabet));
+      options.keep_refusals = false;
+    }
+    return random_commands(*arguments.random, arguments.start.seed, std::move(alphabet));
+  }
+#if LOCKSTEP_WITH_MOVIES && __has_include("replay/movie/source.h")
+  LOCKSTEP_ASSIGN(MovieCommands movie, movie_commands(arguments.movie, arguments.frame_offset,
+                                                      session, arguments.runtime_options));
+  options.source = movie.source_json;
+  return std::move(movie.next);
+#else
+  return bad_input("this Lockstep was built without movies; configure it with -Dmovies=enabled");
+#endif
+}
+
+absl::StatusOr<ExitCode> run_record(const RecordArguments& arguments) {
+  if (arguments.commands.empty() && !arguments.random && arguments.movie.empty()) {
+    return bad_input("say what to play: --commands FILE, --random N or --movie FILE");
+  }
+  LOCKSTEP_ASSIGN(const Runtime runtime,
+                  Runtime::open(arguments.runtime, arguments.runtime_options));
+  LOCKSTEP_ASSIGN(Session session, runtime.start());
+  RecordOptions options{.hash_only = arguments.hash_only};
+  LOCKSTEP_ASSIGN(const CommandSource next, commands_to_record(arguments, session, options));
+  catch_interrupts();
+  LOCKSTEP_ASSIGN(const Recording recording,
+                  record(session, arguments.start, next, arguments.output, options));
+  LOCKSTEP_TRY(session.close());
+  if (recording.refused > 0 && options.keep_refusals) {
+    note(cat("warning: the runtime refused ", counted(recording.refused, "command"), ", first ",
+             excerpt(recording.first_refusal, 400)));
+  }
+  if (recording.steps == 0) {
+    return bad_input(arguments.output + ": no command was legal, so the trace has no step");
+  }
+  note(cat("recorded ", counted(recording.steps, "step"), " of ", session.start().scenario,
+           ", to tick ", with_commas(recording.last_tick), ", in ", arguments.output));
+  return ExitCode::passed;
+}
+
+}  // namespace
+
+void add_record(Command& root) {
+  Command command = root.subcommand("record", "Play commands on a runtime and write the trace",
+                                    "lockstep record libretro:games/efp/nestopia.json --scenario "
+                                    "power-on --random 2000 -o run.jsonl");
+  RecordArguments& arguments = command.runs(run_record);
+  add_runtime_argument(command, "RUNTIME", arguments.runtime);
+  add_start_options(command, arguments.start);
+  const Argument commands =
+      command.option("--commands", arguments.commands, R"(Play one {"command","args"} a line)")
+          .shown_as("FILE");
+  const Argument random =
+      command.option("--random", arguments.random, "Play this many random legal commands")
+          .between(1, UINT64_MAX)
+          .excludes(commands);
+  command.option("--alphabet", arguments.alphabet, "Candidates for --random, in place of `legal`")
+      .shown_as("FILE")
+      .needs(random);
+  const Argument movie = command.option("--movie", arguments.movie, "Play an FM2 or BK2 movie")
+                             .shown_as("FILE")
+                             .excludes(commands)
+                             .excludes(random);
+  command.option("--frame-offset", arguments.frame_offset, "Shift the movie by this many frames")
+      .needs(movie);
+  command.option("-o,--output", arguments.output, "The trace to write")
+      .shown_as("TRACE")
+      .required();
+  command.flag("--hash-only", arguments.hash_only, "Leave the values out, for large states");
+  add_runtime_options(command, arguments.runtime_options);
+}
+
+}  // namespace lockstep::cli
