@@ -1,0 +1,146 @@
+#include "verify/compare/compare.h"
+
+#include <chrono>
+
+#include "base/cat.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "base/workers.h"
+#include "cli/output.h"
+#include "cli/runtime_arguments.h"
+#include "oracle/command_file.h"
+#include "replay/trace_reader.h"
+#include "report/compare_report.h"
+
+namespace lockstep::cli {
+namespace {
+
+struct CompareArguments {
+  std::string model;
+  std::string oracle;
+  RuntimeOptions runtime_options;
+  MaskArguments mask;
+  CompareOptions options{.workers = 0};
+  std::string from;
+  std::string alphabet;
+  bool no_restore = false;
+  bool json = false;
+  std::string output;
+  std::string html;
+};
+
+// Prints a line now and then.
+std::function<void(const std::string&)> occasional_notes() {
+  using Clock = std::chrono::steady_clock;
+  return [last = Clock::now()](const std::string& text) mutable {
+    if (Clock::now() - last < std::chrono::seconds(10)) return;
+    last = Clock::now();
+    note(text);
+  };
+}
+
+absl::StatusOr<CompareOptions> compare_options(const CompareArguments& arguments) {
+  CompareOptions options = arguments.options;
+  LOCKSTEP_ASSIGN(options.mask, arguments.mask.mask());
+  options.restore = !arguments.no_restore;
+  options.progress = occasional_notes();
+  if (options.workers == 0) {
+    // A script inside an emulator serves one connection at a time.
+    const bool on_socket =
+        arguments.model.starts_with("tcp:") || arguments.oracle.starts_with("tcp:");
+    options.workers = on_socket ? 1 : std::min(available_processors(), 8U);
+  }
+  options.search_seed = options.start.seed;
+  if (!arguments.alphabet.empty()) {
+    LOCKSTEP_ASSIGN(options.alphabet, read_commands(arguments.alphabet));
+  }
+  if (!arguments.from.empty()) {
+    if (!options.start.scenario.empty()) {
+      return bad_input("--from takes the scenario from the trace; leave out --scenario");
+    }
+    LOCKSTEP_ASSIGN(Playthrough played, read_playthrough(arguments.from));
+    options.start = played.start;
+    options.opening = std::move(played.commands);
+  }
+  return options;
+}
+
+void print_comparison(const CompareArguments& arguments, const CompareResult& result) {
+  for (const std::string& warning : result.replay.warnings) note("warning: " + warning);
+  if (arguments.json) return print_line(compare_json(result));
+  if (!result.replay.error.ok()) return;
+  const std::string& media = arguments.runtime_options.media;
+  const std::string reproduce =
+      cat("lockstep replay ", shell_quoted(arguments.output), " --runtime ",
+          shell_quoted(arguments.model), media.empty() ? "" : " --media " + shell_quoted(media),
+          arguments.mask.spelled());
+  print(compare_text(result, arguments.output.empty() ? "" : reproduce));
+  if (result.shrunk && arguments.output.empty()) note("-o TRACE keeps this as a regression trace");
+}
+
+absl::StatusOr<ExitCode> run_compare(const CompareArguments& arguments) {
+  if (arguments.output == "-" || is_folder(arguments.output)) {
+    return bad_input(cat("-o needs the name of a file, not ", arguments.output));
+  }
+  // Better now than after a night's search.
+  for (const std::string& path : {arguments.output, arguments.html}) {
+    if (!path.empty()) LOCKSTEP_TRY(AtomicFile::create(path).status());
+  }
+  LOCKSTEP_ASSIGN(const CompareOptions options, compare_options(arguments));
+  LOCKSTEP_ASSIGN(const Runtime model, Runtime::open(arguments.model, arguments.runtime_options));
+  LOCKSTEP_ASSIGN(const Runtime oracle, Runtime::open(arguments.oracle, arguments.runtime_options));
+  LOCKSTEP_ASSIGN(const TemporaryFolder scratch, TemporaryFolder::create());
+  const std::string trace =
+      arguments.output.empty() ? path_in(scratch.path(), "shrunk.jsonl") : arguments.output;
+
+  CompareResult result = compare_runtimes(model, oracle, options, trace);
+  if (result.shrunk) result.replay.trace = arguments.output;
+  print_comparison(arguments, result);
+  LOCKSTEP_TRY(result.replay.error);
+  // HTML
+  return result.replay.exit_code();
+}
+
+void add_compare_budgets(Command& command, CompareOptions& options) {
+  command.option("--steps", options.steps, "Steps to compare (default: 10000, unless --max-time)")
+      .between(1, INT64_MAX);
+  const auto take_time = [&options](const std::string& text) -> absl::Status {
+    LOCKSTEP_ASSIGN(options.max_time, parse_duration(text));
+    return absl::OkStatus();
+  };
+  command.custom("--max-time", take_time, "Stop searching after this long, such as 90s or 8h")
+      .shown_as("TIME");
+  command.option("--shrink-time", options.shrink_time, "Stop shrinking after this long");
+  command.option("--explore", options.explore, "Steps on the model alone for each one compared")
+      .between(0, 1'000'000);
+  command.option("--workers", options.workers, "Pairs of runtimes (default: one a processor, to 8)")
+      .between(1, 256);
+}
+
+}  // namespace
+
+void add_compare(Command& root) {
+  Command command = root.subcommand(
+      "compare", "Hunt for a divergence between two runtimes, and shrink it",
+      "lockstep compare efp libretro:games/efp/nestopia.json --max-time 1m -o found.jsonl\n"
+      "lockstep compare build/game.so 'exec:python3 original.py' --ignore /score");
+  CompareArguments& arguments = command.runs(run_compare);
+  add_runtime_argument(command, "MODEL", arguments.model);
+  add_runtime_argument(command, "ORACLE", arguments.oracle);
+  add_start_options(command, arguments.options.start);
+  command.option("--from", arguments.from, "Search on from the end of this trace")
+      .shown_as("TRACE");
+  command.option("--alphabet", arguments.alphabet, "Candidate commands, in place of `legal`")
+      .shown_as("FILE");
+  add_compare_budgets(command, arguments.options);
+  command.flag("--unguided", arguments.options.unguided, "Plain random play");
+  command.flag("--no-restore", arguments.no_restore, "Never save or restore; reset and replay");
+  arguments.mask.add_to(command);
+  command.option("-o,--output", arguments.output, "Write a divergence here, as a trace")
+      .shown_as("TRACE");
+  command.flag("--json", arguments.json, "Print one JSON object");
+  command.option("--html", arguments.html, "Write a self-contained page").shown_as("FILE");
+  add_runtime_options(command, arguments.runtime_options);
+}
+
+}  // namespace lockstep::cli

@@ -1,0 +1,206 @@
+#include "verify/compare/compare.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "base/cat.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "oracle/compiled_game.h"
+#include "verify/compare/confirm.h"
+#include "verify/compare/hunt.h"
+#include "verify/compare/shrinker.h"
+
+namespace lockstep {
+namespace guided {
+namespace {
+
+absl::Status copy_draft(const std::string& draft, const std::string& trace) {
+  LOCKSTEP_ASSIGN(const std::string bytes, read_file(draft));
+  return write_file(trace, bytes);
+}
+
+// One comparison, from starting the runtimes to writing the trace.
+class Comparer {
+ public:
+  Comparer(const Runtime& model, const Runtime& oracle, const CompareOptions& options,
+           CompareResult& result)
+      : pool_(model, oracle),
+        setting_{model, oracle, options, pool_, options.start, {}},
+        options_(options),
+        result_(result) {}
+
+  absl::Status run(const std::string& trace) {
+    LOCKSTEP_TRY(prepare());
+    HuntTally tally;
+    absl::StatusOr<std::optional<Mismatch>> found = hunt(setting_, pairs_, tally);
+    result_.replay.frames = tally.steps;
+    result_.replay.hashed_frames = tally.hashed_steps;
+    result_.explored_steps = tally.explored_steps;
+    result_.coverage.merge(tally.coverage);
+    std::erase_if(result_.coverage.ranges,
+                  [&](const auto& range) { return !options_.mask.counts(range.first); });
+    LOCKSTEP_TRY(found.status());
+    LOCKSTEP_TRY(declare_coverage());
+    if (!found->has_value()) return conclude_agreement();
+    // Beside the trace, which names a scenario file by the way from its own folder.
+    const std::string draft = cat(trace, ".", ::getpid(), ".draft");
+    absl::Status status = examine(**std::move(found), draft);
+    if (status.ok()) status = copy_draft(draft, trace);
+    std::remove(draft.c_str());
+    return status;
+  }
+
+ private:
+  absl::Status open_pairs() {
+    for (unsigned worker = 0; worker < options_.workers; ++worker) {
+      LOCKSTEP_ASSIGN(Pair pair, Pair::open(setting_, options_.restore));
+      pairs_.push_back(std::move(pair));
+    }
+    return absl::OkStatus();
+  }
+
+  // Done before fresh copies start, since a runtime on a socket may serve only one at a time.
+  absl::Status close_pairs() {
+    for (Pair& pair : pairs_) LOCKSTEP_TRY(pair.close());
+    pairs_.clear();
+    return absl::OkStatus();
+  }
+
+  absl::Status prepare() {
+    if (setting_.start.scenario.empty()) LOCKSTEP_TRY(choose_scenario());
+    result_.start = setting_.start;
+    LOCKSTEP_TRY(open_pairs());
+    Pair& pair = pairs_.front();
+    if (options_.alphabet.empty() && !pair.model().session().hello().can("legal") &&
+        !pair.oracle().session().hello().can("legal")) {
+      return bad_input("neither runtime lists its legal commands; give some with --alphabet FILE");
+    }
+    return load_hints();
+  }
+
+  absl::Status choose_scenario() {
+    for (const Runtime* runtime : {&setting_.model, &setting_.oracle}) {
+      LOCKSTEP_ASSIGN(Session session, runtime->start());
+      const std::vector<std::string> scenarios = session.hello().scenarios;
+      LOCKSTEP_TRY(session.close());
+      if (scenarios.empty()) continue;
+      setting_.start.scenario = scenarios.front();
+      return absl::OkStatus();
+    }
+    return bad_input("neither runtime lists a scenario; name one with --scenario");
+  }
+
+  absl::Status load_hints() {
+    const CompiledGame* game = setting_.model.compiled();
+    if (game == nullptr || !options_.alphabet.empty()) return absl::OkStatus();
+    LOCKSTEP_ASSIGN(const auto model, game->load(setting_.start.scenario));
+    if (model->description().refinements == 0) return absl::OkStatus();
+    std::vector<Action> room;
+    for (const Action& action : model->legal(model->reset(setting_.start.seed), room, 0)) {
+      // Only what can be held is likely to be worth playing in other states too.
+      const Command command = model->description().command_for(action);
+      if (pool_.can_hold(command)) setting_.hints.push_back(pool_.move_for(command));
+    }
+    return absl::OkStatus();
+  }
+
+  // Adds what either side declares, as missed unless it was seen.
+  absl::Status declare_coverage() {
+    CoverageReport declared;
+    for (Player* side : {&pairs_.front().model(), &pairs_.front().oracle()}) {
+      LOCKSTEP_ASSIGN(const ScenarioInfo info, side->session().describe());
+      declared.content.missed.insert(info.content.begin(), info.content.end());
+      if (info.has_goal.value_or(false)) declared.endings.missed.insert("won");
+    }
+    for (const CompiledGame* game : {setting_.model.compiled(), setting_.oracle.compiled()}) {
+      if (game == nullptr) continue;
+      LOCKSTEP_ASSIGN(const auto model, game->load(setting_.start.scenario));
+      const GameDescription& description = model->description();
+      for (const Signature& one : description.commands) declared.commands.missed.insert(one.name);
+      for (const Signature& one : description.events) declared.events.missed.insert(one.name);
+    }
+    result_.coverage.merge(declared);
+    return absl::OkStatus();
+  }
+
+  absl::Status conclude_agreement() {
+    LOCKSTEP_TRY(close_pairs());
+    ReplayResult& replay = result_.replay;
+    if (replay.hashed_frames == 0 && replay.frames > 0 && !options_.mask.empty()) {
+      return bad_input("--only and --ignore leave no part of the state to compare");
+    }
+    replay.verdict = replay.hashed_frames > 0 ? Verdict::match : Verdict::unverified;
+    return absl::OkStatus();
+  }
+
+  absl::Status examine(Mismatch mismatch, const std::string& draft) {
+    const std::uint64_t steps_before = steps_in(mismatch.path);
+    setting_.say(cat("found a divergence ", counted(steps_before, "step"), " from the reset"));
+    Pair& pair = pairs_.front();
+    const bool restored = pair.model().can_restore() || pair.oracle().can_restore();
+    LOCKSTEP_TRY(close_pairs());
+    LOCKSTEP_TRY(confirm(setting_, mismatch, restored).status());
+    for (const bool with_holds : {true, false}) {
+      LOCKSTEP_TRY(open_pairs());
+      LOCKSTEP_ASSIGN(Shrunk shrunk, shrink(setting_, pairs_, std::move(mismatch), with_holds));
+      mismatch = std::move(shrunk.mismatch);
+      LOCKSTEP_ASSIGN(const std::vector<Command> commands, commands_for(mismatch));
+      LOCKSTEP_TRY(close_pairs());
+      LOCKSTEP_ASSIGN(const auto notes, confirm(setting_, mismatch, restored));
+      LOCKSTEP_ASSIGN(auto divergence, record_mismatch(setting_, mismatch, commands, draft));
+      if (!divergence) continue;
+      if (!with_holds) {
+        result_.replay.warnings.emplace_back(
+            "the sides did not play a hold as that many single steps, so the trace has none");
+      }
+      divergence->notes.insert(divergence->notes.end(), notes.begin(), notes.end());
+      result_.replay.divergence = std::move(divergence);
+      result_.replay.verdict = Verdict::diverged;
+      result_.shrunk = {steps_before, steps_in(mismatch.path), shrunk.tests, shrunk.minimal,
+                        commands};
+      return absl::OkStatus();
+    }
+    return runtime_failure(
+        "the oracle or the model does not repeat itself: a divergence did not show when recorded");
+  }
+
+  // A trace needs a step, even if the sides differ at the reset.
+  absl::StatusOr<std::vector<Command>> commands_for(const Mismatch& mismatch) {
+    if (!mismatch.path.empty()) return pool_.commands_for(mismatch.path);
+    std::vector<Command> commands = options_.alphabet;
+    for (Player* side : {&pairs_.front().oracle(), &pairs_.front().model()}) {
+      if (!commands.empty() || !side->session().hello().can("legal")) continue;
+      LOCKSTEP_TRY(side->reset());
+      LOCKSTEP_ASSIGN(commands, side->session().legal());
+    }
+    if (commands.empty()) return bad_input("no command is legal at the start");
+    commands.resize(1);
+    return commands;
+  }
+
+  CommandPool pool_;
+  Setting setting_;
+  const CompareOptions& options_;
+  CompareResult& result_;
+  std::vector<Pair> pairs_;
+};
+
+}  // namespace
+}  // namespace guided
+
+CompareResult compare_runtimes(const Runtime& model, const Runtime& oracle,
+                               const CompareOptions& options, const std::string& trace) {
+  CompareResult result;
+  result.replay.runtime = model.spelling();
+  result.replay.ignored = options.mask.left_out();
+  result.oracle = oracle.spelling();
+  result.start = options.start;
+  result.replay.error = guided::Comparer(model, oracle, options, result).run(trace);
+  if (!result.replay.error.ok()) result.replay.verdict = Verdict::error;
+  return result;
+}
+
+}  // namespace lockstep

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace lockstep::guided {
+
+/// Folds a number into a hash, the same on every machine.
+[[nodiscard]] constexpr std::uint64_t mixed(std::uint64_t hash, std::uint64_t number) {
+  constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
+  hash = (hash ^ hash >> 29) * kGoldenRatio + number + 1;
+  hash = (hash ^ hash >> 32) * kGoldenRatio;
+  return hash ^ hash >> 31;
+}
+
+[[nodiscard]] std::uint64_t hash_of_text(std::string_view text);
+
+/// Random choices that depend on the seed alone.
+class Dice {
+ public:
+  explicit Dice(std::uint64_t seed) : seed_(seed) {}
+
+  std::uint64_t roll() { return mixed(seed_, ++rolls_); }
+  std::size_t below(std::size_t count) { return roll() % count; }
+  bool one_in(std::size_t count) { return below(count) == 0; }
+
+  template <class List>
+  const auto& pick(const List& list) {
+    return list[below(list.size())];
+  }
+
+ private:
+  std::uint64_t seed_;
+  std::uint64_t rolls_ = 0;
+};
+
+}  // namespace lockstep::guided

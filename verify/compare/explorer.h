@@ -1,0 +1,95 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "verify/compare/dice.h"
+#include "verify/compare/novelty.h"
+#include "verify/compare/player.h"
+#include "verify/compare/setting.h"
+
+namespace lockstep::guided {
+
+/// A path that is worth the oracle's time.
+struct Lead {
+  Path path;
+  /// Its leading steps that the opening or an earlier lead holds too.
+  std::uint64_t known_steps = 0;
+};
+
+/// Plays the model alone. It keeps a tree of the paths that showed something new, and plays on at
+/// random from their ends, favouring the regions and ends that it has tried least.
+class Explorer {
+ public:
+  /// Others may use the player between calls.
+  Explorer(const Setting& setting, Player& player, const Path& opening);
+
+  /// Plays about that many more steps.
+  absl::Status explore(std::uint64_t steps, const Deadline& deadline);
+  /// Landmarks first, then a mix that favours the rare. There is always one more.
+  Lead next_lead();
+  [[nodiscard]] std::uint64_t steps_played() const { return steps_played_; }
+
+ private:
+  using NodeId = std::uint32_t;
+  static constexpr NodeId kRoot = 0;
+
+  // One stretch of play. Its nodes share it.
+  struct Trail {
+    NodeId origin = kRoot;
+    Path moves;
+    std::uint64_t steps_led = 0;  // How far along it leads have gone.
+  };
+  struct Node {
+    std::uint32_t trail = 0;
+    std::uint64_t steps = 0;  // Along the trail.
+    std::uint64_t depth = 0;  // From the reset.
+    NodeId landmark = kRoot;  // The last one on the way, itself included.
+    std::uint32_t tries = 0;
+  };
+  struct Region {
+    std::vector<NodeId> nodes;
+    std::uint64_t tries = 0;
+  };
+  // A step of the trail in hand that is to become a node.
+  struct Find {
+    Rarity rarity = Rarity::none;
+    std::uint64_t region = 0;
+    bool is_over = false;
+  };
+  struct Outing {
+    Trail trail;
+    std::map<std::uint64_t, Find> finds;                                  // By step.
+    std::map<std::uint32_t, std::pair<std::uint64_t, Find>> new_records;  // By record.
+  };
+
+  absl::Status go_out(const Deadline& deadline);
+  absl::Status wander(Outing& outing, std::uint64_t length, const Deadline& deadline);
+  bool observe(const Command* command, std::uint64_t step, Outing& outing);
+  void keep(Outing outing);
+  absl::Status keep_straightened(const Outing& outing, const Find& find);
+  NodeId add_node(std::uint64_t steps, const Find& find);
+  NodeId pick_origin();
+  NodeId pick_lead();
+  [[nodiscard]] Path path_to(NodeId id) const;
+
+  const Setting& setting_;
+  Player& player_;
+  Dice dice_;
+  Novelty novelty_;
+  std::vector<Trail> trails_;
+  std::vector<Node> nodes_;
+  std::vector<Region> regions_;
+  std::unordered_map<std::uint64_t, std::size_t> region_index_;
+  std::vector<NodeId> record_holders_;
+  std::unordered_map<std::uint32_t, std::size_t> record_index_;
+  std::array<std::vector<NodeId>, 3> waiting_;  // By rarity.
+  std::size_t landmarks_led_ = 0;
+  std::uint64_t steps_played_ = 0;
+};
+
+}  // namespace lockstep::guided

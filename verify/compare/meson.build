@@ -1,0 +1,15 @@
+verify_sources += files(
+  'chooser.cc',
+  'compare.cc',
+  'confirm.cc',
+  'coverage.cc',
+  'explorer.cc',
+  'field_table.cc',
+  'hunt.cc',
+  'moves.cc',
+  'novelty.cc',
+  'pair.cc',
+  'player.cc',
+  'shrinker.cc',
+  'simpler_arguments.cc',
+)

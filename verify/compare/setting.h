@@ -1,0 +1,43 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+
+#include "verify/compare/compare.h"
+#include "verify/compare/moves.h"
+
+namespace lockstep::guided {
+
+class Deadline {
+ public:
+  /// From now; never, if there is no limit.
+  explicit Deadline(std::optional<std::chrono::milliseconds> limit = {}) : limit_(limit) {}
+
+  [[nodiscard]] bool passed() const {
+    using std::chrono::milliseconds;
+    return limit_ && std::chrono::duration_cast<milliseconds>(Clock::now() - began_) >= *limit_;
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point began_ = Clock::now();
+  std::optional<std::chrono::milliseconds> limit_;
+};
+
+/// What all parts of one comparison share.
+struct Setting {
+  void say(const std::string& text) const {
+    if (options.progress) options.progress(text);
+  }
+
+  const Runtime& model;
+  const Runtime& oracle;
+  const CompareOptions& options;
+  CommandPool& pool;
+  Start start;  ///< With the scenario filled in.
+  /// Commands that the model's own coarse search would try, which tend to get somewhere.
+  std::vector<Move> hints;
+};
+
+}  // namespace lockstep::guided

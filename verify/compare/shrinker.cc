@@ -1,0 +1,211 @@
+#include "verify/compare/shrinker.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/cat.h"
+#include "base/text.h"
+#include "base/workers.h"
+#include "verify/compare/dice.h"
+#include "verify/compare/novelty.h"
+#include "verify/compare/simpler_arguments.h"
+
+namespace lockstep::guided {
+namespace {
+
+// An edit this close to the end is cheap to test, even outside the last region.
+constexpr std::uint64_t kCheapSteps = 64;
+
+// A candidate: `count` moves from `at` are replaced by `replacement`, if that has a command.
+struct Edit {
+  std::size_t at = 0;
+  std::size_t count = 1;
+  Move replacement;
+};
+
+// What the model alone says about a path.
+struct Preview {
+  std::optional<Digest> state_before_end;
+  std::uint64_t last_region = 0;     // In which the last step begins.
+  std::size_t last_region_from = 0;  // The move during which it was entered.
+  std::set<std::uint64_t> regions;
+};
+
+std::uint64_t hash_of_path(PathView path) {
+  std::uint64_t hash = 0;
+  for (const Move& move : path) {
+    hash = mixed(mixed(hash, reinterpret_cast<std::uintptr_t>(move.command)), move.hold);
+  }
+  return hash;
+}
+
+// The oracle is slow, so most edits are first previewed on the model, and tested only if they are
+// near the end and still get to the last region. Removals of one move are all tested in the end.
+class Shrinker {
+ public:
+  Shrinker(const Setting& setting, std::vector<Pair>& pairs, bool with_holds)
+      : setting_(setting),
+        pairs_(pairs),
+        with_holds_(with_holds),
+        deadline_(setting.options.shrink_time) {}
+
+  absl::StatusOr<Shrunk> run(Mismatch mismatch) {
+    LOCKSTEP_TRY(adopt(std::move(mismatch)));
+    std::size_t quiet_passes = 0;
+    for (bool exhaustive = false; quiet_passes < 2 && !deadline_.passed();) {
+      const Path before = path();
+      LOCKSTEP_TRY(exhaustive ? remove_each_move() : try_promising_edits());
+      quiet_passes = path() == before ? quiet_passes + 1 : 0;
+      exhaustive = !exhaustive && quiet_passes > 0;
+    }
+    shrunk_.minimal = path().empty() || (quiet_passes == 2 && !deadline_.passed());
+    return std::move(shrunk_);
+  }
+
+ private:
+  [[nodiscard]] const Path& path() const { return shrunk_.mismatch.path; }
+
+  absl::Status adopt(Mismatch mismatch) {
+    mismatch.path = setting_.pool.regrouped(mismatch.path, with_holds_);
+    shrunk_.mismatch = std::move(mismatch);
+    LOCKSTEP_ASSIGN(preview_, preview(path()));
+    setting_.say(cat("shrinking: ", counted(path().size(), "command"), " left"));
+    return absl::OkStatus();
+  }
+
+  // Only a compiled model is quick enough. For any other, every edit looks promising.
+  absl::StatusOr<Preview> preview(PathView moves) {
+    Preview seen;
+    if (setting_.model.compiled() == nullptr) return seen;
+    Player& model = pairs_.front().model();
+    LOCKSTEP_TRY(model.go_to({}));
+    for (std::size_t at = 0; at < moves.size(); ++at) {
+      for (std::uint32_t held = 0; held < moves[at].hold; ++held) {
+        const std::uint64_t region = region_of(model.state());
+        if (region != seen.last_region) {
+          seen.regions.insert(seen.last_region = region);
+          seen.last_region_from = at;
+        }
+        seen.state_before_end = model.state().hash;
+        LOCKSTEP_TRY(model.step(moves[at].command));
+      }
+    }
+    return seen;
+  }
+
+  [[nodiscard]] Path edited(const Edit& edit) const {
+    const PathView moves = path();
+    Path result(moves.begin(), moves.begin() + static_cast<std::ptrdiff_t>(edit.at));
+    if (edit.replacement.command != nullptr) result.push_back(edit.replacement);
+    const PathView rest = moves.subspan(std::min(edit.at + edit.count, moves.size()));
+    result.insert(result.end(), rest.begin(), rest.end());
+    return result;
+  }
+
+  absl::StatusOr<bool> is_promising(const Edit& edit, const Path& candidate) {
+    if (setting_.model.compiled() == nullptr) return true;
+    LOCKSTEP_ASSIGN(const Preview seen, preview(candidate));
+    if (!seen.regions.contains(preview_.last_region)) return false;
+    if (edit.at + edit.count > preview_.last_region_from) return true;
+    if (steps_in(PathView(candidate).subspan(edit.at)) <= kCheapSteps) return true;
+    // Far from the end, only a removal is worth the oracle's time, and only a sure one.
+    return edit.replacement.command == nullptr &&
+           seen.state_before_end == preview_.state_before_end;
+  }
+
+  // Adopts the first of the edits that still diverges, and returns its index.
+  absl::StatusOr<std::optional<std::size_t>> try_edits(std::span<const Edit> edits, bool all) {
+    for (std::size_t next = 0; next < edits.size() && !deadline_.passed();) {
+      std::vector<std::size_t> indices;
+      std::vector<Path> batch;
+      for (; next < edits.size() && batch.size() < pairs_.size() && !deadline_.passed(); ++next) {
+        Path candidate = edited(edits[next]);
+        if (agreeing_.contains(hash_of_path(candidate))) continue;
+        LOCKSTEP_ASSIGN(const bool promising, all ? true : is_promising(edits[next], candidate));
+        if (!promising) continue;
+        indices.push_back(next);
+        batch.push_back(std::move(candidate));
+      }
+      LOCKSTEP_ASSIGN(const std::optional<std::size_t> adopted, test(batch));
+      if (adopted) return indices[*adopted];
+    }
+    return std::nullopt;
+  }
+
+  absl::StatusOr<std::optional<std::size_t>> test(const std::vector<Path>& batch) {
+    std::vector<absl::StatusOr<std::optional<Mismatch>>> results(batch.size());
+    const auto in_time = [this](std::uint64_t, const Command&) { return !deadline_.passed(); };
+    for_each_in_parallel(batch.size(), setting_.options.workers, [&](std::size_t at) {
+      results[at] = pairs_[at].play(batch[at], UINT64_MAX, in_time);
+    });
+    for (const auto& result : results) LOCKSTEP_TRY(result.status());
+    for (std::size_t at = 0; at < batch.size(); ++at) {
+      ++shrunk_.tests;
+      if (results[at]->has_value()) {
+        LOCKSTEP_TRY(adopt(**std::move(results[at])));
+        return at;
+      }
+      agreeing_.insert(hash_of_path(batch[at]));
+    }
+    return std::nullopt;
+  }
+
+  absl::Status remove_chunks(std::size_t chunk, bool all) {
+    for (std::size_t from = 0; from < path().size();) {
+      std::vector<Edit> edits;
+      for (std::size_t at = from; at < path().size(); at += chunk) edits.push_back({at, chunk});
+      LOCKSTEP_ASSIGN(const std::optional<std::size_t> adopted, try_edits(edits, all));
+      if (!adopted) break;
+      from = edits[*adopted].at;
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status remove_each_move() { return remove_chunks(1, true); }
+
+  std::vector<Edit> simplifications(std::size_t at) {
+    const Move move = path()[at];
+    std::vector<Edit> edits;
+    for (const std::uint32_t hold : std::set<std::uint32_t>{1, move.hold / 2, move.hold - 1}) {
+      if (hold > 0 && hold < move.hold) edits.push_back({at, 1, {move.command, hold}});
+    }
+    if (at + 1 < path().size() && with_holds_ && setting_.pool.can_hold(*move.command)) {
+      const Move after = path()[at + 1];
+      if (after.command != move.command && move.hold + after.hold <= kCheapSteps) {
+        edits.push_back({at, 2, {move.command, move.hold + after.hold}});
+      }
+    }
+    for (const Command& simpler : simpler_commands(*move.command)) {
+      edits.push_back({at, 1, {setting_.pool.move_for(simpler).command, move.hold}});
+    }
+    return edits;
+  }
+
+  absl::Status try_promising_edits() {
+    for (std::size_t chunk = path().size() / 2; chunk > 0; chunk /= 2) {
+      LOCKSTEP_TRY(remove_chunks(chunk, false));
+    }
+    for (std::size_t at = 0; at < path().size() && !deadline_.passed();) {
+      LOCKSTEP_ASSIGN(const auto adopted, try_edits(simplifications(at), false));
+      if (!adopted) ++at;
+    }
+    return absl::OkStatus();
+  }
+
+  const Setting& setting_;
+  std::vector<Pair>& pairs_;
+  bool with_holds_;
+  Deadline deadline_;
+  Shrunk shrunk_;
+  Preview preview_;
+  std::set<std::uint64_t> agreeing_;  // The candidates on which the sides were seen to agree.
+};
+
+}  // namespace
+
+absl::StatusOr<Shrunk> shrink(const Setting& setting, std::vector<Pair>& pairs, Mismatch mismatch,
+                              bool with_holds) {
+  return Shrinker(setting, pairs, with_holds).run(std::move(mismatch));
+}
+
+}  // namespace lockstep::guided
