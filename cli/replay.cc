@@ -9,6 +9,7 @@
 #include "cli/output.h"
 #include "cli/runtime_arguments.h"
 #include "replay/baseline.h"
+#include "report/html/replay_page.h"
 #include "report/junit.h"
 #include "report/replay_report.h"
 
@@ -27,6 +28,7 @@ struct ReplayArguments {
   bool json = false;
   std::string junit;
   std::string html;
+  std::string oracle;
   unsigned threads = 0;
 };
 
@@ -92,6 +94,23 @@ unsigned replay_threads(const ReplayArguments& arguments) {
   return arguments.runtime.starts_with("tcp:") ? 1 : available_processors();
 }
 
+absl::Status write_replay_outputs(const ReplayArguments& arguments, const ResultPrinter& printer,
+                                  std::span<const ReplayPagePart> page) {
+  const std::vector<ReplayResult>& results = printer.results();
+  if (results.size() > 1 && !arguments.json) print_line(replay_summary(results));
+  if (!arguments.junit.empty()) {
+    LOCKSTEP_TRY(write_file(arguments.junit, junit_xml(results, printer.command_lines())));
+  }
+  if (!arguments.html.empty()) {
+    LOCKSTEP_TRY(write_replay_page(arguments.html, results, page, printer.command_lines()));
+  }
+  if (!arguments.write_baseline.empty()) {
+    LOCKSTEP_TRY(ReplayBaseline::save(arguments.write_baseline, results));
+    note("wrote the baseline " + arguments.write_baseline);
+  }
+  return absl::OkStatus();
+}
+
 absl::StatusOr<ExitCode> run_replay(const ReplayArguments& arguments) {
   LOCKSTEP_ASSIGN(const std::vector<std::string> traces, find_traces(arguments.paths));
   ReplayOptions options{.allow_unhashed = arguments.allow_unhashed,
@@ -106,23 +125,25 @@ absl::StatusOr<ExitCode> run_replay(const ReplayArguments& arguments) {
   if (!arguments.runtime.empty()) {
     LOCKSTEP_ASSIGN(runtime, Runtime::open(arguments.runtime, arguments.runtime_options));
   }
+  std::optional<Runtime> oracle;
+  if (!arguments.oracle.empty()) {
+    RuntimeOptions usual_media = arguments.runtime_options;
+    usual_media.media.clear();
+    LOCKSTEP_ASSIGN(oracle, Runtime::open(arguments.oracle, usual_media));
+  }
   ResultPrinter printer(arguments, traces.size());
+  std::vector<ReplayPagePart> page(arguments.html.empty() ? 0 : traces.size());
   for_each_in_parallel(traces.size(), replay_threads(arguments), [&](std::size_t index) {
-    ReplayResult result =
-        runtime ? replay(traces[index], *runtime, options)
-                : replay_on_built_in(traces[index], arguments.runtime_options, options);
+    const std::string& trace = traces[index];
+    const ReplayOptions own = page.empty() ? options : page[index].watching(options);
+    ReplayResult result = runtime ? replay(trace, *runtime, own)
+                                  : replay_on_built_in(trace, arguments.runtime_options, own);
     if (baseline) baseline->judge(result);
+    if (oracle) page[index].take_screenshot(trace, *oracle);
+    if (!page.empty()) page[index].finish();
     printer.add(index, std::move(result));
   });
-  if (traces.size() > 1 && !arguments.json) print_line(replay_summary(printer.results()));
-  if (!arguments.junit.empty()) {
-    LOCKSTEP_TRY(
-        write_file(arguments.junit, junit_xml(printer.results(), printer.command_lines())));
-  }
-  if (!arguments.write_baseline.empty()) {
-    LOCKSTEP_TRY(ReplayBaseline::save(arguments.write_baseline, printer.results()));
-    note("wrote the baseline " + arguments.write_baseline);
-  }
+  LOCKSTEP_TRY(write_replay_outputs(arguments, printer, page));
   ExitCode code = ExitCode::passed;
   for (const ReplayResult& result : printer.results()) code = worse(code, result.exit_code());
   return code;
@@ -150,7 +171,11 @@ void add_replay(Command& root) {
       .shown_as("FILE");
   command.flag("--json", arguments.json, "Print one JSON object a trace");
   command.option("--junit", arguments.junit, "Write a JUnit XML report").shown_as("FILE");
-  command.option("--html", arguments.html, "Write a self-contained page").shown_as("FILE");
+  const Argument html =
+      command.option("--html", arguments.html, "Write a self-contained page").shown_as("FILE");
+  command.option("--oracle", arguments.oracle, "An emulator for the page's screenshot")
+      .shown_as("RUNTIME")
+      .needs(html);
   command.option("--threads", arguments.threads, "Traces at a time (default: one a processor)")
       .between(1, 1024);
   add_runtime_options(command, arguments.runtime_options);

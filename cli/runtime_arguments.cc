@@ -1,7 +1,7 @@
 #include "cli/runtime_arguments.h"
 
-#include "base/text.h"
 #include "games/registry.h"
+#include "report/replay_report.h"
 
 namespace lockstep::cli {
 
@@ -37,11 +37,6 @@ absl::StatusOr<FieldMask> MaskArguments::mask() const {
   return parsed;
 }
 
-std::string MaskArguments::spelled() const {
-  std::string words;
-  for (const std::string& pointer : only) words += " --only " + shell_quoted(pointer);
-  for (const std::string& pointer : ignore) words += " --ignore " + shell_quoted(pointer);
-  return by_values ? words + " --by-values" : words;
-}
+std::string MaskArguments::spelled() const { return mask_arguments(mask().value_or(FieldMask{})); }
 
 }  // namespace lockstep::cli

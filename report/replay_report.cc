@@ -140,6 +140,15 @@ std::string replay_summary(std::span<const ReplayResult> results) {
   return cat(counted(results.size(), "trace"), ": ", join(parts, ", "));
 }
 
+std::string mask_arguments(const FieldMask& mask) {
+  std::string words;
+  for (const std::string& pointer : mask.only.patterns())
+    words += " --only " + shell_quoted(pointer);
+  for (const std::string& pointer : mask.ignore.patterns())
+    words += " --ignore " + shell_quoted(pointer);
+  return mask.by_values ? words + " --by-values" : words;
+}
+
 void write_replay_members(const ReplayResult& result, JsonWriter& json) {
   json.field("trace", result.trace).field("verdict", name_of(result.verdict));
   json.field("frames", result.frames).field("hashed_frames", result.hashed_frames);

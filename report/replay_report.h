@@ -17,6 +17,9 @@ namespace lockstep {
 /// "3 traces: 2 match, 1 diverged".
 [[nodiscard]] std::string replay_summary(std::span<const ReplayResult> results);
 
+/// The options that ask for this mask on a command line, each with a space before it.
+[[nodiscard]] std::string mask_arguments(const FieldMask& mask);
+
 /// The members of the --json object, so that a caller can add its own.
 void write_replay_members(const ReplayResult& result, JsonWriter& json);
 
