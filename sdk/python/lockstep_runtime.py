@@ -22,7 +22,7 @@ Object = dict[str, Any]
 
 
 class Refusal(Exception):
-    """Refuses a request. `code` is illegal_command, unknown_scenario, unsupported or bad_request."""
+    """Refuses a request. `code` is one of the protocol's, such as "unknown_scenario"."""
 
     def __init__(self, code: str, message: str) -> None:
         super().__init__(message)
@@ -42,7 +42,8 @@ class Game:
     scenarios: ClassVar[Sequence[str]] = ("default",)
     #: Whether a scenario may also be the path of a ".json" file, which __init__ reads.
     scenario_files: ClassVar[bool] = False
-    #: For each command, each argument's type or, if it may be left out, its default value.
+    #: For each command, what each argument is: a type, a range or tuple of its choices, or, if it
+    #: may be left out, its default value.
     commands: ClassVar[Mapping[str, Mapping[str, Any]]]
 
     # JSON Pointers into the values, with * for any index or key.
@@ -320,18 +321,25 @@ def _member(source: Object, key: str, kind: type, default: Any = None) -> Any:
 
 
 def _defaults(declared: Mapping[str, Any]) -> Object:
-    return {key: value for key, value in declared.items() if not isinstance(value, type)}
+    required = (type, range, tuple)
+    return {key: spec for key, spec in declared.items() if not isinstance(spec, required)}
+
+
+def _argument(given: Object, key: str, spec: Any) -> Any:
+    if isinstance(spec, type):
+        return _member(given, key, spec)
+    if not isinstance(spec, (range, tuple)):
+        return _member(given, key, type(spec), copy.deepcopy(spec))
+    if _member(given, key, type(spec[0])) not in spec:
+        raise Refusal("bad_request", f'"{key}" must be in {spec}, not {_json(given[key])}')
+    return given[key]
 
 
 def _arguments(declared: Mapping[str, Any], given: Object) -> Object:
     for key in given:
         if key not in declared:
             raise Refusal("bad_request", f"the command has no argument {_json(key)}")
-    return {
-        key: _member(given, key, spec) if isinstance(spec, type)
-        else _member(given, key, type(spec), copy.deepcopy(spec))
-        for key, spec in declared.items()
-    }
+    return {key: _argument(given, key, spec) for key, spec in declared.items()}
 
 
 def _stage_objects(stages: Sequence[tuple[str, str]]) -> list[Object]:
