@@ -101,11 +101,11 @@ def test_ratios():
 
 
 def test_square_roots():
-    pairs = Register("u64").pairs() + [(n * n + d, n) for n in (3, 2**31, 2**32 - 1) for d in (-1, 0)]
+    pairs = Register("u64").pairs() + [(2**31, 2**31)]
+    pairs += [(n * n + offset, n) for n in (3, 2**31, 2**32 - 1) for offset in (-1, 0)]
     low = Register("i32").wrap
-    assert calculate("roots", pairs + [(2**31, 2**31)]) == [
-        [math.isqrt(a), math.isqrt(low(a) ** 2 + low(b) ** 2)] for a, b in pairs + [(2**31, 2**31)]
-    ]
+    expected = [[math.isqrt(a), math.isqrt(low(a) ** 2 + low(b) ** 2)] for a, b in pairs]
+    assert calculate("roots", pairs) == expected
 
 
 @pytest.mark.parametrize("bits", [8, 13, 32])
