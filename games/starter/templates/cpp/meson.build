@@ -1,0 +1,18 @@
+project('@NAME@', 'cpp', default_options: ['cpp_std=c++20', 'buildtype=release'])
+
+# Only headers are needed. They come from an installed Lockstep, or from subprojects/lockstep.wrap.
+lockstep_dep = dependency('lockstep-plugin')
+lockstep = find_program(lockstep_dep.get_variable('program'))
+
+game = shared_module(
+  '@LIBRARY@',
+  'game.cc',
+  dependencies: lockstep_dep,
+  name_prefix: '',
+  gnu_symbol_visibility: 'hidden',
+)
+
+test('rules', executable('@LIBRARY@-test', 'test.cc', dependencies: lockstep_dep))
+test('replay', lockstep, args: ['replay', meson.current_source_dir() / 'traces', '--runtime', game])
+test('check', lockstep, args: ['check', game])
+test('traverse', lockstep, args: ['traverse', game])
