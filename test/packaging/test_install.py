@@ -1,0 +1,92 @@
+"""What `meson install` gives, used from outside the checkout."""
+
+import os
+import re
+import shlex
+import subprocess
+from pathlib import Path
+
+from harness import ROOT
+
+
+def includes_of(header):
+    return re.findall(r'^#include (["<])(.*)[">]', header.read_text(), re.M)
+
+
+def test_public_headers_include_only_public_headers(installed):
+    root = installed / "include/lockstep"
+    public = {str(path.relative_to(root)) for path in root.rglob("*.h")}
+    for part in ("toolkit", "grid"):
+        assert {str(path.relative_to(ROOT)) for path in ROOT.glob(f"sim/{part}/*.h")} <= public
+    for name in public:
+        for bracket, included in includes_of(root / name):
+            if bracket == '"':
+                assert included in public or included.startswith("absl/"), f"{name}: {included}"
+            else:
+                assert "." not in included or included in ("stddef.h", "stdint.h"), name
+
+
+def test_a_game_needs_no_other_library(installed):
+    root = installed / "include/lockstep"
+    waiting, seen = list(root.glob("sim/**/*.h")), set()
+    while waiting:
+        header = waiting.pop()
+        seen.add(header)
+        own = [name for bracket, name in includes_of(header) if bracket == '"']
+        assert not any(name.startswith("absl/") for name in own), header
+        waiting += {root / name for name in own} - seen
+    assert root / "canonical/field.h" in seen
+
+
+def test_installed_data_serves_the_installed_program(installed, run):
+    data = installed / "share/lockstep"
+    run("lockstep", "replay", data / "traces/tactics")
+    twin = shlex.join(["python3", "-B", str(data / "games/tactics/twin.py")])
+    run("lockstep", "record", f"exec:{twin}", "--random", 5, "-o", "twin.jsonl")
+    run("lockstep", "replay", "twin.jsonl")
+    for profile in [*ROOT.glob("games/*/*.json"), *ROOT.glob("profiles/**/*.json")]:
+        assert (data / profile.relative_to(ROOT)).read_bytes() == profile.read_bytes()
+    assert (installed / "share/doc/lockstep/docs/tutorial.md").is_file()
+
+
+def test_the_library_example_links_with_pkg_config(installed, run):
+    page = (ROOT / "docs/installing.md").read_text()
+    Path("main.cc").write_text(re.search(r"```cpp\n(.*?)```", page, re.S)[1])
+    headers = (installed / "include/lockstep").rglob("*.h")
+    Path("all.h").write_text("".join(f'#include "{header}"\n' for header in headers))
+    [description] = installed.rglob("lockstep.pc")
+    moved = re.sub(r"(?m)^prefix=.*", "prefix=" + str(installed).replace(" ", "\\\\ "),
+                   description.read_text())
+    description.write_text(moved)
+    flags = run("pkg-config", "--cflags", "--libs", "lockstep",
+                env={**os.environ, "PKG_CONFIG_PATH": str(description.parent)})
+    run("c++", "-std=c++20", "-include", "all.h", "main.cc", *shlex.split(flags), "-o", "main")
+    run("lockstep", "record", "hanoi", "--random", 5, "-o", "trace.jsonl")
+    assert run("./main", "trace.jsonl") == "match\n"
+
+
+def tutorial_steps():
+    """Each command, its exit code, and the lines that it must print, in which ... is any text."""
+    page = (ROOT / "docs/tutorial.md").read_text()
+    for block in re.findall(r"```console\n(.*?)```", page, re.S):
+        for step in re.split(r"(?m)^\$ ", block)[1:]:
+            command, *lines = step.splitlines()
+            code = re.search(r"# exit (\d)$", command)
+            yield command, int(code[1]) if code else 0, lines
+
+
+def test_the_tutorial(installed, monkeypatch):
+    monkeypatch.setenv("PKG_CONFIG_PATH", str(installed / "share/pkgconfig"))
+    steps = list(tutorial_steps())
+    assert len(steps) > 10
+    for command, code, lines in steps:
+        if command.startswith("cd "):
+            monkeypatch.chdir(command[3:])
+            continue
+        result = subprocess.run(command, shell=True, text=True, stdout=subprocess.PIPE,
+                                stderr=subprocess.STDOUT)
+        assert result.returncode == code, f"{command}\n{result.stdout}"
+        printed = iter(result.stdout.splitlines())
+        for line in filter(lambda line: line != "...", lines):
+            pattern = re.escape(line).replace(re.escape("..."), ".*")
+            assert any(re.fullmatch(pattern, text) for text in printed), f"{line}\n{result.stdout}"
