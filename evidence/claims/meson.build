@@ -1,0 +1,9 @@
+if not features['certification']
+  subdir_done()
+endif
+
+evidence_sources += files(
+  'formula.cc',
+  'ledger.cc',
+  'signature.cc',
+)

@@ -1,0 +1,109 @@
+#include "evidence/claims/signature.h"
+
+#include <spawn.h>
+#include <sys/wait.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_split.h"
+#include "base/cat.h"
+#include "base/file.h"
+#include "base/process.h"
+#include "base/text.h"
+
+namespace lockstep {
+namespace {
+
+constexpr std::chrono::seconds kKeygenTimeout(60);
+
+absl::Status confirm(const Statement& statement) {
+  std::fprintf(stderr, "%s\nType 'sign' if this is your own verdict: ",
+               printable(statement.text, true).c_str());
+  char answer[64] = "";
+  if (std::fgets(answer, sizeof answer, stdin) == nullptr ||
+      absl::StripAsciiWhitespace(answer) != "sign") {
+    return bad_input("nothing was signed");
+  }
+  return absl::OkStatus();
+}
+
+// Not a Process, whose own process group could not ask for the key's passphrase on the terminal.
+absl::Status sign_file(const std::string& file, const std::string& purpose,
+                       const std::string& key) {
+  const char* words[] = {"ssh-keygen",    "-q", "-Y",        "sign",       "-n",
+                         purpose.c_str(), "-f", key.c_str(), file.c_str(), nullptr};
+  pid_t id = -1;
+  errno = posix_spawnp(&id, words[0], nullptr, nullptr, const_cast<char* const*>(words), environ);
+  if (errno != 0) return errno_failure("cannot start 'ssh-keygen'");
+  int status = -1;
+  while (::waitpid(id, &status, 0) < 0 && errno == EINTR) {
+  }
+  return status == 0 ? absl::OkStatus()
+                     : bad_input(cat(key, ": ssh-keygen could not sign with it"));
+}
+
+}  // namespace
+
+absl::Status require_person() {
+  for (const char* name :
+       {"CI", "CONTINUOUS_INTEGRATION", "GITHUB_ACTIONS", "GITLAB_CI", "TF_BUILD", "JENKINS_URL",
+        "TEAMCITY_VERSION", "BUILDKITE", "CODEBUILD_BUILD_ID"}) {
+    const char* value = std::getenv(name);
+    if (value != nullptr && *value != '\0') {
+      return bad_input(cat("only a person signs, and this is a CI job: ", name, " is set"));
+    }
+  }
+  if (::isatty(STDIN_FILENO) == 0 || ::isatty(STDERR_FILENO) == 0) {
+    return bad_input("only a person signs, and that needs a terminal");
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Signed> sign_in_person(const Statement& statement, const std::string& key,
+                                      const std::string& allowed_signers) {
+  LOCKSTEP_TRY(require_person());
+  for (const std::string& path : {key, allowed_signers}) {
+    if (!path_exists(path)) return errno_failure(path);
+  }
+  LOCKSTEP_TRY(confirm(statement));
+  LOCKSTEP_ASSIGN(const TemporaryFolder folder, TemporaryFolder::create());
+  const std::string file = path_in(folder.path(), "statement");
+  LOCKSTEP_TRY(write_file(file, statement.text));
+  LOCKSTEP_TRY(sign_file(file, statement.purpose, key));
+  LOCKSTEP_ASSIGN(const std::string signature, read_file(file + ".sig"));
+  LOCKSTEP_ASSIGN(const auto signer, find_signer(statement, signature, allowed_signers));
+  if (!signer) return bad_input(cat(allowed_signers, ": does not allow the key ", key));
+  return Signed{*signer, signature};
+}
+
+absl::StatusOr<std::optional<std::string>> find_signer(const Statement& statement,
+                                                       const std::string& signature,
+                                                       const std::string& allowed_signers) {
+  LOCKSTEP_ASSIGN(const std::string signers, read_text(allowed_signers));
+  LOCKSTEP_ASSIGN(const TemporaryFolder folder, TemporaryFolder::create());
+  const auto write = [&](const char* name, std::string text) {
+    std::erase(text, '\r');
+    return write_file(path_in(folder.path(), name), text + "\n");
+  };
+  LOCKSTEP_TRY(write("signers", signers));
+  LOCKSTEP_TRY(write("signature", signature));
+  LOCKSTEP_TRY(write_file(path_in(folder.path(), "statement"), statement.text));
+  const auto run = [&](std::vector<std::string> command) {
+    return run_process({.command = std::move(command), .folder = folder.path()}, kKeygenTimeout);
+  };
+  LOCKSTEP_ASSIGN(const ProcessResult owners,
+                  run({"ssh-keygen", "-Y", "find-principals", "-f", "signers", "-s", "signature"}));
+  const std::vector<std::string> names = absl::StrSplit(owners.output, '\n', absl::SkipEmpty());
+  for (const std::string& name : names) {
+    constexpr char kVerify[] =
+        R"(ssh-keygen -Y verify -f signers -s signature -I "$0" -n "$1" <statement)";
+    LOCKSTEP_ASSIGN(const ProcessResult check, run({"sh", "-c", kVerify, name, statement.purpose}));
+    if (check.exit_status == 0) return name;
+  }
+  return std::nullopt;
+}
+
+}  // namespace lockstep

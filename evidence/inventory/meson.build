@@ -1,0 +1,10 @@
+if not features['certification']
+  subdir_done()
+endif
+
+evidence_sources += files(
+  'hashed_copy.cc',
+  'inventory.cc',
+  'inventory_format.cc',
+  'vault.cc',
+)

@@ -1,0 +1,9 @@
+if not features['certification']
+  subdir_done()
+endif
+
+report_sources += files(
+  'claims_report.cc',
+  'inventory_report.cc',
+  'manifest_report.cc',
+)

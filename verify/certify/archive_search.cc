@@ -1,0 +1,90 @@
+#include <archive_entry.h>
+#include <fnmatch.h>
+
+#include <span>
+
+#include "absl/strings/str_split.h"
+#include "base/cat.h"
+#include "base/file.h"
+#include "canonical/file_hash.h"
+#include "verify/certify/archive.h"
+#include "verify/certify/archive_reader.h"
+
+namespace lockstep {
+namespace {
+
+using Layers = ArchiveReader::Layers;
+
+constexpr int kMaxArchiveLayers = 16;
+
+class ArchiveSearch {
+ public:
+  ArchiveSearch(std::string scratch, std::uint64_t max_bytes)
+      : scratch_(std::move(scratch)), bytes_left_(max_bytes) {}
+
+  // One layer at a time, since the original may be the archive under a compression.
+  absl::Status visit(const std::string& file, const std::string& name, int depth) {
+    LOCKSTEP_ASSIGN(const Digest hash, sha256_of_file(file));
+    const std::size_t index = found.size();
+    found.push_back({name, hash});
+    for (const Layers layers : {Layers::compression, Layers::container}) {
+      ArchiveReader reader(file, layers, bytes_left_);
+      const absl::Status status = visit_entries(reader, name, layers, depth + 1);
+      if (!reader.is_recognised()) continue;
+      found[index].unreadable = message_of(status);
+      break;
+    }
+    return absl::OkStatus();
+  }
+
+  std::vector<ArchivedFile> found;
+
+ private:
+  absl::Status visit_entries(ArchiveReader& reader, const std::string& name, Layers layers,
+                             int depth) {
+    const std::string file = cat(scratch_, "/layer", depth);
+    while (true) {
+      LOCKSTEP_ASSIGN(archive_entry* const entry, reader.next());
+      if (entry == nullptr || !reader.is_recognised()) return absl::OkStatus();
+      if (depth > kMaxArchiveLayers) return bad_input("archives are nested too deeply");
+      const char* member = archive_entry_pathname(entry);
+      const std::string inner =
+          layers == Layers::compression ? name : cat(name, "!", member != nullptr ? member : "?");
+      if (archive_entry_filetype(entry) == AE_IFDIR && archive_entry_size(entry) == 0) continue;
+      ::unlink(file.c_str());
+      LOCKSTEP_TRY(reader.extract(file, 0600));
+      LOCKSTEP_TRY(visit(file, inner, depth));
+    }
+  }
+
+  std::string scratch_;
+  std::uint64_t bytes_left_;
+};
+
+bool parts_match(std::span<const std::string> pattern, std::span<const std::string> path) {
+  if (pattern.empty() || path.empty()) return pattern.empty() && path.empty();
+  if (pattern[0] == "**") {
+    return pattern.size() == 1 || parts_match(pattern.subspan(1), path) ||
+           parts_match(pattern, path.subspan(1));
+  }
+  return ::fnmatch(pattern[0].c_str(), path[0].c_str(), 0) == 0 &&
+         parts_match(pattern.subspan(1), path.subspan(1));
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<ArchivedFile>> search_archive(const std::string& file,
+                                                         const std::string& scratch_folder,
+                                                         std::uint64_t max_bytes) {
+  ArchiveSearch search(scratch_folder, max_bytes);
+  LOCKSTEP_TRY(search.visit(file, file_name_of(file), 0));
+  return std::move(search.found);
+}
+
+bool matches_pattern(const std::string& pattern, const std::string& path) {
+  const std::vector<std::string> wanted = absl::StrSplit(pattern, '/');
+  const std::vector<std::string> parts = absl::StrSplit(path, '/');
+  return parts_match(wanted, parts);
+}
+
+}  // namespace lockstep

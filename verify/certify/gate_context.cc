@@ -1,0 +1,104 @@
+#include "verify/certify/gate_context.h"
+
+#include <cstdlib>
+
+#include "absl/strings/str_replace.h"
+#include "base/cat.h"
+#include "base/file.h"
+#include "base/text.h"
+
+namespace lockstep {
+namespace {
+
+constexpr std::size_t kRecordedOutputBytes = 16'000;
+
+GateContext::Placeholders placeholders_of(const GateContext& context) {
+  return {{"{package}", context.package_folder},
+          {"{plan}", context.plan_folder},
+          {"{evidence}", context.evidence_folder}};
+}
+
+}  // namespace
+
+std::string GateContext::expand(const std::string& text, bool for_shell, Placeholders more) const {
+  for (const auto& placeholder : placeholders_of(*this)) more.push_back(placeholder);
+  if (for_shell) {
+    for (auto& [name, value] : more) value = shell_quoted(value);
+  }
+  return absl::StrReplaceAll(text, more);
+}
+
+std::vector<std::string> GateContext::expand(const GateCommand& command,
+                                             const Placeholders& more) const {
+  std::vector<std::string> words;
+  if (command.is_shell_line) words = {"/bin/sh", "-c"};
+  for (const std::string& word : command.words) {
+    words.push_back(expand(word, command.is_shell_line, more));
+  }
+  return words;
+}
+
+std::string GateContext::path(const std::string& text) const {
+  return path_in(plan_folder, expand(text));
+}
+
+std::string GateContext::portable(const std::string& text) const {
+  Placeholders places = {{scratch_folder, "{scratch}"}};
+  if (lockstep == own_program_path()) places.emplace_back(lockstep, "lockstep");
+  for (const auto& [name, value] : placeholders_of(*this)) {
+    if (value.size() > 1) places.emplace_back(value, name);
+  }
+  return absl::StrReplaceAll(text, places);
+}
+
+absl::StatusOr<std::string> GateContext::new_folder() const {
+  std::string folder = path_in(scratch_folder, "XXXXXX");
+  if (::mkdtemp(folder.data()) == nullptr) return errno_failure(scratch_folder);
+  return folder;
+}
+
+absl::StatusOr<ProcessOptions> GateContext::in_blank_profile(std::vector<std::string> words) const {
+  LOCKSTEP_ASSIGN(const std::string home, new_folder());
+  ProcessOptions options{.command = std::move(words), .folder = home};
+  for (char** variable = environ; *variable != nullptr; ++variable) {
+    const std::string_view text = *variable;
+    if (!text.starts_with("PATH="))
+      options.environment.emplace_back(text.substr(0, text.find('=')));
+  }
+  options.environment.insert(
+      options.environment.end(),
+      {"HOME=" + home, "TMPDIR=" + scratch_folder, "LANG=C.UTF-8", "PYTHONDONTWRITEBYTECODE=1"});
+  return options;
+}
+
+std::vector<std::string> GateContext::lockstep_command(const std::string& verb,
+                                                       const GateRuntime& runtime,
+                                                       const std::string& option) const {
+  std::vector<std::string> words = {lockstep, verb};
+  if (!runtime.spelling.empty()) {
+    if (!option.empty()) words.push_back(option);
+    words.push_back(expand(runtime.spelling, runtime.spelling.starts_with("exec:")));
+  }
+  if (!runtime.media.empty()) words.insert(words.end(), {"--media", path(runtime.media)});
+  return words;
+}
+
+absl::StatusOr<ProcessResult> GateContext::run(const ProcessOptions& options,
+                                               JsonWriter& record) const {
+  LOCKSTEP_ASSIGN(ProcessResult result, run_process(options, timeout));
+  const std::size_t cut =
+      result.output.size() - std::min(result.output.size(), kRecordedOutputBytes);
+  record.field("command", portable(join(options.command, " ")));
+  record.field("exit_status", result.exit_status);
+  record.field("output", portable(result.output.substr(cut)));
+  record.field("errors", portable(result.error_tail));
+  return result;
+}
+
+absl::StatusOr<ProcessResult> GateContext::run_blank(std::vector<std::string> words,
+                                                     JsonWriter& record) const {
+  LOCKSTEP_ASSIGN(const ProcessOptions options, in_blank_profile(std::move(words)));
+  return run(options, record);
+}
+
+}  // namespace lockstep

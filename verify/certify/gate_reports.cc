@@ -1,0 +1,231 @@
+#include <algorithm>
+#include <set>
+
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "base/cat.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "canonical/file_hash.h"
+#include "evidence/yaml/yaml.h"
+#include "replay/replayer.h"
+#include "replay/trace_reader.h"
+#include "verify/certify/gate_context.h"
+
+// The gates that run `lockstep replay` or `lockstep traverse` and read what --json prints.
+namespace lockstep {
+namespace {
+
+using Words = std::vector<std::string>;
+
+constexpr std::int64_t kFindingExit = 1;
+constexpr std::int64_t kInconclusiveExit = 4;
+
+// The settings that are options of the same name. A file's path is expanded when the gate runs.
+struct PassedOptions {
+  PassedOptions(const JsonNode& settings, std::initializer_list<std::string_view> flags,
+                std::initializer_list<std::string_view> values) {
+    const auto option = [](std::string_view key) {
+      std::string name = cat("--", key);
+      std::ranges::replace(name, '_', '-');
+      return name;
+    };
+    for (const std::string_view key : flags) {
+      if (settings[key].boolean_or(false)) options.emplace_back(option(key), "");
+    }
+    for (const std::string_view key : values) {
+      for (const std::string& value : texts_of(settings[key]))
+        options.emplace_back(option(key), value);
+    }
+  }
+
+  void append_to(Words& words, const GateContext& context) const {
+    for (const auto& [name, value] : options) {
+      const bool is_file = name == "--alphabet" || name == "--baseline" ||
+                           (name == "--scenario" && value.ends_with(".json"));
+      words.push_back(name);
+      if (!value.empty()) words.push_back(is_file ? context.path(value) : value);
+    }
+  }
+
+  std::vector<std::pair<std::string, std::string>> options;
+};
+
+absl::Status run_for_reports(Words words, const GateContext& context, JsonWriter& record) {
+  words.emplace_back("--json");
+  LOCKSTEP_ASSIGN(const ProcessResult result, context.run_blank(std::move(words), record));
+  record.key("reports").begin_array();
+  const Words lines = absl::StrSplit(result.output, '\n', absl::SkipEmpty());
+  for (const std::string& line : lines) {
+    LOCKSTEP_ASSIGN(const JsonDocument report, JsonDocument::parse(line, "its output"));
+    record.begin_object();
+    for (const JsonNode& member : report.root().members()) {
+      const bool is_path = member.key() == "trace" || member.key() == "scenario";
+      record.key(member.key());
+      is_path ? record.value(context.portable(member.string())) : record.raw(member.json());
+    }
+    record.end_object();
+    LOCKSTEP_TRY(report.status());
+  }
+  record.end_array();
+  return absl::OkStatus();
+}
+
+// An exit status must never be worse than what the reports themselves have shown.
+void judge_exit(const JsonNode& observed, Judgement& judgement) {
+  const std::int64_t exit_status = observed["exit_status"].integer();
+  if (exit_status == kInconclusiveExit && judgement.status == GateStatus::pass) {
+    judgement.lower(GateStatus::partial, "the run was inconclusive");
+  } else if (exit_status != kInconclusiveExit &&
+             (exit_status != kFindingExit || judgement.status != GateStatus::fail)) {
+    expect_exit(observed, 0, judgement);
+  }
+  if (observed["reports"].items().empty() && judgement.status != GateStatus::fail) {
+    judgement.lower(GateStatus::fail, "the run reported nothing");
+  }
+}
+
+absl::Status observe_replays(const GateRuntime& runtime, const Words& places,
+                             const PassedOptions& options, const GateContext& context,
+                             JsonWriter& record) {
+  Words words = context.lockstep_command("replay", runtime, "--runtime"), paths;
+  for (const std::string& place : places) paths.push_back(context.path(place));
+  LOCKSTEP_ASSIGN(const Words traces, find_traces(paths));
+  record.field("places", places).key("traces").begin_array();
+  for (const std::string& trace : traces) {
+    LOCKSTEP_ASSIGN(const Digest hash, sha256_of_file(trace));
+    LOCKSTEP_ASSIGN(const TraceReader reader, TraceReader::open(trace));
+    record.begin_object().field("path", context.portable(trace)).field("sha256", hash.hex());
+    record.field("engine", reader.hello().engine).field("whole_state", reader.hello().whole_state);
+    record.field("volatile", reader.hello().volatile_fields).end_object();
+  }
+  record.end_array();
+  words.insert(words.begin() + 2, paths.begin(), paths.end());
+  options.append_to(words, context);
+  return run_for_reports(words, context, record);
+}
+
+GateObserver read_replays(const JsonNode& settings, bool has_own_lockstep) {
+  allow_settings(settings, {"runtime", "media", "traces", "only", "ignore", "by_values"});
+  return std::bind_front(observe_replays, GateRuntime::read(settings, has_own_lockstep, false),
+                         texts_of(settings["traces"].required()),
+                         PassedOptions(settings, {"by_values"}, {"only", "ignore"}));
+}
+
+void judge_verdict(const JsonNode& report, Judgement& judgement) {
+  const std::string trace = report["trace"].string(), verdict = report["verdict"].string();
+  if (verdict == "diverged") {
+    judgement.lower(GateStatus::fail,
+                    cat(trace, " diverges at tick ", report["divergence"]["tick"].json()));
+  } else if (verdict != "match" && verdict != "unverified") {
+    judgement.lower(GateStatus::fail, cat(trace, " could not be replayed"));
+  } else if (verdict != "match" || report["hashed_frames"].integer() == 0) {
+    judgement.lower(GateStatus::partial, cat(trace, " is unverified: it ends with no state"));
+  }
+}
+
+void judge_replays(const JsonNode& observed, const Digest&, Judgement& judgement) {
+  const std::vector<JsonNode> reports = observed["reports"].items();
+  std::uint64_t frames = 0, hashed_frames = 0;
+  std::set<std::string> ignored, engines;
+  for (const JsonNode& report : reports) {
+    judge_verdict(report, judgement);
+    frames += report["frames"].unsigned_integer();
+    hashed_frames += report["hashed_frames"].unsigned_integer();
+    for (const std::string& field : report["ignored"].strings()) ignored.insert(field);
+  }
+  judge_exit(observed, judgement);
+  const std::vector<JsonNode> traces = observed["traces"].items();
+  for (const JsonNode& trace : traces) {
+    engines.insert(trace["engine"].string());
+    for (const std::string& field : trace["volatile"].strings()) ignored.insert(field);
+    if (!trace["whole_state"].boolean()) ignored.insert("what the recording did not map");
+  }
+  if (traces.size() != reports.size() && judgement.status != GateStatus::fail) {
+    judgement.lower(GateStatus::fail, "not every trace has a report");
+  }
+  const std::string places = join(observed["places"].strings(), ", ");
+  judgement.limits.push_back(cat(places, ": ", counted(reports.size(), "trace"), " from ",
+                                 absl::StrJoin(engines, ", "), ", with the state compared on ",
+                                 with_commas(hashed_frames), " of ", counted(frames, "step"),
+                                 "; other play is not implied"));
+  if (ignored.empty()) return;
+  judgement.limits.push_back(cat(places, ": not compared: ", absl::StrJoin(ignored, ", ")));
+}
+
+absl::Status observe_traversal(const GateRuntime& runtime, const PassedOptions& options,
+                               const GateContext& context, JsonWriter& record) {
+  Words words = context.lockstep_command("traverse", runtime);
+  options.append_to(words, context);
+  record.field("has_baseline", std::ranges::count(words, "--baseline") != 0);
+  std::string witnesses;
+  for (int number = 1; witnesses.empty() || path_exists(witnesses); ++number) {
+    witnesses = cat(context.evidence_folder, "/witnesses-", number);
+  }
+  words.insert(words.end(), {"--witnesses", witnesses});
+  return run_for_reports(words, context, record);
+}
+
+GateObserver read_traversal(const JsonNode& settings, bool has_own_lockstep) {
+  allow_settings(settings,
+                 {"runtime", "media", "scenario", "seed", "campaign", "stages", "coarse", "threads",
+                  "max_states", "max_depth", "max_time", "memory", "alphabet", "baseline"});
+  return std::bind_front(
+      observe_traversal, GateRuntime::read(settings, has_own_lockstep),
+      PassedOptions(settings, {"campaign", "coarse"},
+                    {"scenario", "seed", "stages", "threads", "max_states", "max_depth", "max_time",
+                     "memory", "alphabet", "baseline"}));
+}
+
+std::string subject_of_search(const JsonNode& report) {
+  const JsonNode stage = report["stage"];
+  const std::string name = stage.is(JsonNode::Kind::string) ? stage.string() : "";
+  return cat(report["scenario"].string(), name.empty() ? "" : " stage ", name);
+}
+
+std::string findings_of(const JsonNode& report) {
+  Words findings;
+  if (report["softlocks"].is(JsonNode::Kind::integer) && report["softlocks"].integer() != 0) {
+    findings.push_back(counted(report["softlocks"].unsigned_integer(), "softlock"));
+  }
+  if (report["unreached"].is(JsonNode::Kind::array) && !report["unreached"].items().empty()) {
+    findings.push_back("never reached: " + join(report["unreached"].strings(), ", "));
+  }
+  return join(findings, "; ");
+}
+
+void judge_traversal(const JsonNode& observed, const Digest&, Judgement& judgement) {
+  Words complete, cut_short;
+  std::set<std::string> caveats;
+  for (const JsonNode& report : observed["reports"].items()) {
+    const std::string subject = subject_of_search(report), findings = findings_of(report);
+    (report["complete"].boolean() ? complete : cut_short).push_back(subject);
+    if (!findings.empty() && observed["has_baseline"].boolean()) {
+      caveats.insert(cat(subject, " has findings, which were held against a baseline: ", findings));
+    } else if (!findings.empty()) {
+      judgement.lower(GateStatus::fail, cat(subject, ": ", findings));
+    }
+    if (subject != report["scenario"].string()) {
+      caveats.insert("a stage is searched only from the entry states that were tried");
+    }
+    if (report["key"].string() == "state_hash") {
+      caveats.insert("states were told apart by their hash, which is taken to cover them whole");
+    }
+  }
+  if (!cut_short.empty()) {
+    judgement.lower(GateStatus::partial, cat("the search was cut short or coarse in ",
+                                             excerpt(join(cut_short, ", "), 200)));
+  }
+  judge_exit(observed, judgement);
+  if (!complete.empty() && judgement.status != GateStatus::fail) {
+    judgement.limits.push_back(cat(join(complete, ", "), " certified; later maps are not implied"));
+  }
+  judgement.limits.insert(judgement.limits.end(), caveats.begin(), caveats.end());
+}
+
+}  // namespace
+
+const GateKind kReplayGate = {"replay_state_hash", read_replays, judge_replays};
+const GateKind kTraversalGate = {"campaign_traversal", read_traversal, judge_traversal};
+
+}  // namespace lockstep

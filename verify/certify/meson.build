@@ -1,0 +1,23 @@
+if not features['certification']
+  subdir_done()
+endif
+
+verify_sources += files(
+  'archive_reader.cc',
+  'archive_search.cc',
+  'archive_unpack.cc',
+  'certify_run.cc',
+  'certify_verify.cc',
+  'evidence.cc',
+  'gate.cc',
+  'gate_build.cc',
+  'gate_contents.cc',
+  'gate_context.cc',
+  'gate_native.cc',
+  'gate_programs.cc',
+  'gate_reports.cc',
+  'gate_sessions.cc',
+  'manifest.cc',
+  'plan.cc',
+)
+verify_libraries += [archive_dep]
