@@ -6,4 +6,5 @@ oracle_sources += files(
   'scalar.cc',
   'value_map.cc',
   'value_tree.cc',
+  'watch.cc',
 )

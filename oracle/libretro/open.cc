@@ -1,0 +1,171 @@
+#include "oracle/libretro/open.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/cat.h"
+#include "base/file.h"
+#include "base/process.h"
+#include "oracle/libretro/setup.h"
+#include "oracle/remote_adapter.h"
+
+namespace lockstep {
+namespace {
+
+constexpr auto kLongestReply = std::chrono::hours(24 * 7);
+
+// A host's process. Each sign of life between two replies starts the time-out afresh.
+class HostChannel final : public Channel {
+ public:
+  HostChannel(TemporaryFolder folder, std::unique_ptr<Process> process,
+              std::chrono::milliseconds timeout)
+      : folder_(std::move(folder)), process_(std::move(process)), timeout_(timeout) {}
+
+  absl::Status write(std::string_view bytes, Deadline /*deadline*/) override {
+    return process_->write(bytes, deadline_in(timeout_));
+  }
+
+  absl::StatusOr<std::size_t> read(std::span<char> buffer, Deadline /*deadline*/) override {
+    for (;;) {
+      LOCKSTEP_ASSIGN(const std::size_t size, read_in_time(buffer));
+      if (size == 0) return size;
+      const std::string_view bytes(buffer.data(), size);
+      const std::size_t start = is_between_replies_ ? bytes.find_first_not_of('\n') : 0;
+      if (start == std::string_view::npos) continue;
+      is_between_replies_ = bytes.ends_with('\n');
+      std::memmove(buffer.data(), buffer.data() + start, size - start);
+      return size - start;
+    }
+  }
+
+  void finish(Deadline deadline) override { process_->finish(deadline); }
+  absl::Status failure(std::string_view what) override { return process_->failure(what); }
+
+ private:
+  absl::StatusOr<std::size_t> read_in_time(std::span<char> buffer) {
+    const Deadline deadline = deadline_in(timeout_);
+    absl::StatusOr<std::size_t> size = process_->read(buffer, deadline);
+    if (size.ok() || poll_time_ms(deadline) > 0) return size;
+    return runtime_failure(cat("the core finished no frame in ",
+                               static_cast<double>(timeout_.count()) / 1000, " s (--timeout)"));
+  }
+
+  TemporaryFolder folder_;  // Outlives the process.
+  std::unique_ptr<Process> process_;
+  std::chrono::milliseconds timeout_;
+  bool is_between_replies_ = true;
+};
+
+struct HostLaunch {
+  [[nodiscard]] absl::StatusOr<std::unique_ptr<OracleAdapter>> start() const {
+    LOCKSTEP_ASSIGN(TemporaryFolder folder, TemporaryFolder::create());
+    ProcessOptions options{.command = command, .private_channel = true};
+    options.command.insert(options.command.end(), {"--folder", folder.path()});
+    LOCKSTEP_ASSIGN(std::unique_ptr<Process> process, Process::start(options));
+    return make_remote_adapter(
+        std::make_unique<HostChannel>(std::move(folder), std::move(process), timeout),
+        kLongestReply);
+  }
+
+  std::vector<std::string> command;
+  std::chrono::milliseconds timeout;
+};
+
+// Only a new process is certain to hold nothing of the last run, so each reset gets one.
+class LibretroAdapter final : public OracleAdapter {
+ public:
+  LibretroAdapter(HostLaunch launch, std::unique_ptr<OracleAdapter> host)
+      : launch_(std::move(launch)), host_(std::move(host)) {}
+
+  absl::StatusOr<Hello> handshake() override { return host_->handshake(); }
+
+  absl::Status reset(const Start& start, Reply& reply) override {
+    std::unique_ptr<OracleAdapter> fresh;
+    if (has_run_) {
+      LOCKSTEP_ASSIGN(fresh, launch_.start());
+      LOCKSTEP_TRY(fresh->handshake().status());
+    }
+    LOCKSTEP_TRY(follow((has_run_ ? fresh : host_)->reset(start, reply), reply));
+    if (reply.error == refusal::kUnknownScenario) return absl::OkStatus();
+    if (!reply.ok()) return bad_input(reply.message);
+    if (has_run_) host_ = std::move(fresh);
+    has_run_ = true;
+    return absl::OkStatus();
+  }
+
+  absl::Status execute(std::uint64_t sequence, Tick tick, const Command& command,
+                       Reply& reply) override {
+    return follow(host_->execute(sequence, tick, command, reply), reply);
+  }
+
+  absl::Status restore(const std::string& state, Reply& reply) override {
+    return follow(host_->restore(state, reply), reply);
+  }
+
+  // Every combination of buttons is legal until the game ends, so one answer is enough.
+  absl::StatusOr<std::vector<Command>> legal() override {
+    if (is_over_) return host_->legal();
+    if (legal_.empty()) {
+      LOCKSTEP_ASSIGN(legal_, host_->legal());
+    }
+    return legal_;
+  }
+
+  absl::Status snapshot(Reply& reply) override { return host_->snapshot(reply); }
+  absl::Status close() override { return host_->close(); }
+  absl::StatusOr<std::string> save() override { return host_->save(); }
+  /// The string holds the whole state, so the host has nothing to free.
+  absl::Status drop(const std::string& /*state*/) override { return absl::OkStatus(); }
+  absl::StatusOr<ScenarioInfo> describe() override { return host_->describe(); }
+  absl::StatusOr<std::string> screenshot() override { return host_->screenshot(); }
+
+ private:
+  absl::Status follow(absl::Status status, const Reply& reply) {
+    if (status.ok() && reply.ok()) is_over_ = reply.is_over();
+    return status;
+  }
+
+  HostLaunch launch_;
+  std::unique_ptr<OracleAdapter> host_;
+  std::vector<Command> legal_;
+  bool has_run_ = false;
+  bool is_over_ = false;
+};
+
+}  // namespace
+
+absl::StatusOr<AdapterFactory> open_libretro(const std::string& profile_path,
+                                             const RuntimeOptions& options) {
+  return open_libretro(profile_path, options, {});
+}
+
+absl::StatusOr<AdapterFactory> open_libretro(const std::string& profile_path,
+                                             const RuntimeOptions& options,
+                                             const CoreExtras& extras) {
+  LOCKSTEP_ASSIGN(const LibretroSetup setup, LibretroSetup::load(profile_path, options.media));
+  if (!setup.profile.map.has_values() && !extras.whole_memory) {
+    return bad_input(cat(profile_path, ": the profile has no \"values\", so there is nothing to ",
+                         "compare; `lockstep watch` helps to find them"));
+  }
+  const std::string program =
+      options.host_program.empty() ? own_program_path() : options.host_program;
+  HostLaunch launch{
+      {program, "libretro-host", "--profile", profile_path, "--media", setup.media.path},
+      options.timeout};
+  if (extras.whole_memory) launch.command.emplace_back("--whole-memory");
+  if (!extras.frame_log.empty()) {
+    launch.command.insert(launch.command.end(), {"--frame-log", extras.frame_log});
+  }
+  return AdapterFactory([launch]() -> absl::StatusOr<std::unique_ptr<OracleAdapter>> {
+    LOCKSTEP_ASSIGN(std::unique_ptr<OracleAdapter> host, launch.start());
+    return std::make_unique<LibretroAdapter>(launch, std::move(host));
+  });
+}
+
+std::optional<std::string> libretro_profile_in(const std::string& spelling) {
+  constexpr std::string_view kPrefix = "libretro:";
+  if (!spelling.starts_with(kPrefix)) return std::nullopt;
+  return spelling.substr(kPrefix.size());
+}
+
+}  // namespace lockstep

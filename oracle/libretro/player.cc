@@ -1,0 +1,192 @@
+#include "oracle/libretro/player.h"
+
+#include "base/cat.h"
+#include "base/text.h"
+
+namespace lockstep {
+
+using TickKind = TickRule::Kind;
+
+absl::Status Player::begin(const LibretroScenario& scenario, std::uint64_t seed) {
+  for (const StartStep& step : scenario.start) LOCKSTEP_TRY(take_step(step, seed));
+  run_ = {};
+  return scenario.waits ? settle() : absl::OkStatus();
+}
+
+absl::Status Player::take_step(const StartStep& step, std::uint64_t seed) {
+  if (step.target) return step.target->set(core_.memory(), step.value.value_or(seed));
+  for (std::uint32_t frame = 0;; ++frame) {
+    LOCKSTEP_ASSIGN(const bool is_done,
+                    step.until ? step.until->holds(core_.memory()) : frame == step.frames);
+    if (is_done) return absl::OkStatus();
+    if (frame == step.frames) {
+      return bad_input(
+          cat(step.place, ": \"until\" does not hold within ", counted(frame, "frame")));
+    }
+    run(step.input);
+    LOCKSTEP_TRY(commit(step.input));
+  }
+}
+
+absl::Status Player::press(const Press& press) {
+  for (std::uint32_t held = 0; held < press.hold; ++held) {
+    LOCKSTEP_ASSIGN(const bool has_ended, held > 0 ? is_over() : false);
+    if (has_ended) break;
+    LOCKSTEP_TRY(press.counts_frames ? play_frame(press.input) : play_tick(press.input));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Player::play_tick(const PadInput& input) {
+  if (!run_.is_settled) {
+    LOCKSTEP_TRY(settle());
+    LOCKSTEP_ASSIGN(const bool has_ended, is_over());
+    if (has_ended) return absl::OkStatus();
+  }
+  run_.core_before_pause.clear();
+  for (std::uint32_t lag = 0;; ++lag) {
+    LOCKSTEP_ASSIGN(const bool was_tick, run_and_judge(input));
+    LOCKSTEP_TRY(commit(input));
+    // The marker has shown already that this frame is a tick.
+    if (was_tick || profile_.tick.kind == TickKind::overwrites) break;
+    LOCKSTEP_ASSIGN(const bool has_ended, is_over());
+    if (has_ended) break;
+    if (lag == profile_.tick.max_lag) return no_tick();
+  }
+  ++run_.tick;
+  run_.frames_since_tick = 0;
+  return settle();
+}
+
+absl::Status Player::play_frame(const PadInput& input) {
+  LOCKSTEP_TRY(take_pause_back());
+  run_.is_settled = false;
+  if (input.console == PadInput::Console::reset) core_.press_reset();
+  if (input.console == PadInput::Console::power) LOCKSTEP_TRY(core_.cycle_power());
+  bool was_marked = false;
+  if (profile_.tick.kind == TickKind::overwrites) {
+    LOCKSTEP_TRY(core_.save(before_));
+    LOCKSTEP_ASSIGN(was_marked, overwrites_marker(input));
+  }
+  LOCKSTEP_ASSIGN(const bool was_tick, run_and_judge(input));
+  LOCKSTEP_TRY(commit(input));
+  if (was_tick || was_marked) {
+    ++run_.tick;
+    run_.frames_since_tick = 0;
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Player::settle() {
+  run_.is_settled = true;
+  if (!profile_.tick.waits()) return absl::OkStatus();
+  for (std::uint32_t lag = 0;; ++lag) {
+    LOCKSTEP_ASSIGN(const bool has_ended, is_over());
+    if (has_ended) return absl::OkStatus();
+    LOCKSTEP_ASSIGN(const bool ran, run_unless_tick());
+    if (!ran) return absl::OkStatus();
+    if (lag == 0) run_.core_before_pause = before_;
+    LOCKSTEP_TRY(commit({}));
+    if (lag == profile_.tick.max_lag) return no_tick();
+  }
+}
+
+absl::Status Player::take_pause_back() {
+  if (run_.core_before_pause.empty()) return absl::OkStatus();
+  LOCKSTEP_TRY(core_.restore(std::exchange(run_.core_before_pause, {})));
+  const std::uint64_t frames = std::exchange(run_.frames_since_tick, 0);
+  return log_ != nullptr ? log_->take_back(frames) : absl::OkStatus();
+}
+
+// Runs the next frame if it is a lag frame, and leaves the state from before it in before_.
+absl::StatusOr<bool> Player::run_unless_tick() {
+  const TickRule& rule = profile_.tick;
+  if (rule.kind == TickKind::ready) {
+    LOCKSTEP_ASSIGN(const bool is_ready, rule.condition.holds(core_.memory()));
+    if (is_ready) return false;
+    if (run_.core_before_pause.empty() && core_.can_save()) LOCKSTEP_TRY(core_.save(before_));
+    run({});
+    return true;
+  }
+  LOCKSTEP_TRY(core_.save(before_));
+  shown_.keep(core_.screen());
+  looked_ahead_ = true;
+  LOCKSTEP_ASSIGN(const bool is_marked,
+                  rule.kind == TickKind::overwrites ? overwrites_marker({}) : false);
+  if (is_marked) return false;
+  LOCKSTEP_ASSIGN(const bool was_tick, run_and_judge({}));
+  if (was_tick) LOCKSTEP_TRY(core_.restore(before_));
+  return !was_tick;
+}
+
+// Under "overwrites" this sees only a changed byte. The marker finds a write of the same value, and
+// this finds a write of the marker's value, so together they miss none.
+absl::StatusOr<bool> Player::run_and_judge(const PadInput& input) {
+  const TickRule& rule = profile_.tick;
+  Memory& memory = core_.memory();
+  if (rule.kind == TickKind::ready) {
+    absl::StatusOr<bool> was_ready = rule.condition.holds(memory);
+    run(input);
+    return was_ready;
+  }
+  if (rule.kind == TickKind::frames || rule.kind == TickKind::when) {
+    run(input);
+    if (rule.kind == TickKind::when) return rule.condition.holds(memory);
+    return run_.frames_since_tick + 1 == rule.frames;
+  }
+  LOCKSTEP_ASSIGN(const Reading before, rule.value.get(memory));
+  run(input);
+  LOCKSTEP_ASSIGN(const Reading after, rule.value.get(memory));
+  return after != before;
+}
+
+// Tries a frame with a marker in place, and goes back to before_.
+absl::StatusOr<bool> Player::overwrites_marker(const PadInput& input) {
+  const Scalar& byte = profile_.tick.value;
+  LOCKSTEP_ASSIGN(const Reading original, byte.get(core_.memory()));
+  const WideInteger marker = original.number ^ 0x80;
+  LOCKSTEP_TRY(byte.set(core_.memory(), marker));
+  run(input);
+  LOCKSTEP_ASSIGN(const Reading after, byte.get(core_.memory()));
+  LOCKSTEP_TRY(core_.restore(before_));
+  return after.number != marker;
+}
+
+void Player::run(const PadInput& input) {
+  core_.run_frame(input);
+  on_frame_();
+}
+
+// The frame that was just run stays.
+absl::Status Player::commit(const PadInput& input) {
+  ++run_.frames_since_tick;
+  looked_ahead_ = false;
+  return log_ != nullptr ? log_->add(input) : absl::OkStatus();
+}
+
+absl::StatusOr<bool> Player::is_over() {
+  LOCKSTEP_ASSIGN(const GameStatus status, profile_.map.status(core_.memory()));
+  return status != GameStatus::running;
+}
+
+absl::Status Player::no_tick() const {
+  return runtime_failure(cat(profile_.path, ": /tick: no tick in the ",
+                             counted(profile_.tick.max_lag, "frame"), " after tick ", run_.tick,
+                             "; check the rule, or raise \"max_lag\""));
+}
+
+absl::StatusOr<SavedRun> Player::save() {
+  SavedRun run = run_;
+  LOCKSTEP_TRY(core_.save(run.core));
+  return run;
+}
+
+absl::Status Player::restore(SavedRun run) {
+  LOCKSTEP_TRY(core_.restore(std::exchange(run.core, {})));
+  run_ = std::move(run);
+  core_.screen().clear();
+  looked_ahead_ = false;
+  return absl::OkStatus();
+}
+
+}  // namespace lockstep

@@ -1,0 +1,89 @@
+#include "replay/movie/export.h"
+
+#include <algorithm>
+
+#include "base/cat.h"
+#include "base/file.h"
+#include "oracle/libretro/frame_log.h"
+#include "oracle/libretro/open.h"
+#include "oracle/libretro/setup.h"
+#include "replay/movie/fm2.h"
+#include "replay/movie/rom_checksum.h"
+
+namespace lockstep {
+namespace {
+
+absl::Status check_exportable(const LibretroProfile& profile, const std::string& name) {
+  const LibretroScenario* scenario = profile.scenario(name);
+  if (scenario == nullptr) return absl::OkStatus();  // The replay has said so.
+  const auto writes = [](const StartStep& step) { return step.target.has_value(); };
+  if (scenario->state_path.empty() &&
+      std::none_of(scenario->start.begin(), scenario->start.end(), writes)) {
+    return absl::OkStatus();
+  }
+  return bad_input(cat(profile.path, ": the scenario ", scenario->name, " loads a state or writes ",
+                       "to memory, which a movie from power-on cannot do"));
+}
+
+absl::StatusOr<MovieFrame> fm2_frame(PadInput input) {
+  MovieFrame frame{.console = static_cast<MovieFrame::Console>(input.console)};
+  for (std::size_t pad = 0; pad < input.pads.size(); ++pad) {
+    for (std::size_t button = 0; button < kFm2Buttons.size(); ++button) {
+      const unsigned bit = 1U << *joypad_id(kFm2Buttons[button]);
+      if ((input.pads[pad] & bit) != 0) frame.held |= std::uint64_t{1} << (8 * pad + button);
+      input.pads[pad] &= ~bit;
+    }
+    if (input.pads[pad] != 0) return bad_input("the trace presses a button that a NES pad lacks");
+  }
+  return frame;
+}
+
+absl::StatusOr<Movie> movie_of(const std::string& frame_log, const Media& rom) {
+  const std::string file = file_name_of(rom.path);
+  Movie movie{.rom_name = file.substr(0, file.rfind('.')), .rom_checksum = fm2_checksum(rom.bytes)};
+  LOCKSTEP_ASSIGN(const std::vector<PadInput> inputs, FrameLog::read(frame_log));
+  for (const PadInput& input : inputs) {
+    LOCKSTEP_ASSIGN(movie.frames.emplace_back(), fm2_frame(input));
+  }
+  if (movie.frames.empty()) return bad_input("the trace's last run has no frame");
+  return movie;
+}
+
+}  // namespace
+
+absl::StatusOr<MovieExport> export_fm2(const std::string& trace, const std::string& runtime,
+                                       const RuntimeOptions& options, const FieldMask& mask,
+                                       const std::string& path) {
+  const std::optional<std::string> profile = libretro_profile_in(runtime);
+  if (!profile) {
+    return bad_input(cat(runtime, ": only an emulator knows the lag frames: use libretro:PROFILE"));
+  }
+  LOCKSTEP_ASSIGN(const LibretroSetup setup, LibretroSetup::load(*profile, options.media));
+  if (setup.profile.system.name != "nes") {
+    return bad_input(cat(*profile, ": FM2 is for the system nes, not ", setup.profile.system.name));
+  }
+  LOCKSTEP_ASSIGN(const TemporaryFolder folder, TemporaryFolder::create());
+  const std::string frame_log = path_in(folder.path(), "frames");
+  LOCKSTEP_ASSIGN(AdapterFactory factory, open_libretro(*profile, options, {frame_log}));
+  absl::Status exportable;
+  ReplayOptions replay_options{.mask = mask, .allow_unhashed = true};
+  replay_options.observer = [&](const ReplayedStep& step) {
+    if (step.request.op == Request::Op::restore) {
+      exportable = bad_input(cat(trace, ": a run that restores a saved state cannot be a movie"));
+    } else if (step.request.op == Request::Op::reset) {
+      exportable = step.actual.ok() ? check_exportable(setup.profile, step.request.start.scenario)
+                                    : bad_input(cat(trace, ": its last reset is refused"));
+    }
+  };
+  MovieExport result{replay(trace, Runtime(runtime, std::move(factory)), replay_options)};
+  LOCKSTEP_TRY(result.replay.error);
+  if (result.replay.verdict != Verdict::match) return result;
+  LOCKSTEP_TRY(exportable);
+  const absl::StatusOr<Movie> movie = movie_of(frame_log, setup.media);
+  if (!movie.ok()) return at_place(trace, movie.status());
+  LOCKSTEP_TRY(write_file(path, write_fm2(*movie, setup.profile.pads.count() > 2)));
+  result.frames = movie->frames.size();
+  return result;
+}
+
+}  // namespace lockstep

@@ -1,0 +1,119 @@
+#include "replay/movie/tick_plan.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "base/cat.h"
+#include "oracle/libretro/open.h"
+#include "oracle/libretro/profile.h"
+
+namespace lockstep {
+namespace {
+
+using TickSteps = std::vector<TickPlan::Step>;
+
+// A rule that waits shows the state just before the next tick; any other, that just after this one.
+absl::StatusOr<TickSteps> find_ticks(const Movie& movie, const TickRule& rule, Session& session) {
+  TickSteps ticks;
+  for (std::size_t frame = 0; frame < movie.frames.size() && !session.reply().is_over(); ++frame) {
+    const Tick tick_before = session.tick();
+    const std::optional<Digest> hash_before = session.reply().hash;
+    LOCKSTEP_TRY(session.step(movie.press(movie.frames[frame])));
+    if (session.tick() == tick_before) continue;
+    if (rule.waits() && !ticks.empty()) ticks.back().hash = hash_before;
+    ticks.push_back({frame, rule.waits() ? std::nullopt : session.reply().hash});
+  }
+  return ticks;
+}
+
+// Whether the movie's lag frames hold just what presses of one tick would put there.
+bool lag_input_is_plain(const Movie& movie, const TickRule& rule, const TickSteps& ticks) {
+  std::size_t frame = 0;
+  for (const TickPlan::Step& tick : ticks) {
+    const std::uint64_t plain = rule.waits() ? 0 : movie.frames[tick.frame].held;
+    for (; frame < tick.frame; ++frame) {
+      if (movie.frames[frame].held != plain) return false;
+    }
+    frame = tick.frame + 1;
+  }
+  return true;
+}
+
+// The first tick that goes wrong when the lag frames' input is left out. A game that then waits for
+// ever, at a menu say, fails the step.
+std::optional<std::size_t> rehearse(const Movie& movie, const TickSteps& ticks, Session& session) {
+  for (const TickPlan::Step& tick : ticks) {
+    const absl::Status status = session.step(movie.press({movie.frames[tick.frame].held}, "ticks"));
+    if (!status.ok() || !session.reply().ok() || !tick.allows(session.reply())) return tick.frame;
+  }
+  return std::nullopt;
+}
+
+// Why the movie cannot be played in ticks; empty if it can.
+absl::StatusOr<std::string> scout(const Movie& movie, const LibretroProfile& profile,
+                                  const RuntimeOptions& options, TickPlan& plan) {
+  LOCKSTEP_ASSIGN(AdapterFactory factory, open_libretro(profile.path, options));
+  LOCKSTEP_ASSIGN(Session session, Runtime("libretro:" + profile.path, std::move(factory)).start());
+  const Start start{plan.power_on_scenarios.front()};
+  LOCKSTEP_TRY(session.reset(start));
+  LOCKSTEP_ASSIGN(plan.ticks, find_ticks(movie, profile.tick, session));
+  if (plan.ticks.empty()) return "it ends before the first tick";
+  if (lag_input_is_plain(movie, profile.tick, plan.ticks)) return "";
+  LOCKSTEP_TRY(session.reset(start));
+  const std::optional<std::size_t> frame = rehearse(movie, plan.ticks, session);
+  return frame ? cat("the game reacts to input in lag frames, by frame ", *frame) : "";
+}
+
+}  // namespace
+
+absl::StatusOr<TickPlan> plan_ticks(Movie& movie, const std::string& profile_path,
+                                    const RuntimeOptions& options) {
+  LOCKSTEP_ASSIGN(const LibretroProfile profile, LibretroProfile::load(profile_path));
+  TickPlan plan;
+  for (const LibretroScenario& scenario : profile.scenarios) {
+    const bool is_power_on = scenario.state_path.empty() && scenario.start.empty();
+    if (is_power_on) plan.power_on_scenarios.push_back(scenario.name);
+  }
+  if (plan.power_on_scenarios.empty()) {
+    return bad_input(cat(profile_path, ": a movie needs a scenario with no \"state\" and no ",
+                         "\"start\"; add \"power-on\": {}"));
+  }
+  // The console has only just been switched on.
+  MovieFrame::Console& first = movie.frames.front().console;
+  if (first == MovieFrame::Console::power) first = MovieFrame::Console::none;
+  const auto resets = [](const MovieFrame& frame) {
+    return frame.console != MovieFrame::Console::none;
+  };
+  std::string obstacle;
+  if (std::any_of(movie.frames.begin(), movie.frames.end(), resets)) {
+    obstacle = "it resets the console";
+  } else if (profile.tick.is_every_frame()) {
+    for (std::size_t frame = 0; frame < movie.frames.size(); ++frame) plan.ticks.push_back({frame});
+  } else {
+    LOCKSTEP_ASSIGN(obstacle, scout(movie, profile, options, plan));
+  }
+  if (obstacle.empty()) return plan;
+  plan.ticks.clear();
+  movie.notes.push_back(
+      cat(movie.path, " is recorded in frames, which only an emulator replays: ", obstacle));
+  return plan;
+}
+
+absl::Status check_buttons(const Movie& movie, const LibretroProfile& profile) {
+  const std::vector<std::string>& offered = profile.pads.names();
+  std::uint64_t lacking = 0;
+  for (std::size_t bit = 0; bit < movie.buttons.size(); ++bit) {
+    const bool is_offered = std::count(offered.begin(), offered.end(), movie.buttons[bit]) > 0;
+    if (!is_offered) lacking |= std::uint64_t{1} << bit;
+  }
+  for (std::size_t frame = 0; frame < movie.frames.size(); ++frame) {
+    const std::uint64_t pressed = movie.frames[frame].held & lacking;
+    if (pressed == 0) continue;
+    return bad_input(cat(movie.path, ": frame ", frame, ": the movie presses ",
+                         movie.buttons[std::countr_zero(pressed)], ", which the \"pads\" and ",
+                         "\"buttons\" of ", profile.path, " do not offer"));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace lockstep
