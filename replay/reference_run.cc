@@ -64,13 +64,14 @@ Discrepancy ReferenceRun::discrepancy(std::size_t position, std::string what,
 
 absl::StatusOr<std::vector<ReferenceRun>> play_reference_runs(Session& session, const Start& start,
                                                               std::span<const Command> alphabet,
-                                                              std::uint64_t steps) {
+                                                              std::uint64_t steps,
+                                                              std::uint64_t variation) {
   std::vector<ReferenceRun> runs;
   std::size_t value_bytes = 0;
   do {
     LOCKSTEP_TRY(session.reset(start));
-    const CommandSource next = random_commands(steps, start.seed * kMaxReferenceRuns + runs.size(),
-                                               {alphabet.begin(), alphabet.end()});
+    const std::uint64_t seed = ((variation << 32) + start.seed) * kMaxReferenceRuns + runs.size();
+    const CommandSource next = random_commands(steps, seed, {alphabet.begin(), alphabet.end()});
     ReferenceRun& run = runs.emplace_back(ReferenceRun{.start = session.start()});
     keep_reply(session.reply(), run, value_bytes);
     while (steps > 0) {

@@ -45,10 +45,12 @@ struct ReferenceRun {
 };
 
 /// About `steps` random commands, as random_commands picks them. A game that ends is reset for
-/// another run, a bounded number of times. There is always at least one run.
+/// another run, a bounded number of times. There is always at least one run. Each `variation`
+/// picks other commands.
 absl::StatusOr<std::vector<ReferenceRun>> play_reference_runs(Session& session, const Start& start,
                                                               std::span<const Command> alphabet,
-                                                              std::uint64_t steps);
+                                                              std::uint64_t steps,
+                                                              std::uint64_t variation = 0);
 
 /// Where two replies of one runtime differ; a bare difference of hashes is "/@hash".
 [[nodiscard]] std::vector<FieldDifference> reply_differences(const Reply& expected,

@@ -1,0 +1,191 @@
+#include "verify/check/check.h"
+
+#include <algorithm>
+#include <array>
+#include <functional>
+
+#include "base/cat.h"
+#include "base/file.h"
+#include "base/process.h"
+#include "oracle/remote_adapter.h"
+#include "verify/check/input_arrival.h"
+#include "verify/check/model_checks.h"
+#include "verify/check/model_splices.h"
+#include "verify/check/repeated_states.h"
+#include "verify/check/session_checks.h"
+
+namespace lockstep {
+namespace check {
+namespace {
+
+using Outcome = CheckResult::Outcome;
+
+constexpr std::array<std::string_view, 12> kCheckNames = {
+    "repeatable", "reset",  "rollback", "fresh_restore", "legal", "refusal",
+    "inputs",     "packed", "expand",   "hash",          "tick",  "unkeyed"};
+
+// The results by name. A check is skipped if one that it builds on has failed, since it would only
+// report the same fault under a wrong name.
+class Ledger {
+ public:
+  Ledger() {
+    for (const std::string_view name : kCheckNames) results_.push_back({.name = std::string(name)});
+  }
+
+  [[nodiscard]] bool is(std::string_view name, Outcome outcome) {
+    return entry(name).outcome == outcome;
+  }
+
+  absl::Status run(std::string_view name, std::initializer_list<std::string_view> builds_on,
+                   const std::function<Checked()>& test) {
+    for (const std::string_view other : builds_on) {
+      if (!is(other, Outcome::failed)) continue;
+      skip({name}, cat("it builds on '", other, "', which failed"));
+      return absl::OkStatus();
+    }
+    Checked result = test();
+    LOCKSTEP_TRY(at_place(cat("check '", name, "'"), result.status()));
+    result->name = name;
+    entry(name) = *std::move(result);
+    return absl::OkStatus();
+  }
+
+  void skip(std::initializer_list<std::string_view> names, const std::string& reason) {
+    for (const std::string_view name : names) entry(name).detail = reason;
+  }
+
+  void skip_the_rest(const std::string& reason) {
+    for (CheckResult& result : results_) {
+      if (result.detail.empty()) result.detail = reason;
+    }
+  }
+
+  [[nodiscard]] std::vector<CheckResult> take() { return std::move(results_); }
+
+ private:
+  CheckResult& entry(std::string_view name) {
+    const auto found = std::ranges::find(results_, name, &CheckResult::name);
+    LOCKSTEP_CHECK(found != results_.end());
+    return *found;
+  }
+
+  std::vector<CheckResult> results_;
+};
+
+Runtime served_afresh(const Runtime& runtime, const RuntimeOptions& options) {
+  ProcessOptions server;
+  server.command = {options.host_program.empty() ? own_program_path() : options.host_program,
+                    "serve"};
+  if (!options.media.empty()) server.command.push_back("--media=" + options.media);
+  server.command.insert(server.command.end(), {"--", runtime.spelling()});
+  return {runtime.spelling(),
+          [server, timeout = options.timeout]() -> absl::StatusOr<std::unique_ptr<OracleAdapter>> {
+            LOCKSTEP_ASSIGN(std::unique_ptr<Process> process, Process::start(server));
+            return make_remote_adapter(std::move(process), timeout);
+          }};
+}
+
+absl::Status check_compiled(const Subject& subject, Ledger& ledger) {
+  LOCKSTEP_ASSIGN(const ModelPlay play, ModelPlay::of(subject));
+  ledger.skip({"inputs"}, "a compiled game is given its commands directly");
+  ledger.skip({"tick"}, "a compiled game is never told the tick");
+  LOCKSTEP_TRY(ledger.run("packed", {}, [&] { return check_packed_form(subject, play); }));
+  LOCKSTEP_TRY(ledger.run("legal", {}, [&] { return check_listed_actions(play); }));
+  LOCKSTEP_TRY(ledger.run("refusal", {}, [&] { return check_refused_actions(play); }));
+  LOCKSTEP_TRY(
+      ledger.run("expand", {"packed", "rollback", "legal"}, [&] { return check_expand(play); }));
+  LOCKSTEP_TRY(
+      ledger.run("hash", {"packed", "rollback"}, [&] { return check_hash_coverage(play); }));
+  return ledger.run("unkeyed", {"packed", "rollback"}, [&] { return check_unkeyed_bytes(play); });
+}
+
+absl::Status check_external(const Subject& subject, Ledger& ledger) {
+  ledger.skip({"packed", "expand"}, "only a compiled game has this");
+  const bool restore_is_sound = ledger.is("rollback", Outcome::passed);
+  LOCKSTEP_TRY(ledger.run("legal", {}, [&] { return check_legal(subject, restore_is_sound); }));
+  LOCKSTEP_TRY(ledger.run("refusal", {}, [&] { return check_refusals(subject); }));
+  LOCKSTEP_TRY(ledger.run("inputs", {"refusal"}, [&] { return check_inputs(subject); }));
+  if (!subject.hello.whole_state) {
+    ledger.skip({"hash", "tick", "unkeyed"},
+                "its values are declared to be only part of the state");
+    return absl::OkStatus();
+  }
+  LOCKSTEP_ASSIGN(const std::vector<ReferenceRun> short_runs, play_short_runs(subject));
+  const auto repeated = [&](Leeway leeway) {
+    return [&, leeway] { return check_repeated_states(subject, short_runs, leeway); };
+  };
+  LOCKSTEP_TRY(ledger.run("hash", {"refusal"}, repeated(Leeway::nothing)));
+  LOCKSTEP_TRY(ledger.run("tick", {"refusal", "hash"}, repeated(Leeway::tick)));
+  return ledger.run("unkeyed", {"refusal", "hash", "tick"}, repeated(Leeway::unkeyed));
+}
+
+std::optional<std::string> why_nothing_applies(const Subject& subject) {
+  for (const ReferenceRun& run : subject.runs) {
+    for (std::size_t position = 1; position <= run.size(); ++position) {
+      if (!run.replies[position].ok()) continue;
+      if (run.replies[position].has_state()) return std::nullopt;
+      return "the runtime gives no state to compare";
+    }
+  }
+  return "no command was accepted";
+}
+
+absl::Status run_checks(const Subject& subject, Ledger& ledger) {
+  if (const std::optional<std::string> reason = why_nothing_applies(subject)) {
+    ledger.skip_the_rest(*reason);
+    // A refused command that was listed is a finding even so.
+    if (subject.steps() == 0 || !subject.options.alphabet.empty()) return absl::OkStatus();
+    LOCKSTEP_ASSIGN(CheckResult legal, check_legal(subject, false));
+    return legal.finding ? ledger.run("legal", {}, [&] { return legal; }) : absl::OkStatus();
+  }
+  LOCKSTEP_TRY(ledger.run("repeatable", {}, [&] { return check_repeatable(subject); }));
+  LOCKSTEP_TRY(ledger.run("reset", {"repeatable"}, [&] { return check_reset(subject); }));
+  if (!ledger.is("reset", Outcome::passed)) {
+    ledger.skip_the_rest("runs do not repeat");
+    return absl::OkStatus();
+  }
+  LOCKSTEP_TRY(ledger.run("rollback", {}, [&] { return check_rollback(subject); }));
+  LOCKSTEP_TRY(ledger.run("fresh_restore", {}, [&] { return check_fresh_restore(subject); }));
+  return subject.runtime.compiled() != nullptr ? check_compiled(subject, ledger)
+                                               : check_external(subject, ledger);
+}
+
+}  // namespace
+}  // namespace check
+
+CheckResult CheckResult::of(std::optional<Discrepancy> found, std::string evidence) {
+  if (!found) return {.outcome = Outcome::passed, .detail = std::move(evidence)};
+  return {.outcome = Outcome::failed, .detail = found->what, .finding = std::move(found)};
+}
+
+CheckResult CheckResult::skip(std::string reason) { return {.detail = std::move(reason)}; }
+
+std::size_t CheckReport::count(CheckResult::Outcome outcome) const {
+  return static_cast<std::size_t>(std::ranges::count(results, outcome, &CheckResult::outcome));
+}
+
+ExitCode CheckReport::exit_code() const {
+  if (count(CheckResult::Outcome::failed) > 0) return ExitCode::finding;
+  return count(CheckResult::Outcome::passed) > 0 ? ExitCode::passed : ExitCode::inconclusive;
+}
+
+absl::StatusOr<CheckReport> check_runtime(const Runtime& runtime,
+                                          const RuntimeOptions& runtime_options,
+                                          const CheckOptions& options) {
+  check::Subject subject{
+      .runtime = runtime,
+      .fresh = runtime.compiled() ? check::served_afresh(runtime, runtime_options) : runtime,
+      .fresh_is_process = !runtime.spelling().starts_with("tcp:"),
+      .options = options};
+  LOCKSTEP_ASSIGN(Session session, runtime.start());
+  subject.hello = session.hello();
+  LOCKSTEP_ASSIGN(subject.runs,
+                  play_reference_runs(session, options.start, options.alphabet, options.steps));
+  LOCKSTEP_TRY(session.close());
+  check::Ledger ledger;
+  LOCKSTEP_TRY(check::run_checks(subject, ledger));
+  return CheckReport{runtime.spelling(), subject.runs.front().start, subject.steps(),
+                     ledger.take()};
+}
+
+}  // namespace lockstep

@@ -1,0 +1,9 @@
+verify_sources += files(
+  'check.cc',
+  'input_arrival.cc',
+  'model_checks.cc',
+  'model_play.cc',
+  'model_splices.cc',
+  'repeated_states.cc',
+  'session_checks.cc',
+)

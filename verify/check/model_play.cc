@@ -1,0 +1,95 @@
+#include "verify/check/model_play.h"
+
+#include <algorithm>
+
+#include "base/json_text.h"
+#include "oracle/command_file.h"
+#include "oracle/compiled_game.h"
+
+namespace lockstep::check {
+namespace {
+
+constexpr std::size_t kSampleBytes = std::size_t{32} << 20;
+constexpr std::size_t kMaxSamples = 4096;
+
+std::string reached_json(const Model& model, const ModelState& state) {
+  std::vector<std::uint64_t> words;
+  model.reached(state, words);
+  const std::vector<std::string>& content = model.description().info.content;
+  std::vector<std::string> names;
+  for (std::size_t id = 0; id < content.size(); ++id) {
+    if ((words[id / 64] >> id % 64 & 1) != 0) names.push_back(content[id]);
+  }
+  return name_set_json(std::move(names));
+}
+
+// Names the first place at which the two lists differ.
+std::optional<FieldDifference> legal_difference(const Model& model, const ModelState& expected,
+                                                const ModelState& actual) {
+  std::vector<Action> expected_room;
+  std::vector<Action> actual_room;
+  const std::span<const Action> first = model.legal(expected, expected_room);
+  const std::span<const Action> second = model.legal(actual, actual_room);
+  const auto [left, right] = std::ranges::mismatch(
+      first, second,
+      [](const Action& a, const Action& b) { return same_action(a, b) && a.hold == b.hold; });
+  if (left == first.end() && right == second.end()) return std::nullopt;
+  FieldDifference field{.path = "/@legal/" + std::to_string(left - first.begin())};
+  if (left != first.end()) field.expected = command_json(model.description().command_for(*left));
+  if (right != second.end()) field.actual = command_json(model.description().command_for(*right));
+  return field;
+}
+
+}  // namespace
+
+absl::StatusOr<ModelPlay> ModelPlay::of(const Subject& subject) {
+  ModelPlay play;
+  LOCKSTEP_ASSIGN(play.model_, subject.runtime.compiled()->load(subject.options.start.scenario));
+  const std::size_t room =
+      std::clamp<std::size_t>(kSampleBytes / (play.model_->packed_size() + 1), 1, kMaxSamples);
+  const std::size_t interval = subject.steps() / room + 1;
+  std::size_t passed = 0;
+  for (const ReferenceRun& run : subject.runs) {
+    ModelState state = play.model_->reset(run.start.seed);
+    for (std::size_t position = 0; position < run.size(); ++position) {
+      if (passed++ % interval == 0 && play.model_->status(state) == GameStatus::running) {
+        play.samples_.push_back({&run, position, state});
+      }
+      play.advance(state, run, position);
+    }
+  }
+  return play;
+}
+
+void ModelPlay::advance(ModelState& state, const ReferenceRun& run, std::size_t position) const {
+  Reply refused;
+  const auto action = model_->description().action_for(run.commands[position], refused);
+  if (action) model_->execute(state, *action);
+}
+
+Packed ModelPlay::pack(const ModelState& state) const {
+  Packed packed(model_->packed_size());
+  model_->pack(state, packed.data());
+  return packed;
+}
+
+absl::StatusOr<std::vector<FieldDifference>> ModelPlay::differences(
+    const ModelState& expected, const ModelState& actual, const PointerSet& ignored) const {
+  std::string first;
+  std::string second;
+  LOCKSTEP_TRY(model_->values(expected, first, true));
+  LOCKSTEP_TRY(model_->values(actual, second, true));
+  std::vector<FieldDifference> fields;
+  if (first != second) fields = diff_fields(first, second);
+  std::erase_if(fields, [&](const FieldDifference& field) { return ignored.covers(field.path); });
+  const auto compare = [&](const char* path, const std::string& a, const std::string& b) {
+    if (a != b) fields.push_back({path, a, b});
+  };
+  compare("/@status", json_string(name_of(model_->status(expected))),
+          json_string(name_of(model_->status(actual))));
+  compare("/@reached", reached_json(*model_, expected), reached_json(*model_, actual));
+  if (auto field = legal_difference(*model_, expected, actual)) fields.push_back(*std::move(field));
+  return fields;
+}
+
+}  // namespace lockstep::check

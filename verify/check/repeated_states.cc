@@ -1,0 +1,196 @@
+#include "verify/check/repeated_states.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "base/cat.h"
+#include "base/text.h"
+#include "canonical/pointer_set.h"
+
+namespace lockstep::check {
+namespace {
+
+constexpr std::size_t kShortRuns = 32;
+constexpr std::size_t kShortRunSteps = 12;
+constexpr std::size_t kReplayedPairs = 32;
+constexpr std::size_t kStepsFromAPair = 64;
+constexpr std::size_t kVisitsKept = 8;
+
+struct Visit {
+  [[nodiscard]] const Reply& state() const { return run->state_at(position); }
+  [[nodiscard]] const Command& next() const { return run->commands[position]; }
+
+  const ReferenceRun* run;
+  std::size_t position;
+};
+
+// The shallow visit is the one that is played again, with the other's commands after it.
+struct VisitPair {
+  Visit shallow;
+  Visit deep;
+};
+
+class RepeatedStates {
+ public:
+  RepeatedStates(PointerSet unkeyed, Leeway leeway)
+      : unkeyed_(std::move(unkeyed)), leeway_(leeway) {}
+
+  [[nodiscard]] std::uint64_t compared() const { return compared_; }
+
+  /// Notes the run's visits. Where two were followed by the same command, it compares at once.
+  std::optional<Discrepancy> add(const ReferenceRun& run) {
+    for (Visit visit{&run, 0}; visit.position < run.size(); ++visit.position) {
+      if (!run.replies[visit.position].ok() || !is_comparable(visit.state())) continue;
+      std::vector<Visit>& earlier = visits_[identity(visit.state())];
+      for (const Visit& other : earlier) {
+        if (!are_apart(other, visit)) continue;
+        const bool other_first = other.position <= visit.position;
+        pairs_.push_back({other_first ? other : visit, other_first ? visit : other});
+        if (other.next() != visit.next()) continue;
+        ++compared_;
+        auto fields = differences(other.run->replies[other.position + 1], other.state().tick,
+                                  run.replies[visit.position + 1], visit.state().tick);
+        if (fields.empty()) continue;
+        return run.discrepancy(visit.position + 1, fault(visit, other), std::move(fields));
+      }
+      if (earlier.size() < kVisitsKept) earlier.push_back(visit);
+    }
+    return std::nullopt;
+  }
+
+  /// Plays again as many pairs, evenly spread, as `budget` steps allow for getting there.
+  Probed replay_pairs(Session& session, std::uint64_t budget) {
+    std::ranges::stable_sort(pairs_, {},
+                             [](const VisitPair& pair) { return pair.shallow.position; });
+    for (std::size_t at = 0; at < pairs_.size(); at += pairs_.size() / kReplayedPairs + 1) {
+      if (pairs_[at].shallow.position > budget) break;
+      budget -= pairs_[at].shallow.position;
+      LOCKSTEP_PROBE(replay_pair(session, pairs_[at].shallow, pairs_[at].deep));
+    }
+    return std::nullopt;
+  }
+
+ private:
+  [[nodiscard]] bool is_comparable(const Reply& reply) const {
+    return !reply.ok() || (unkeyed_.empty() ? reply.hash.has_value() : !reply.values.empty());
+  }
+
+  [[nodiscard]] std::string identity(const Reply& state) const {
+    if (leeway_ != Leeway::unkeyed) {
+      return cat(state.hash->hex(), leeway_ == Leeway::nothing ? state.tick : 0);
+    }
+    Sha256 keyed;
+    for_each_field(state.values, [&](std::string_view pointer, std::string_view json) {
+      if (!unkeyed_.covers(pointer)) keyed.update(cat(pointer, "\n", json, "\n"));
+    });
+    return keyed.finish().hex();
+  }
+
+  [[nodiscard]] bool are_apart(const Visit& a, const Visit& b) const {
+    if (leeway_ == Leeway::unkeyed) return a.state().hash != b.state().hash;
+    if (leeway_ == Leeway::tick) return a.state().tick != b.state().tick;
+    return !std::ranges::equal(std::span(a.run->commands).first(a.position),
+                               std::span(b.run->commands).first(b.position));
+  }
+
+  // Ticks count from each visit. Events and invariants may well mention the tick or a score.
+  [[nodiscard]] std::vector<FieldDifference> differences(Reply expected, Tick expected_start,
+                                                         Reply actual, Tick actual_start) const {
+    if (!is_comparable(expected) || !is_comparable(actual)) return {};
+    expected.tick = expected.ok() ? expected.tick - expected_start + actual_start : actual.tick;
+    for (Reply* reply : {&expected, &actual}) {
+      reply->events.clear();
+      reply->broken.clear();
+      if (!unkeyed_.empty()) reply->hash.reset();
+    }
+    std::vector<FieldDifference> fields = reply_differences(expected, actual);
+    std::erase_if(fields,
+                  [&](const FieldDifference& field) { return unkeyed_.covers(field.path); });
+    return fields;
+  }
+
+  [[nodiscard]] std::string fault(const Visit& visit, const Visit& other) const {
+    const Reply& here = visit.state();
+    const Reply& there = other.state();
+    const std::string state = cat("the state after step ", visit.position);
+    if (leeway_ == Leeway::nothing) {
+      return cat(state, " has another future when other commands reach it: ",
+                 "the hash leaves out state that matters");
+    }
+    if (leeway_ == Leeway::tick) {
+      return cat(state, " has another future at tick ", here.tick, " than at tick ", there.tick,
+                 ": the rules depend on the tick, or on state that the hash leaves out");
+    }
+    std::vector<std::string> paths;
+    for (const FieldDifference& field : diff_fields(there.values, here.values)) {
+      paths.push_back(printable(field.path));
+    }
+    return cat(state, " has another future with another ", excerpt(join(paths, ", "), 200),
+               ": the rules depend on an unkeyed field",
+               here.tick == there.tick ? "" : ", or on the tick");
+  }
+
+  Probed replay_pair(Session& session, const Visit& shallow, const Visit& deep) {
+    LOCKSTEP_PROBE(follow_from_reset(session, *shallow.run, shallow.position,
+                                     "a run differs when it is played again"));
+    ++compared_;
+    Discrepancy found = shallow.run->discrepancy(shallow.position, fault(shallow, deep));
+    const std::size_t end = std::min(deep.run->size(), deep.position + kStepsFromAPair);
+    for (std::size_t position = deep.position; position < end; ++position) {
+      found.commands.push_back(deep.run->commands[position]);
+      LOCKSTEP_TRY(session.step(found.commands.back()));
+      found.tick = session.tick();
+      found.fields = differences(deep.run->replies[position + 1], deep.state().tick,
+                                 session.reply(), shallow.state().tick);
+      if (!found.fields.empty()) return found;
+    }
+    return std::nullopt;
+  }
+
+  PointerSet unkeyed_;
+  Leeway leeway_;
+  std::unordered_map<std::string, std::vector<Visit>> visits_;
+  std::vector<VisitPair> pairs_;
+  std::uint64_t compared_ = 0;
+};
+
+}  // namespace
+
+absl::StatusOr<std::vector<ReferenceRun>> play_short_runs(const Subject& subject) {
+  LOCKSTEP_ASSIGN(Session session, subject.runtime.start());
+  std::vector<ReferenceRun> runs;
+  while (runs.size() < kShortRuns) {
+    LOCKSTEP_ASSIGN(std::vector<ReferenceRun> played,
+                    play_reference_runs(session, subject.options.start, subject.options.alphabet,
+                                        kShortRunSteps, runs.size() + 1));
+    std::ranges::move(played, std::back_inserter(runs));
+  }
+  LOCKSTEP_TRY(session.close());
+  return runs;
+}
+
+Checked check_repeated_states(const Subject& subject, const std::vector<ReferenceRun>& short_runs,
+                              Leeway leeway) {
+  LOCKSTEP_ASSIGN(PointerSet unkeyed, PointerSet::parse(subject.hello.unkeyed));
+  if (leeway == Leeway::unkeyed && unkeyed.empty()) return CheckResult::skip("no field is unkeyed");
+  if (!unkeyed.empty() && subject.runs.front().replies.front().values.empty()) {
+    return CheckResult::skip("the runtime gives no values, so unkeyed fields cannot be left out");
+  }
+  RepeatedStates states(std::move(unkeyed), leeway);
+  for (const std::vector<ReferenceRun>* runs : {&short_runs, &subject.runs}) {
+    for (const ReferenceRun& run : *runs) {
+      if (auto found = states.add(run)) return CheckResult::of(std::move(found), "");
+    }
+  }
+  LOCKSTEP_ASSIGN(auto found, Subject::with_session(subject.runtime, [&](Session& session) {
+                    return states.replay_pairs(session, 2 * subject.options.steps);
+                  }));
+  const char* const how = leeway == Leeway::nothing ? "at one tick by other commands"
+                          : leeway == Leeway::tick  ? "at another tick"
+                                                    : "with other unkeyed values";
+  if (!found && states.compared() == 0) return CheckResult::skip(cat("no state came again ", how));
+  return CheckResult::of(std::move(found), cat("a state that came again ", how, " went on alike, ",
+                                               counted(states.compared(), "time")));
+}
+
+}  // namespace lockstep::check

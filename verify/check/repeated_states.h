@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "verify/check/subject.h"
+
+namespace lockstep::check {
+
+/// What may differ between two visits to a state, besides the way there.
+enum class Leeway : std::uint8_t { nothing, tick, unkeyed };
+
+/// Many short runs, in which the same state often comes at the same tick by different ways.
+absl::StatusOr<std::vector<ReferenceRun>> play_short_runs(const Subject& subject);
+
+/// Finds states that the runs visit twice, and tests that both visits have the same future.
+Checked check_repeated_states(const Subject& subject, const std::vector<ReferenceRun>& short_runs,
+                              Leeway leeway);
+
+}  // namespace lockstep::check
