@@ -72,12 +72,13 @@ summary(features, section: 'Features', bool_yn: true)
 
 # Arguments: function name, output, the folder that names are relative to, the files.
 embed = [python, files('tools/embed.py')]
+no_floating_point = [python, files('tools/no_floating_point.py')]
 
 foreach folder : ['base', 'canonical', 'sim', 'oracle', 'replay', 'traverse', 'evidence', 'extract', 'verify', 'games', 'report', 'cli', 'packaging', 'bench', 'test']
   if fs.exists(folder / 'meson.build')
     subdir(folder)
   endif
   if folder == 'cli'
-    lockstep = executable('lockstep', cli_main, dependencies: cli_dep, install: true)
+    lockstep = executable('lockstep', cli_main, dependencies: cli_dep, link_depends: integer_proofs, install: true)
   endif
 endforeach

@@ -13,3 +13,17 @@ games_lib = static_library(
   dependencies: [sim_dep, evidence_dep, games_libraries],
 )
 games_dep = declare_dependency(link_with: games_lib, dependencies: [sim_dep, evidence_dep])
+
+# The program depends on these objects, so it cannot be built from rules that use floating point.
+integer_proofs = []
+if cpp.has_argument('-mgeneral-regs-only')
+  foreach source : rules_sources
+    name = 'integer_only_@0@.proof'.format(integer_proofs.length())
+    integer_proofs += custom_target(
+      input: source,
+      output: name,
+      depfile: name + '.d',
+      command: [no_floating_point, '@INPUT@', '@OUTPUT@', cpp.cmd_array(), '-I' + meson.project_source_root()],
+    )
+  endforeach
+endif

@@ -1,0 +1,52 @@
+"""Checks that includes point one way between the top-level folders."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+
+# Each folder may include these, and whatever they may include.
+BUILDS_ON: dict[str, tuple[str, ...]] = {
+    "base": (),
+    "canonical": ("base",),
+    "sim": ("canonical",),
+    "oracle": ("sim",),
+    "replay": ("oracle",),
+    "traverse": ("replay",),
+    "evidence": ("canonical",),
+    "extract": ("evidence",),
+    "verify": ("traverse", "evidence"),
+    "games": ("sim", "evidence"),
+    "report": ("verify",),
+    "cli": ("report", "games", "extract"),
+}
+
+
+def allowed(folder: str) -> set[str]:
+    return {folder}.union(*(allowed(below) for below in BUILDS_ON[folder]))
+
+
+def breaches(name: str, text: str) -> list[str]:
+    folder = name.split("/")[0]
+    found = []
+    for number, line in enumerate(text.splitlines(), 1):
+        include = re.match(r'#include "(\w+)/', line)
+        if include and include[1] in BUILDS_ON and include[1] not in allowed(folder):
+            found.append(f"{name}:{number}: {folder}/ may not include {include[1]}/")
+        if name.endswith(".h") and re.match(r"#include <(nlohmann/json|simdjson|CLI/)", line):
+            found.append(f"{name}:{number}: too slow to compile for a header")
+    return found
+
+
+def main() -> int:
+    names = subprocess.check_output(["git", "ls-files", *BUILDS_ON], cwd=ROOT, text=True).split()
+    sources = [name for name in names if name.endswith((".h", ".cc", ".c"))]
+    found = [line for name in sources for line in breaches(name, (ROOT / name).read_text())]
+    print("\n".join([*found, f"includes: {len(sources)} files, {len(found)} breaches"]))
+    return 1 if found else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,89 @@
+# shellcheck shell=bash disable=SC2034
+# The Debian 12 packages that ./dev needs, and `need`, which installs them.
+
+build_packages=(
+  g++ binutils meson ninja-build ccache pkg-config python3 git
+  libabsl-dev libssl-dev libxxhash-dev nlohmann-json3-dev libsimdjson-dev libcli11-dev zlib1g-dev
+)
+demo_packages=(retroarch-dev libpng-dev libretro-nestopia efp)
+feature_packages=(
+  retroarch-dev libpng-dev libzip-dev libyaml-cpp-dev libarchive-dev openssh-client
+  libopenmpi-dev openmpi-bin
+)
+test_packages=(
+  doctest-dev librapidcheck-dev libbenchmark-dev
+  python3-pytest python3-pytest-xdist python3-mpmath python3-pil python3-yaml
+  efp libretro-nestopia libretro-gambatte libretro-mgba
+  dsda-doom freedoom gdbserver qemu-system-x86 assimp-utils chromium time
+)
+lint_packages=(clang-format-16 clang-tidy-16 flake8 mypy shellcheck)
+bench_packages=(spin rumur)
+verify_packages=(clang-16 libclang-rt-16-dev g++-s390x-linux-gnu qemu-user)
+
+installed_packages=false
+
+is_debian_12() {
+  grep -qx 'ID=debian' /etc/os-release 2>/dev/null && grep -qx 'VERSION_ID="12"' /etc/os-release
+}
+
+# Whether a system without Debian's package names has what a package provides.
+has_equivalent() {
+  case $1 in
+    g++) command -v c++ ;;
+    binutils) command -v nm ;;
+    ninja-build) command -v ninja ;;
+    openssh-client) command -v ssh-keygen ;;
+    openmpi-bin) command -v mpirun ;;
+    qemu-system-x86) command -v qemu-system-i386 ;;
+    qemu-user) command -v qemu-s390x ;;
+    g++-s390x-linux-gnu) command -v s390x-linux-gnu-g++ ;;
+    assimp-utils) command -v assimp ;;
+    clang-format-16 | clang-tidy-16) command -v "$1" || command -v "${1%16}19" ;;
+    libabsl-dev) pkg-config --exists absl_statusor ;;
+    libssl-dev) pkg-config --exists libcrypto ;;
+    nlohmann-json3-dev) pkg-config --exists nlohmann_json ;;
+    libcli11-dev) pkg-config --exists CLI11 ;;
+    zlib1g-dev) pkg-config --exists zlib ;;
+    libopenmpi-dev) pkg-config --exists ompi-c ;;
+    retroarch-dev) has_header libretro-common/libretro.h ;;
+    doctest-dev) has_header doctest/doctest.h ;;
+    librapidcheck-dev) has_header rapidcheck.h ;;
+    libclang-rt-16-dev) command -v clang-16 ;;
+    lib*-dev) local name=${1%-dev} && pkg-config --exists "$name" || pkg-config --exists "${name#lib}" ;;
+    libretro-*) compgen -G "/usr/lib*/libretro/${1#*-}_*" || compgen -G "/usr/lib/*/libretro/${1#*-}_*" ;;
+    python3-pytest-xdist) python3 -c 'import xdist' ;;
+    python3-pil) python3 -c 'import PIL' ;;
+    python3-*) python3 -c "import ${1#*-}" ;;
+    efp) test -e /usr/share/nes/efp.nes ;;
+    freedoom) test -e /usr/share/games/doom/freedoom2.wad ;;
+    *) command -v "$1" ;;
+  esac
+} >/dev/null 2>&1
+
+has_header() {
+  c++ -E -x c++ -include "$1" /dev/null
+}
+
+has_package() {
+  [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed ]]
+}
+
+need() {
+  local package missing=() as_root=()
+  for package in $(printf '%s\n' "$@" | sort -u); do
+    has_package "$package" && continue
+    ! is_debian_12 && has_equivalent "$package" && continue
+    missing+=("$package")
+  done
+  ((${#missing[@]} == 0)) && return
+  if ! is_debian_12; then
+    echo "dev: install what Debian 12 calls these packages, then run this again: ${missing[*]}" >&2
+    exit 2
+  fi
+  ((EUID == 0)) || as_root=(sudo)
+  echo "dev: installing${as_root[*]:+ through sudo}: ${missing[*]}" >&2
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}"
+  installed_packages=true
+}
