@@ -7,7 +7,7 @@
 #include "oracle/command_file.h"
 #include "replay/recorder.h"
 
-#if LOCKSTEP_WITH_MOVIES && __has_include("replay/movie/source.h")
+#if LOCKSTEP_WITH_MOVIES
 #include "replay/movie/source.h"
 #endif
 
@@ -39,10 +39,11 @@ absl::StatusOr<CommandSource> commands_to_record(const RecordArguments& argument
     }
     return random_commands(*arguments.random, arguments.start.seed, std::move(alphabet));
   }
-#if LOCKSTEP_WITH_MOVIES && __has_include("replay/movie/source.h")
+#if LOCKSTEP_WITH_MOVIES
   LOCKSTEP_ASSIGN(MovieCommands movie, movie_commands(arguments.movie, arguments.frame_offset,
                                                       session, arguments.runtime_options));
   options.source = movie.source_json;
+  for (const std::string& text : movie.notes) note(text);
   return std::move(movie.next);
 #else
   return bad_input("this Lockstep was built without movies; configure it with -Dmovies=enabled");

@@ -37,10 +37,15 @@ GameStatus decode_status(JsonMessage& message) {
   return GameStatus::running;
 }
 
+bool ends_in_index(const std::string& pointer) {
+  return pointer.back() != '/' && pointer[pointer.find_last_not_of("0123456789")] == '/';
+}
+
 void decode_values(JsonMessage& message, const PointerSet& volatile_fields, Reply& reply) {
   message.canonical_state("values", volatile_fields, reply.values);
-  if (volatile_fields.empty() || message.failed() || !reply.hash ||
-      sha256(reply.values) == *reply.hash) {
+  const std::vector<std::string>& patterns = volatile_fields.patterns();
+  if (std::none_of(patterns.begin(), patterns.end(), ends_in_index) || message.failed() ||
+      !reply.hash || sha256(reply.values) == *reply.hash) {
     return;
   }
   // Dropping an array's element moves the next into its place, so values that a recorder has

@@ -49,7 +49,8 @@ class ModelAdapter final : public LocalAdapter {
                 .scenarios = game.scenarios,
                 .unkeyed = game.unkeyed,
                 .content = game.info.content,
-                .stages = game.info.stages};
+                .stages = game.info.stages,
+                .whole_state = game.hidden.empty()};
     if (game_->media())
       hello.provenance = cat(R"({"media":)", game_->media()->provenance_json(), "}");
     if (game_->describes_scenarios()) LOCKSTEP_TRY(add_scenario_content(hello));

@@ -2,7 +2,9 @@
 
 import json
 import os
+import shlex
 import subprocess
+import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -39,3 +41,17 @@ def write_lines(path, objects):
     lines = (json.dumps(item, separators=(",", ":"), ensure_ascii=False) for item in objects)
     Path(path).write_text("".join(line + "\n" for line in lines), encoding="utf-8")
     return path
+
+
+def counter(*options):
+    """The spelling of counter_runtime.py with these options."""
+    words = [sys.executable, "-S", ROOT / "test/counter_runtime.py", *options]
+    return "exec:exec " + shlex.join(map(str, words))
+
+
+def record_counter(path, *options, steps=12, code=0, extra=()):
+    """Records `add 1`, `add 2` and so on, and returns the finished process."""
+    commands = [{"command": "add", "args": {"n": n}} for n in range(1, steps + 1)]
+    text = "".join(json.dumps(command) + "\n" for command in commands)
+    return lockstep("record", counter(*options), "--scenario", "s", "--commands", "-", "-o", path,
+                    *extra, stdin=text, code=code)
