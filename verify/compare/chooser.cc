@@ -55,9 +55,10 @@ absl::StatusOr<std::optional<Move>> Chooser::next() {
   if (lister_.state().is_over()) return std::nullopt;
   const bool guided = !setting_.options.unguided;
   last_.reset();
-  if (guided && !was_refused_ && !setting_.hints.empty() && !dice_.one_in(3)) {
+  const bool has_hints = setting_.scout != nullptr && !setting_.scout->hints().empty();
+  if (guided && !was_refused_ && has_hints && !dice_.one_in(3)) {
     is_fresh_ = false;
-    const Command* hint = dice_.pick(setting_.hints).command;
+    const Command* hint = dice_.pick(setting_.scout->hints()).command;
     return Move{hint, pick_hold(*hint)};
   }
   if (!was_refused_ || !is_fresh_) LOCKSTEP_TRY(list_candidates());

@@ -28,7 +28,7 @@ class Comparer {
   Comparer(const Runtime& model, const Runtime& oracle, const CompareOptions& options,
            CompareResult& result)
       : pool_(model, oracle),
-        setting_{model, oracle, options, pool_, options.start, {}},
+        setting_{model, oracle, options, pool_, options.start},
         options_(options),
         result_(result) {}
 
@@ -78,7 +78,7 @@ class Comparer {
         !pair.oracle().session().hello().can("legal")) {
       return bad_input("neither runtime lists its legal commands; give some with --alphabet FILE");
     }
-    return load_hints();
+    return make_scout();
   }
 
   absl::Status choose_scenario() {
@@ -93,17 +93,11 @@ class Comparer {
     return bad_input("neither runtime lists a scenario; name one with --scenario");
   }
 
-  absl::Status load_hints() {
+  absl::Status make_scout() {
     const CompiledGame* game = setting_.model.compiled();
     if (game == nullptr || !options_.alphabet.empty()) return absl::OkStatus();
     LOCKSTEP_ASSIGN(const auto model, game->load(setting_.start.scenario));
-    if (model->description().refinements == 0) return absl::OkStatus();
-    std::vector<Action> room;
-    for (const Action& action : model->legal(model->reset(setting_.start.seed), room, 0)) {
-      // Only what can be held is likely to be worth playing in other states too.
-      const Command command = model->description().command_for(action);
-      if (pool_.can_hold(command)) setting_.hints.push_back(pool_.move_for(command));
-    }
+    setting_.scout = &scout_.emplace(model, setting_.start.seed, pool_);
     return absl::OkStatus();
   }
 
@@ -182,6 +176,7 @@ class Comparer {
   }
 
   CommandPool pool_;
+  std::optional<Scout> scout_;
   Setting setting_;
   const CompareOptions& options_;
   CompareResult& result_;

@@ -11,46 +11,8 @@ constexpr std::uint64_t kOutingSteps = 64;
 // Without checkpoints an outing costs its whole path, so it had better be long.
 constexpr std::uint64_t kLongOutingSteps = 256;
 constexpr std::size_t kMaxNodes = 1'000'000;
-constexpr std::uint64_t kMaxStraighteningSteps = 10'000;
-constexpr std::uint32_t kLastMoveExtension = 32;
-
-// Plays the moves after `base`, the last one for longer, and returns them up to the step that
-// enters the region, if one does.
-absl::StatusOr<std::optional<Path>> way_into(std::uint64_t region, Player& player, PathView base,
-                                             Path moves) {
-  LOCKSTEP_TRY(player.go_to(base));
-  moves.back().hold += kLastMoveExtension;
-  Path played;
-  for (const Move& move : moves) {
-    for (std::uint32_t held = 0; held < move.hold; ++held) {
-      LOCKSTEP_TRY(player.step(move.command));
-      if (!player.reply().ok()) break;
-      append_step(played, move.command);
-      if (region_of(player.state()) == region) return played;
-    }
-  }
-  return std::nullopt;
-}
-
-// Drops what moves it can. Every later path begins with these, on the oracle too.
-absl::StatusOr<Path> straightened(std::uint64_t region, Player& player, PathView base, Path moves) {
-  const std::uint64_t limit = player.steps_played() + kMaxStraighteningSteps;
-  for (std::size_t chunk = moves.size() / 2; chunk > 0; chunk = chunk * 2 / 3) {
-    for (std::size_t at = 0; at + chunk <= moves.size() && chunk < moves.size();) {
-      if (player.steps_played() > limit) return moves;
-      Path shorter = moves;
-      const auto first = shorter.begin() + static_cast<std::ptrdiff_t>(at);
-      shorter.erase(first, first + static_cast<std::ptrdiff_t>(chunk));
-      LOCKSTEP_ASSIGN(std::optional<Path> way, way_into(region, player, base, std::move(shorter)));
-      if (way) {
-        moves = *std::move(way);
-      } else {
-        at += (chunk + 1) / 2;
-      }
-    }
-  }
-  return moves;
-}
+// What one step of the scout counts for, next to one that is judged for novelty.
+constexpr std::uint64_t kScoutStepsPerStep = 200;
 
 }  // namespace
 
@@ -68,31 +30,52 @@ absl::Status Explorer::explore(std::uint64_t steps, const Deadline& deadline) {
     region_index_[region_of(player_.state())] = 0;
   }
   for (std::uint64_t spent = 0; spent < steps && nodes_.size() < kMaxNodes && !deadline.passed();) {
-    const std::uint64_t before = player_.steps_played();
-    LOCKSTEP_TRY(go_out(deadline));
-    steps_played_ += player_.steps_played() - before;
-    spent += std::max(player_.steps_played() - before, kOutingSteps / 4);
+    const std::uint64_t played = player_.steps_played();
+    const std::uint64_t scouted = steps_scouted();
+    // The scout leaves part of the time to random play.
+    const bool scouts = setting_.scout != nullptr && landmarks_scouted_ < landmarks_.size() &&
+                        spent < steps - steps / 4;
+    LOCKSTEP_TRY(scouts ? follow_scout() : go_out(deadline));
+    steps_played_ += player_.steps_played() - played;
+    spent += std::max(player_.steps_played() - played, kOutingSteps / 4) +
+             (steps_scouted() - scouted) / kScoutStepsPerStep;
   }
+  return absl::OkStatus();
+}
+
+std::uint64_t Explorer::steps_scouted() const {
+  return setting_.scout == nullptr ? 0 : setting_.scout->steps_played();
+}
+
+absl::Status Explorer::begin_outing(NodeId origin) {
+  LOCKSTEP_TRY(player_.go_to(path_to(origin)));
+  novelty_.begin(player_.state());
+  return absl::OkStatus();
+}
+
+absl::Status Explorer::follow_scout() {
+  Outing outing{{landmarks_[landmarks_scouted_++]}};
+  const Path base = path_to(outing.trail.origin);
+  setting_.scout->learn(base);
+  const std::optional<Path> way = setting_.scout->way_to_new_content(base);
+  if (!way) return absl::OkStatus();
+  LOCKSTEP_TRY(begin_outing(outing.trail.origin));
+  std::uint64_t steps = 0;
+  for (const Move& move : setting_.pool.regrouped(*way, false)) {
+    LOCKSTEP_TRY(player_.step(move.command));
+    if (player_.reply().ok() && !observe(move.command, ++steps, outing)) break;
+  }
+  keep(std::move(outing));
   return absl::OkStatus();
 }
 
 absl::Status Explorer::go_out(const Deadline& deadline) {
   Outing outing{{pick_origin()}};
-  LOCKSTEP_TRY(player_.go_to(path_to(outing.trail.origin)));
-  novelty_.begin(player_.state());
+  LOCKSTEP_TRY(begin_outing(outing.trail.origin));
   const std::uint64_t depth = nodes_[outing.trail.origin].depth;
   const std::uint64_t length =
       player_.can_restore() ? kOutingSteps : std::max(kLongOutingSteps, depth);
   LOCKSTEP_TRY(wander(outing, length, deadline));
-  if (player_.can_restore() && !outing.finds.empty()) {
-    const Find last = outing.finds.rbegin()->second;
-    if (last.rarity == Rarity::landmark && !region_index_.contains(last.region)) {
-      outing.finds.erase(std::prev(outing.finds.end()));
-      std::erase_if(outing.new_records,
-                    [&](const auto& record) { return record.second.second.region == last.region; });
-      LOCKSTEP_TRY(keep_straightened(outing, last));
-    }
-  }
   keep(std::move(outing));
   return absl::OkStatus();
 }
@@ -114,7 +97,7 @@ absl::Status Explorer::wander(Outing& outing, std::uint64_t length, const Deadli
   return absl::OkStatus();
 }
 
-// Returns false where the outing should end: at a landmark in a new region.
+// Returns false where the outing should end.
 bool Explorer::observe(const Command* command, std::uint64_t step, Outing& outing) {
   const Reply& reply = player_.reply();
   append_step(outing.trail.moves, command);
@@ -123,24 +106,36 @@ bool Explorer::observe(const Command* command, std::uint64_t step, Outing& outin
   const Find find{rarity, region_of(reply), reply.is_over()};
   if (rarity != Rarity::none) outing.finds[step] = find;
   for (const std::uint32_t record : novelty_.records()) outing.new_records[record] = {step, find};
-  return !player_.can_restore() || rarity != Rarity::landmark ||
-         region_index_.contains(find.region);
+  return !is_gateway(find);
 }
 
-absl::Status Explorer::keep_straightened(const Outing& outing, const Find& find) {
-  const NodeId landmark = nodes_[outing.trail.origin].landmark;
+bool Explorer::is_gateway(const Find& find) const {
+  return setting_.scout != nullptr && find.rarity == Rarity::landmark &&
+         !region_index_.contains(find.region);
+}
+
+// Every path into the new region will begin with this one, on the oracle too.
+void Explorer::keep_straightened(const Trail& trail, const Find& find) {
+  const NodeId landmark = nodes_[trail.origin].landmark;
   const Path base = path_to(landmark);
-  Path moves = path_to(outing.trail.origin);
+  Path moves = path_to(trail.origin);
   moves.erase(moves.begin(), moves.begin() + static_cast<std::ptrdiff_t>(base.size()));
-  moves.insert(moves.end(), outing.trail.moves.begin(), outing.trail.moves.end());
-  LOCKSTEP_ASSIGN(moves, straightened(find.region, player_, base, std::move(moves)));
+  moves.insert(moves.end(), trail.moves.begin(), trail.moves.end());
+  moves = setting_.scout->straightened(base, std::move(moves), dice_);
   const std::uint64_t steps = steps_in(moves);
   trails_.push_back({landmark, std::move(moves)});
   add_node(steps, find);
-  return absl::OkStatus();
 }
 
 void Explorer::keep(Outing outing) {
+  if (!outing.finds.empty() && is_gateway(outing.finds.rbegin()->second)) {
+    const std::uint64_t step = outing.finds.rbegin()->first;
+    keep_straightened(outing.trail, outing.finds[step]);
+    // The crooked way may have shown an event that the straight one lacks, so it is still led.
+    outing.finds[step].rarity = Rarity::notable;
+    outing.finds[step].is_dead_end = true;
+    std::erase_if(outing.new_records, [&](const auto& made) { return made.second.first == step; });
+  }
   for (const auto& [record, found] : outing.new_records) outing.finds.insert(found);
   if (outing.finds.empty()) return;
   trails_.push_back(std::move(outing.trail));
@@ -162,7 +157,11 @@ Explorer::NodeId Explorer::add_node(std::uint64_t steps, const Find& find) {
                     .depth = origin.depth + steps,
                     .landmark = find.rarity == Rarity::landmark ? id : origin.landmark});
   if (find.rarity != Rarity::none) waiting_[static_cast<std::size_t>(find.rarity)].push_back(id);
-  if (find.is_over) return id;
+  if (find.rarity == Rarity::landmark && setting_.scout != nullptr) {
+    setting_.scout->learn(path_to(id));
+    if (!find.is_dead_end) landmarks_.push_back(id);
+  }
+  if (find.is_dead_end) return id;
   const auto [entry, is_new] = region_index_.try_emplace(find.region, regions_.size());
   if (is_new) regions_.emplace_back();
   regions_[entry->second].nodes.push_back(id);

@@ -32,7 +32,7 @@ class Explorer {
   absl::Status explore(std::uint64_t steps, const Deadline& deadline);
   /// Landmarks first, then a mix that favours the rare. There is always one more.
   Lead next_lead();
-  [[nodiscard]] std::uint64_t steps_played() const { return steps_played_; }
+  [[nodiscard]] std::uint64_t steps_played() const { return steps_played_ + steps_scouted(); }
 
  private:
   using NodeId = std::uint32_t;
@@ -59,7 +59,7 @@ class Explorer {
   struct Find {
     Rarity rarity = Rarity::none;
     std::uint64_t region = 0;
-    bool is_over = false;
+    bool is_dead_end = false;  // Not to be explored from.
   };
   struct Outing {
     Trail trail;
@@ -67,11 +67,16 @@ class Explorer {
     std::map<std::uint32_t, std::pair<std::uint64_t, Find>> new_records;  // By record.
   };
 
+  [[nodiscard]] std::uint64_t steps_scouted() const;
+  absl::Status begin_outing(NodeId origin);
+  absl::Status follow_scout();
   absl::Status go_out(const Deadline& deadline);
   absl::Status wander(Outing& outing, std::uint64_t length, const Deadline& deadline);
   bool observe(const Command* command, std::uint64_t step, Outing& outing);
   void keep(Outing outing);
-  absl::Status keep_straightened(const Outing& outing, const Find& find);
+  // A landmark in a new region.
+  [[nodiscard]] bool is_gateway(const Find& find) const;
+  void keep_straightened(const Trail& trail, const Find& find);
   NodeId add_node(std::uint64_t steps, const Find& find);
   NodeId pick_origin();
   NodeId pick_lead();
@@ -89,6 +94,8 @@ class Explorer {
   std::unordered_map<std::uint32_t, std::size_t> record_index_;
   std::array<std::vector<NodeId>, 3> waiting_;  // By rarity.
   std::size_t landmarks_led_ = 0;
+  std::vector<NodeId> landmarks_ = {kRoot};  // For the scout to search from.
+  std::size_t landmarks_scouted_ = 0;
   std::uint64_t steps_played_ = 0;
 };
 

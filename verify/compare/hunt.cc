@@ -24,7 +24,7 @@ constexpr std::uint64_t kUnguidedJobsPerRound = 32;
 // Steps explored for each one compared, and at most before the first.
 constexpr std::uint64_t kCompiledEffort = 20;
 constexpr std::uint64_t kExternalEffort = 1;
-constexpr std::uint64_t kCompiledHeadStartRounds = 5;
+constexpr std::uint64_t kCompiledHeadStartRounds = 4;
 
 struct Job {
   Lead lead;

@@ -10,6 +10,7 @@ verify_sources += files(
   'novelty.cc',
   'pair.cc',
   'player.cc',
+  'scout.cc',
   'shrinker.cc',
   'simpler_arguments.cc',
 )

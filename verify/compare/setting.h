@@ -6,6 +6,7 @@
 
 #include "verify/compare/compare.h"
 #include "verify/compare/moves.h"
+#include "verify/compare/scout.h"
 
 namespace lockstep::guided {
 
@@ -36,8 +37,9 @@ struct Setting {
   const CompareOptions& options;
   CommandPool& pool;
   Start start;  ///< With the scenario filled in.
-  /// Commands that the model's own coarse search would try, which tend to get somewhere.
-  std::vector<Move> hints;
+  /// Null unless the model is compiled and no alphabet limits the play. Only hints() is for all
+  /// threads.
+  Scout* scout = nullptr;
 };
 
 }  // namespace lockstep::guided
