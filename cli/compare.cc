@@ -97,7 +97,10 @@ absl::StatusOr<ExitCode> run_compare(const CompareArguments& arguments) {
   if (result.shrunk) result.replay.trace = arguments.output;
   print_comparison(arguments, result);
   LOCKSTEP_TRY(result.replay.error);
-  // HTML
+  if (!arguments.html.empty()) {
+    LOCKSTEP_TRY(write_compare_page(arguments.html, result.replay, result.shrunk ? trace : "",
+                                    model, oracle, options.mask, compare_sections(result)));
+  }
   return result.replay.exit_code();
 }
 
