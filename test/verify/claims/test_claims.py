@@ -207,7 +207,7 @@ def test_a_grade_rises_only_with_new_evidence(project):
 
 
 def test_constants_are_held_against_the_model(project):
-    levels = claim("levels", "design", constant="levels", value=13)  # From the game's manual.
+    levels = claim("levels", "design", constant="levels", value=13)
     report = project.check(levels, model="efp", code=1)
     assert "speed_limit" in report["uncovered"] and "levels" not in report["uncovered"]
     assert report["claims"][0]["status"] == "stated"
