@@ -1,0 +1,2 @@
+games_sources += files('game.cc')
+rules_sources += files('game.cc')
