@@ -1,0 +1,27 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+
+#include "traverse/progress.h"
+
+namespace lockstep {
+
+/// Shows progress on stderr: one line that is redrawn on a terminal, else an occasional log line.
+class ProgressDisplay {
+ public:
+  explicit ProgressDisplay(std::chrono::milliseconds log_interval);
+  ~ProgressDisplay() { erase(); }
+
+  void show(const TraversalProgress& progress);
+  /// Call it, from any thread, before printing anything else.
+  void erase();
+
+ private:
+  bool on_terminal_;
+  std::atomic<bool> is_drawn_ = false;
+  std::chrono::milliseconds log_interval_;
+  std::chrono::steady_clock::time_point last_logged_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace lockstep

@@ -1,0 +1,165 @@
+#include "report/traversal_text.h"
+
+#include <algorithm>
+
+#include "base/cat.h"
+#include "base/text.h"
+#include "report/table.h"
+
+namespace lockstep {
+namespace {
+
+constexpr std::size_t kMostTraversalLines = 12;
+
+std::string completeness_text(const TraversalReport& report) {
+  static const std::map<std::string, std::string> kReasons = {
+      {"max_states", "stopped by --max-states"},
+      {"max_depth", "stopped by --max-depth"},
+      {"max_time", "stopped by --max-time"},
+      {"interrupted", "interrupted"},
+      {"memory", "what is known about the runtime no longer fits in --memory"},
+      {"hidden_state", "the runtime has hidden state (one hash showed two futures)"},
+      {"partial_state", "the profile does not declare that it maps the whole state"},
+      {"alphabet", "--alphabet may leave out legal commands"},
+  };
+  if (!report.incomplete_because) return "yes";
+  if (*report.incomplete_because != "coarse")
+    return "no: " + kReasons.at(*report.incomplete_because);
+  return cat("no: coarse search, refinement ", *report.refinement,
+             report.met_coarse_goals ? "; every goal has a witness"
+                                     : "; it ran dry, which proves nothing");
+}
+
+// What follows a finding: whether it is accepted, and where its trace is.
+std::string finding_tail(const TraversalReport& report, const std::string& name) {
+  const Witness* const witness = report.witness(name);
+  return cat(std::ranges::count(report.accepted, name) > 0 ? " (in the baseline)" : "",
+             witness != nullptr && !witness->path.empty() ? "  " + witness->path : "");
+}
+
+std::string win_text(const TraversalReport& report) {
+  if (report.shortest_win) {
+    return cat(counted(*report.shortest_win, "command"), finding_tail(report, "win"));
+  }
+  return report.complete ? "NO WIN IS POSSIBLE" + finding_tail(report, "no-win") : "none found";
+}
+
+std::string softlock_text(const TraversalReport& report) {
+  if (report.softlocks.value_or(0) > 0) {
+    return cat(with_commas(*report.softlocks), ": ", with_commas(*report.softlocks - *report.stuck),
+               " doomed to lose, ", with_commas(*report.stuck), " stuck for good",
+               finding_tail(report, "softlocks"), finding_tail(report, "softlock"));
+  }
+  if (report.proved_softlocks.value_or(0) > 0) {
+    return cat("at least ", with_commas(*report.proved_softlocks), ", in closed traps",
+               finding_tail(report, "softlocks"), finding_tail(report, "softlock"));
+  }
+  return report.softlocks ? "none" : "unknown";
+}
+
+void add_traversal_figures(const TraversalReport& report, TraversalPagePart& part) {
+  const auto add = [&](std::string name, std::string value) {
+    part.figures.emplace_back(std::move(name), std::move(value));
+  };
+  if (report.entry) {
+    add("entry tried",
+        cat(report.entry->commands == 0
+                ? "the reset"
+                : cat("the last stage's win, ", counted(report.entry->commands, "command"), " in"),
+            " (state ", report.entry->state_hash.substr(0, 12), ")"));
+  }
+  add("complete", completeness_text(report));
+  add("states", with_commas(report.states));
+  add("transitions", with_commas(report.transitions));
+  add("depth", with_commas(report.depth));
+  if (!report.has_goal && report.wins == 0) return;
+  add("wins", with_commas(report.wins));
+  add(report.refinement ? "win" : "shortest win", win_text(report));
+  if (!report.refinement) add("softlocks", softlock_text(report));
+}
+
+bool is_objective(const TraversalReport& report, const std::string& id) {
+  return std::ranges::count(report.objectives, id) > 0;
+}
+
+std::vector<PageSection> traversal_sections(const TraversalReport& report) {
+  PageSection broken{"Broken invariants"};
+  for (const auto& [name, depth] : report.broken) {
+    broken.lines.push_back(cat(name, ", after ", counted(depth, "command"),
+                               finding_tail(report, "invariant:" + name)));
+  }
+  PageSection crossings{"Points of no return"};
+  for (const Crossing& crossing : report.crossings) {
+    crossings.lines.push_back(cat(crossing.command.name, " ", crossing.command.args, ": ",
+                                  counted(crossing.transitions, "transition"),
+                                  ", the first as command ", crossing.depth,
+                                  finding_tail(report, crossing.name())));
+  }
+  PageSection dead{"Dead objectives"};
+  PageSection unreached{"Unreachable content"};
+  for (const std::string& id : report.unreached.value_or(std::vector<std::string>())) {
+    (is_objective(report, id) ? dead : unreached)
+        .lines.push_back(id + finding_tail(report, "unreached:" + id));
+  }
+  PageSection reached{"Reached"};
+  for (const auto& [id, depth] : report.reached) {
+    reached.lines.push_back(cat(id, is_objective(report, id) ? " (objective)" : "", ", after ",
+                                counted(depth, "command"), finding_tail(report, "content:" + id)));
+  }
+  PageSection hidden{"Two ways to one hash, with different futures"};
+  for (const Witness& witness : report.witnesses) {
+    if (!witness.name.starts_with("hidden-state:")) continue;
+    hidden.lines.push_back(counted(witness.commands.size(), "command") +
+                           finding_tail(report, witness.name));
+  }
+  std::vector<PageSection> sections = {hidden,    broken,
+                                       crossings, dead,
+                                       unreached, {"Not seen so far", report.not_seen},
+                                       reached,   {"Notes", report.notes}};
+  std::erase_if(sections, [](const PageSection& section) { return section.lines.empty(); });
+  return sections;
+}
+
+}  // namespace
+
+TraversalPagePart traversal_page_part(const TraversalReport& report) {
+  TraversalPagePart part;
+  part.title = cat(report.scenario, report.stage ? ", stage " + *report.stage : "",
+                   report.seed != 0 ? cat(", seed ", report.seed) : "");
+  add_traversal_figures(report, part);
+  part.sections = traversal_sections(report);
+  part.states_by_depth = report.states_by_depth;
+  for (const Witness& witness : report.witnesses) {
+    part.witnesses.push_back({witness.name, {report.scenario, report.seed}, witness.commands});
+  }
+  return part;
+}
+
+std::string traversal_text(const TraversalReport& report) {
+  const TraversalPagePart part = traversal_page_part(report);
+  std::vector<TableRow> rows;
+  for (const auto& [name, value] : part.figures) rows.push_back({name, printable(value)});
+  std::string text = cat(printable(part.title), "\n", table_text(rows, "  "));
+  for (const PageSection& section : part.sections) {
+    text += cat("  ", section.heading, "\n");
+    const std::size_t shown = std::min(section.lines.size(), kMostTraversalLines);
+    for (std::size_t at = 0; at < shown; ++at)
+      text += cat("    ", printable(section.lines[at]), "\n");
+    if (shown < section.lines.size()) {
+      text += cat("    and ", section.lines.size() - shown, " more, which --json lists\n");
+    }
+  }
+  return text;
+}
+
+std::string campaign_text(const Traversal& traversal) {
+  const auto won = std::ranges::count_if(traversal.reports, [](const TraversalReport& report) {
+    return report.shortest_win.has_value();
+  });
+  const std::vector<std::string>& left = traversal.stages_not_entered;
+  return cat("Won ", won, " of ", counted(traversal.reports.size() + left.size(), "stage"),
+             left.empty() ? "" : cat("; not entered, so unknown: ", excerpt(join(left, ", "), 200)),
+             ". A stage's negative findings cover only the entry tried.");
+}
+
+}  // namespace lockstep

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <endian.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+
+namespace lockstep {
+
+/// States are divided by key into a fixed number of shards, whatever the threads or ranks.
+inline constexpr unsigned kShardBits = 7;
+inline constexpr unsigned kShards = 1U << kShardBits;
+
+/// Every buffer of records has this much room after the last, so that short ones move as words.
+inline constexpr std::size_t kRecordPadding = 16;
+
+/// XXH3, 64 bits.
+[[nodiscard]] std::uint64_t hash_bytes(std::string_view bytes);
+
+[[nodiscard]] inline std::string_view as_text(const std::uint8_t* bytes, std::size_t size) {
+  return {reinterpret_cast<const char*>(bytes), size};
+}
+[[nodiscard]] inline const std::uint8_t* as_bytes(std::string_view text) {
+  return reinterpret_cast<const std::uint8_t*>(text.data());
+}
+
+/// May read and overwrite the padding after both.
+inline void copy_padded(std::uint8_t* to, const std::uint8_t* from, std::size_t size) {
+  if (size <= kRecordPadding) {
+    std::memcpy(to, from, kRecordPadding);
+  } else {
+    std::memcpy(to, from, size);
+  }
+}
+
+/// A record is one state as the search holds it: a key, then bytes that only travel with it.
+class RecordLayout {
+ public:
+  RecordLayout(std::size_t size, std::size_t key_size)
+      : size_(size),
+        key_size_(key_size),
+        key_mask_(key_size < 8 ? (std::uint64_t{1} << (8 * key_size)) - 1 : ~std::uint64_t{0}) {}
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] std::size_t key_size() const { return key_size_; }
+  [[nodiscard]] bool has_payload() const { return size_ > key_size_; }
+
+  /// Places a key, the same on every machine. Keys are always compared in full as well.
+  [[nodiscard]] std::uint64_t hash(const std::uint8_t* key) const {
+    if (key_size_ > 8) return hash_bytes(as_text(key, key_size_));
+    std::uint64_t mixed = short_key(key) * 0x9E3779B97F4A7C15;
+    mixed = (mixed ^ mixed >> 32) * 0xD6E8FEB86659FD93;
+    return mixed ^ mixed >> 32;
+  }
+
+  [[nodiscard]] unsigned shard_of(const std::uint8_t* key) const {
+    return static_cast<unsigned>(hash(key) >> (64 - kShardBits));
+  }
+
+  [[nodiscard]] bool same_key(const std::uint8_t* a, const std::uint8_t* b) const {
+    return key_size_ > 8 ? std::memcmp(a, b, key_size_) == 0 : short_key(a) == short_key(b);
+  }
+
+ private:
+  [[nodiscard]] std::uint64_t short_key(const std::uint8_t* key) const {
+    std::uint64_t word;
+    std::memcpy(&word, key, sizeof word);
+    return le64toh(word) & key_mask_;
+  }
+
+  std::size_t size_;
+  std::size_t key_size_;
+  std::uint64_t key_mask_;
+};
+
+/// Neighbouring states of one shard. A state's position in its shard never changes.
+struct Slice {
+  std::uint32_t shard = 0;
+  std::uint32_t begin = 0;
+  std::uint32_t count = 0;
+
+  void fields(auto& archive) { archive(shard, begin, count); }
+};
+
+}  // namespace lockstep
