@@ -161,7 +161,7 @@ class Runtime:
             raise Refusal("unsupported", f"this runtime speaks protocol {PROTOCOL}")
         rules = self._rules
         capabilities = [op for op in self._handlers if op != "hello"]
-        reply = {
+        reply: Object = {
             "engine": rules.engine,
             "build": rules.build,
             "game": rules.name,
@@ -172,6 +172,8 @@ class Runtime:
             "content": list(rules.content),
             "stages": _stage_objects(rules.stages),
         }
+        if rules.hidden:
+            reply["whole_state"] = False
         return {key: value for key, value in reply.items() if value != []}
 
     def _reset(self, request: Object) -> Object:

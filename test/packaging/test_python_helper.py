@@ -76,6 +76,10 @@ def test_a_step_reports_everything_but_hidden_fields():
     }
 
 
+def test_hidden_fields_are_admitted():
+    assert talk({"op": "hello", "protocol": 1})[0]["whole_state"] is False
+
+
 def test_describe():
     assert talk(RESET, {"op": "describe"})[1] == {
         "ok": True, "content": ["one"], "objectives": [], "invariants": ["light"],
