@@ -1,0 +1,6 @@
+if not features['importers']
+  subdir_done()
+endif
+
+lhx_parser_sources = files('archive.cc', 'model.cc', 'model_mesh.cc')
+extract_sources += [lhx_parser_sources, files('commands.cc', 'model_json.cc')]
