@@ -38,7 +38,8 @@ std::string read_id(const JsonNode& node) {
   std::string id = node.string();
   if (id.empty() || id.size() > 64 ||
       id.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_") != std::string::npos) {
-    node.fail("expected 1 to 64 lower-case letters, digits, - or _");
+    node.fail(cat("expected 1 to 64 lower-case letters, digits, - or _, found ",
+                  excerpt(node.json(), 70)));
   }
   return id;
 }
