@@ -55,3 +55,15 @@ def record_counter(path, *options, steps=12, code=0, extra=()):
     text = "".join(json.dumps(command) + "\n" for command in commands)
     return lockstep("record", counter(*options), "--scenario", "s", "--commands", "-", "-o", path,
                     *extra, stdin=text, code=code)
+
+
+def page_in_browser(page, script):
+    """Opens the page in headless Chromium, runs `script` after it, and returns the final DOM."""
+    probed = page.with_name("probed.html")
+    probed.write_text(page.read_text(encoding="utf-8") + script, encoding="utf-8")
+    return subprocess.run([
+        "chromium", "--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
+        "--disable-background-networking", "--disable-component-update", "--disable-sync",
+        f"--user-data-dir={page.with_name('profile')}", *["--no-sandbox"] * (os.geteuid() == 0),
+        "--dump-dom", probed.as_uri(),
+    ], capture_output=True, text=True, timeout=240, check=True).stdout
