@@ -1,38 +1,17 @@
 #include "report/watch_report.h"
 
-#include <algorithm>
-#include <array>
-
 #include "base/cat.h"
 #include "base/json_writer.h"
 #include "base/text.h"
+#include "report/table.h"
 
 namespace lockstep {
 namespace {
-
-using WatchRow = std::array<std::string, 7>;
 
 std::string spread_text(const Differences& differences) {
   const auto signed_text = [](std::int64_t number) { return cat(number > 0 ? "+" : "", number); };
   if (differences.low == differences.high) return signed_text(differences.low);
   return cat(signed_text(differences.low), " to ", signed_text(differences.high));
-}
-
-std::string watch_table(const std::vector<WatchRow>& rows) {
-  std::array<std::size_t, std::tuple_size_v<WatchRow>> widths{};
-  for (const WatchRow& row : rows) {
-    for (std::size_t at = 0; at < row.size(); ++at)
-      widths[at] = std::max(widths[at], row[at].size());
-  }
-  std::string text;
-  for (const WatchRow& row : rows) {
-    text += row[0] + std::string(widths[0] - row[0].size(), ' ');
-    for (std::size_t at = 1; at < row.size(); ++at) {
-      text += std::string(widths[at] - row[at].size() + 2, ' ') + row[at];
-    }
-    text += '\n';
-  }
-  return text;
 }
 
 void write_differences(std::string_view key, const Differences& differences, JsonWriter& json) {
@@ -51,14 +30,14 @@ std::string watch_text(const WatchResult& result) {
           : cat(" changed in ", counted(result.steps, "step")),
       "\n");
   if (result.values.empty()) return summary;
-  std::vector<WatchRow> rows = {
+  std::vector<TableRow> rows = {
       {"where", follows ? "followed" : "changed", "by", "first", "last", "min", "max"}};
   for (const WatchedValue& value : result.values) {
     const Differences& differences = follows ? value.effects : value.changes;
     rows.push_back({printable(value.name), cat(differences.count), spread_text(differences),
                     cat(value.first), cat(value.last), cat(value.low), cat(value.high)});
   }
-  return watch_table(rows) + summary;
+  return table_text(rows, "") + summary;
 }
 
 std::string watch_json(const WatchResult& result) {

@@ -29,10 +29,12 @@ struct Core::Library {
   absl::Status open(const std::string& path) {
     void* handle = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
     if (handle == nullptr) return bad_input(cat("the core cannot be loaded: ", dlerror()));
-#define LOCKSTEP_FIND_FUNCTION(name)                                                 \
-  name = reinterpret_cast<decltype(name)>(dlsym(handle, "retro_" #name));            \
-  if (name == nullptr) return bad_input(cat(path, ": not a libretro core: it lacks " \
-                                                  "retro_" #name));
+#define LOCKSTEP_FIND_FUNCTION(name)                                      \
+  name = reinterpret_cast<decltype(name)>(dlsym(handle, "retro_" #name)); \
+  if (name == nullptr)                                                    \
+    return bad_input(cat(path,                                            \
+                         ": not a libretro core: it lacks "               \
+                         "retro_" #name));
     LOCKSTEP_CORE_FUNCTIONS(LOCKSTEP_FIND_FUNCTION)
     if (api_version() == RETRO_API_VERSION) return absl::OkStatus();
     return bad_input(cat(path, ": expected libretro version 1, found ", api_version()));

@@ -3,6 +3,7 @@
 #include <glob.h>
 #include <zlib.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 
@@ -88,7 +89,9 @@ absl::StatusOr<LibretroSetup> LibretroSetup::load(const std::string& profile_pat
   LOCKSTEP_ASSIGN(setup.core_hash, sha256_of_file(setup.core_path));
   LOCKSTEP_ASSIGN(setup.media, find_media(setup.profile.media, media));
   for (const auto& [name, rule] : setup.profile.system_files) {
-    absl::StatusOr<Media> file = find_media(rule, "");
+    const bool is_there = std::any_of(rule.places.begin(), rule.places.end(), path_exists);
+    absl::StatusOr<Media> file =
+        is_there ? find_media(rule, "") : bad_input("it is in none of its \"places\"");
     if (!file.ok()) return at_place(cat(profile_path, ": system file ", name), file.status());
     setup.system_files[name] = *std::move(file);
   }

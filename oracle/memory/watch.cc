@@ -72,7 +72,7 @@ class Watcher {
     }
     ++result_.trials;
     LOCKSTEP_TRY(session_.restore(state));
-    return session_.hello().can("drop") ? session_.drop(state) : absl::OkStatus();
+    return session_.drop(state);
   }
 
   absl::StatusOr<Sample> trial(const std::string& state, const std::string& button) {

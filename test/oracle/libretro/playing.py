@@ -1,9 +1,11 @@
 """Ways to play a runtime through the real program."""
 
 import json
+import struct
 import subprocess
+from pathlib import Path
 
-from harness import LOCKSTEP, lockstep, read_lines, write_lines
+from harness import BUILD, LOCKSTEP, lockstep, read_lines, write_lines
 
 
 def press(*buttons, **hold):
@@ -20,6 +22,14 @@ def record(folder, runtime, commands, *options, code=0):
 
 def column(replies, name):
     return [reply["values"][name] for reply in replies]
+
+
+def play_bare(folder, pads):
+    """Plays one joypad word a frame on Nestopia, without Lockstep, and leaves a state and RAM."""
+    (folder / "input").write_bytes(struct.pack(f"={len(pads)}H", *pads))
+    [core] = Path("/usr/lib").glob("*/libretro/nestopia_libretro.so")
+    command = [BUILD / "test/oracle/libretro/bare_core", core, folder / "walk.nes", folder]
+    subprocess.run(command, check=True, capture_output=True)
 
 
 class Served:
