@@ -24,8 +24,8 @@ struct GradeCount {
 
 // A claim whose evidence does not hold is not counted under the class that it asks for.
 std::vector<GradeCount> count_grades(const ClaimsReport& report) {
-  std::vector<GradeCount> counts;
-  for (const std::string_view name : kClaimClassNames) counts.push_back({name});
+  std::vector<GradeCount> counts(kClaimClassNames.size());
+  std::ranges::transform(kClaimClassNames, counts.begin(), [](auto n) { return GradeCount{n}; });
   counts.insert(counts.end(), {{"blocked"}, {"unchecked"}, {"failed"}});
   for (std::size_t index = 0; const Claim& claim : report.ledger.claims) {
     const ClaimOutcome& outcome = report.outcomes[index++];

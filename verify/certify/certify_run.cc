@@ -88,6 +88,7 @@ class Certification {
 
   absl::Status check_request() {
     std::vector<std::string> names;
+    names.reserve(plan_.gates.size());
     for (const PlannedGate& gate : plan_.gates) names.push_back(gate.name);
     for (const std::string& name : options_.skip) {
       if (std::ranges::count(names, name) != 0) continue;

@@ -205,6 +205,9 @@ void judge_traversal(const JsonNode& observed, const Digest&, Judgement& judgeme
     } else if (!findings.empty()) {
       judgement.lower(GateStatus::fail, cat(subject, ": ", findings));
     }
+    if (report["complete"].boolean() && !report["softlocks"].is(JsonNode::Kind::integer)) {
+      caveats.insert(cat(subject, " was not searched for softlocks"));
+    }
     if (subject != report["scenario"].string()) {
       caveats.insert("a stage is searched only from the entry states that were tried");
     }

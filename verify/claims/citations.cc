@@ -131,7 +131,11 @@ absl::StatusOr<CitationChecker> CitationChecker::open(
 }
 
 std::vector<std::string> CitationChecker::namesakes_of(const Citation& citation) const {
-  std::vector<std::string> paths = {path_in(ledger_folder_, citation.path)};
+  std::vector<std::string> paths;
+  // With a vault at hand, a file that merely lies beside the ledger is not the original.
+  if (vault_files_.empty() || citation.kind != Citation::Kind::bytes) {
+    paths.push_back(path_in(ledger_folder_, citation.path));
+  }
   const auto in_vault = vault_files_.find(InventoryEntry{.hash = citation.hash}.id());
   if (in_vault != vault_files_.end()) paths.push_back(in_vault->second);
   for (const std::string& folder : folders_) paths.push_back(path_in(folder, citation.path));
@@ -163,6 +167,8 @@ void CitationChecker::check(const Citation& citation, const std::string& value,
     outcome.faults.push_back(hash.ok() ? cat(namesakes[0], ": expected SHA-256 ",
                                              citation.hash.hex(), ", found ", hash->hex())
                                        : message_of(hash.status()));
+  } else if (is_plain_file(path_in(ledger_folder_, citation.path))) {
+    outcome.faults.push_back(cat(citation.path, " is not in the vault, so it is not the original"));
   } else if (citation.kind == Citation::Kind::bytes || citation.kind == Citation::Kind::file) {
     outcome.unchecked = cat(citation.path, " was not found; name your copy with --media");
   } else {

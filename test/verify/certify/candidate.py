@@ -55,8 +55,8 @@ class Candidate:
         given = {key: value for key, value in plan.items() if value is not None}
         self.plan.write_text(yaml.safe_dump(given, sort_keys=False))
 
-    def run(self, *options, code, **keys):
-        return lockstep("certify", "run", self.plan, "-o", self.manifest, *options, code=code, **keys)
+    def run(self, *options, code):
+        return lockstep("certify", "run", self.plan, "-o", self.manifest, *options, code=code)
 
     def certify(self, gates, *options, code, **top):
         self.write_plan(gates, **top)

@@ -116,7 +116,7 @@ def test_links_within_the_package_and_zips_work(candidate):
     candidate.gate("smoke", {"command": ["test", "-s", "{package}/é"]}, "pass")
 
 
-@pytest.mark.parametrize("content", [b"", b"not an archive", gzip.compress(tar_of([("a", ROM)]))[:999]], ids=len)
+@pytest.mark.parametrize("content", [b"", b"text", tar_of([("a", ROM)], "w:gz")[:999]], ids=len)
 def test_a_damaged_package_is_bad_input(candidate, content):
     candidate.package.write_bytes(content)
     candidate.write_plan({"smoke": SUCCEEDS})

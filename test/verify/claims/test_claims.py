@@ -98,6 +98,12 @@ def test_an_absent_original_is_no_pass(project, tmp_path):
         project.check(*claims, options=["--media", place])
 
 
+def test_a_source_must_be_in_the_vault_if_there_is_one(project, tmp_path):
+    (tmp_path / "real.rom").write_bytes(b"\x03")
+    lockstep("inventory", "create", tmp_path / "real.rom", "-o", tmp_path / "vault")
+    assert "not in the vault" in project.fault(source(), options=["--media", tmp_path / "vault"])
+
+
 def test_an_observation_is_found_at_its_tick(project):
     seen = claim("fall", "observed", **project.trace(), tick=2, field="/ys/0", value=106)
     project.check(seen, {**seen, "id": "hit", "event": "hit", "field": "/damage", "value": 2})
@@ -139,7 +145,8 @@ def test_a_value_chosen_by_taste_does_not_pass_for_a_measured_one(project):
     [("a-b - a * -2", 214), ("(a-b + 1) / a % 5", 3), ("1 << a | a & 0x3 ^ 1", 130), ("l[1]", 7)],
 )
 def test_formulas_agree_with_c(project, formula, value):
-    bases = source("a"), source("a-b", offset=3, value=200), source("l", offset=[3, 0], value=[200, 7])
+    listed = source("l", offset=[3, 0], value=[200, 7])
+    bases = source("a"), source("a-b", offset=3, value=200), listed
     project.check(*bases, derived("d", value, formula, "a", "a-b", "l"))
 
 
