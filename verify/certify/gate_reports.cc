@@ -157,7 +157,6 @@ absl::Status observe_traversal(const GateRuntime& runtime, const PassedOptions& 
                                const GateContext& context, JsonWriter& record) {
   Words words = context.lockstep_command("traverse", runtime);
   options.append_to(words, context);
-  record.field("has_baseline", std::ranges::count(words, "--baseline") != 0);
   std::string witnesses;
   for (int number = 1; witnesses.empty() || path_exists(witnesses); ++number) {
     witnesses = cat(context.evidence_folder, "/witnesses-", number);
@@ -183,47 +182,38 @@ std::string subject_of_search(const JsonNode& report) {
   return cat(report["scenario"].string(), name.empty() ? "" : " stage ", name);
 }
 
-std::string findings_of(const JsonNode& report) {
-  Words findings;
-  if (report["softlocks"].is(JsonNode::Kind::integer) && report["softlocks"].integer() != 0) {
-    findings.push_back(counted(report["softlocks"].unsigned_integer(), "softlock"));
+// Returns what a pass must carry along.
+Words judge_search(const JsonNode& report, Judgement& judgement) {
+  const std::string subject = subject_of_search(report);
+  const Words known = report["accepted"].strings();
+  Words findings = report["findings"].required().strings(), caveats = report["notes"].strings();
+  std::erase_if(findings, [&](const std::string& one) { return std::ranges::count(known, one); });
+  if (!findings.empty()) {
+    judgement.lower(GateStatus::fail, cat(subject, ": ", excerpt(join(findings, ", "), 400)));
   }
-  if (report["unreached"].is(JsonNode::Kind::array) && !report["unreached"].items().empty()) {
-    findings.push_back("never reached: " + join(report["unreached"].strings(), ", "));
+  if (!known.empty()) caveats.push_back(cat(subject, " has known findings: ", join(known, ", ")));
+  if (!report["complete"].boolean()) {
+    judgement.lower(GateStatus::partial, cat(subject, ": the search is incomplete (",
+                                             report["incomplete_because"].string(), ")"));
+  } else if (!report["softlocks"].is(JsonNode::Kind::integer)) {
+    caveats.push_back(cat(subject, " was not searched for softlocks"));
   }
-  return join(findings, "; ");
+  if (subject != report["scenario"].string()) {
+    caveats.emplace_back("a stage is searched only from the entry states that were tried");
+  }
+  return caveats;
 }
 
 void judge_traversal(const JsonNode& observed, const Digest&, Judgement& judgement) {
-  Words complete, cut_short;
-  std::set<std::string> caveats;
+  Words complete;
   for (const JsonNode& report : observed["reports"].items()) {
-    const std::string subject = subject_of_search(report), findings = findings_of(report);
-    (report["complete"].boolean() ? complete : cut_short).push_back(subject);
-    if (!findings.empty() && observed["has_baseline"].boolean()) {
-      caveats.insert(cat(subject, " has findings, which were held against a baseline: ", findings));
-    } else if (!findings.empty()) {
-      judgement.lower(GateStatus::fail, cat(subject, ": ", findings));
-    }
-    if (report["complete"].boolean() && !report["softlocks"].is(JsonNode::Kind::integer)) {
-      caveats.insert(cat(subject, " was not searched for softlocks"));
-    }
-    if (subject != report["scenario"].string()) {
-      caveats.insert("a stage is searched only from the entry states that were tried");
-    }
-    if (report["key"].string() == "state_hash") {
-      caveats.insert("states were told apart by their hash, which is taken to cover them whole");
-    }
-  }
-  if (!cut_short.empty()) {
-    judgement.lower(GateStatus::partial, cat("the search was cut short or coarse in ",
-                                             excerpt(join(cut_short, ", "), 200)));
+    std::ranges::move(judge_search(report, judgement), std::back_inserter(judgement.limits));
+    if (report["complete"].boolean()) complete.push_back(subject_of_search(report));
   }
   judge_exit(observed, judgement);
-  if (!complete.empty() && judgement.status != GateStatus::fail) {
-    judgement.limits.push_back(cat(join(complete, ", "), " certified; later maps are not implied"));
-  }
-  judgement.limits.insert(judgement.limits.end(), caveats.begin(), caveats.end());
+  if (complete.empty() || judgement.status == GateStatus::fail) return;
+  judgement.limits.insert(judgement.limits.begin(),
+                          cat(join(complete, ", "), " certified; later maps are not implied"));
 }
 
 }  // namespace

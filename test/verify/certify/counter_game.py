@@ -36,13 +36,13 @@ class Counter:
         return self.snapshot(request)
 
     def legal(self, _):
-        return {"commands": [{"command": "add", "args": {}}] if self.count < 8 else []}
+        names = ["add", "jump"] if FAULT == "stuck" else ["add"]
+        return {"commands": [{"command": n, "args": {}} for n in names if 0 <= self.count < 8]}
 
     def step(self, request):
         self.tick += 1
-        if not (FAULT == "stuck" and self.count == 3):
-            self.count += 1
-            self.bonus += 3 if FAULT == "generous" else 2
+        self.count = -1 if request["command"] == "jump" else self.count + 1
+        self.bonus += 3 if FAULT == "generous" else 2
         return self.snapshot(request)
 
     def save(self, _):

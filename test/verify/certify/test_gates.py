@@ -101,10 +101,21 @@ def test_replay_state_hash(candidate):
 def test_campaign_traversal(candidate):
     name, settings = "campaign_traversal", {"runtime": runtime(), "threads": 1}
     assert "map01 certified; later maps are not implied" in candidate.gate(name, settings, "pass")
-    assert "certified" not in candidate.gate(name, {**settings, "max_depth": 3}, "partial")
+    limits = candidate.gate(name, {**settings, "max_depth": 3}, "partial")
+    assert "incomplete (max_depth)" in limits and "certified" not in limits
     candidate.forge_record(name, '"exit_status":4', '"exit_status":0')
     candidate.write({**candidate.read(), "gates": {name: "pass"}})
     assert "evidence supports partial" in candidate.verify(code=1)
+
+
+def test_a_softlock_fails_unless_it_was_reviewed(candidate):
+    name, settings = "campaign_traversal", {"runtime": runtime("stuck")}
+    limits = candidate.gate(name, settings, "fail")
+    assert "map01: " in limits and "certified" not in limits
+    baseline = "--baseline", candidate.folder / "known.json", "--update-baseline"
+    lockstep("traverse", runtime("stuck", GAME.parent), *baseline, code=None)
+    limits = candidate.gate(name, {**settings, "baseline": "known.json"}, "pass")
+    assert "map01 has known findings: " in limits
 
 
 def test_built_in_games_come_from_the_package(candidate):
