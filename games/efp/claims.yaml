@@ -1,5 +1,5 @@
 # How each rule of Escape from Pong is known. An offset is in the iNES file: the CPU address, less
-# 0x8000, plus 16. claims.jsonl was recorded from efp.nes on Nestopia with nestopia.json.
+# 0x8000, plus 16. The cited traces were recorded from efp.nes on Nestopia with nestopia.json.
 version: 1
 model: efp
 claims:
@@ -176,12 +176,40 @@ claims:
     offset: 0x3F2
     value: 0x40
   - id: levels
-    class: inferred
-    statement: A lap has this many levels, by the importer's count of the scripts up to that flag.
-    from: [last_script_end]
-    confidence: high
+    class: observed
+    statement: The level that is being played just before the second lap begins.
+    source_path: claims-lap.jsonl
+    source_hash: &lap 2c4b664b37401ff5e41b883542e810498cd74fe2ada3392ac72660bb20a21ff0
+    scenario: power-on
+    tick: 708
+    field: /level
     constant: levels
     value: 13
+  - id: second_lap
+    class: observed
+    statement: Leaving that level begins the second lap.
+    source_path: claims-lap.jsonl
+    source_hash: *lap
+    scenario: power-on
+    tick: 720
+    field: /lap
+    value: 2
+  - id: second_lap_paddle_speed
+    class: measured
+    statement: The paddle's speed on the second lap.
+    procedure: Win the first lap, and compare two ticks on which the ball is below the paddle.
+    units: pixels a tick
+    source_path: claims-lap.jsonl
+    source_hash: *lap
+    scenario: power-on
+    ticks: [720, 721]
+    field: /paddle/y
+    value: 2
+  - id: paddle_speed_is_the_lap
+    class: inferred
+    statement: On every lap the paddle moves as many pixels a tick as the lap's number.
+    from: [paddle_speed, second_lap_paddle_speed]
+    confidence: high
   - id: pause_frames
     class: source
     statement: Each start of a level waits this many video frames, after it is drawn.

@@ -11,6 +11,7 @@ def test_every_claim_holds_and_every_constant_is_covered(game, has_original):
     assert any(claim["supports_parity"] for claim in report["claims"]) == has_original
 
 
-def test_the_emulator_repeats_the_cited_trace():
+def test_the_emulator_repeats_the_cited_traces():
     efp = ROOT / "games" / "efp"
-    lockstep("replay", efp / "claims.jsonl", "--runtime", f"libretro:{efp / 'nestopia.json'}")
+    traces = efp / "claims.jsonl", efp / "claims-lap.jsonl"
+    lockstep("replay", *traces, "--runtime", f"libretro:{efp / 'nestopia.json'}")
