@@ -170,9 +170,10 @@ absl::StatusOr<bool> Player::is_over() {
 }
 
 absl::Status Player::no_tick() const {
-  return runtime_failure(cat(profile_.path, ": /tick: no tick in the ",
-                             counted(profile_.tick.max_lag, "frame"), " after tick ", run_.tick,
-                             "; check the rule, or raise \"max_lag\""));
+  return runtime_failure(cat(
+      profile_.path, ": /tick: no tick in the ", counted(profile_.tick.max_lag, "frame"),
+      " after tick ", run_.tick, "; check the rule, or raise \"max_lag\"",
+      run_.tick > 0 ? "" : "; a title screen needs a scenario with \"start\" or \"wait\": false"));
 }
 
 absl::StatusOr<SavedRun> Player::save() {

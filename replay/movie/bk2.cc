@@ -16,9 +16,9 @@ namespace lockstep {
 namespace {
 
 constexpr unsigned kBk2Pads = 4;
-constexpr std::array<std::string_view, 16> kBk2Buttons = {
-    "a", "b", "select", "start", "up", "down", "left", "right",
-    "l", "r", "x",      "y",     "c",  "z",    "mode", "button"};
+constexpr std::array<std::string_view, 19> kBk2Buttons = {
+    "a", "b", "select", "start", "up",   "down",   "left", "right", "l",  "r",
+    "x", "y", "c",      "z",     "mode", "button", "b1",   "b2",    "run"};
 // BizHawk logs these for every Game Boy Advance game, whether or not its cartridge has the sensor.
 constexpr std::array<std::string_view, 4> kSensors = {"tilt x", "tilt y", "tilt z", "light sensor"};
 
@@ -70,6 +70,7 @@ struct LogColumn {
 
   std::string name;
   Kind kind = Kind::other;
+  unsigned rank = 0;  // Of a button, among those of all pads.
   unsigned bit = 0;
 };
 
@@ -85,7 +86,7 @@ absl::StatusOr<LogColumn> column_named(std::string_view name, const MovieLines& 
   const auto* known = std::find(kBk2Buttons.begin(), kBk2Buttons.end(), word);
   if (known != kBk2Buttons.end() && pad < kBk2Pads) {
     column.kind = button;
-    column.bit = pad * kBk2Buttons.size() + (known - kBk2Buttons.begin());
+    column.rank = pad * kBk2Buttons.size() + (known - kBk2Buttons.begin());
   } else if (word == "reset" || word == "power") {
     column.kind = word == "reset" ? reset : power;
   } else if (std::find(kSensors.begin(), kSensors.end(), word) != kSensors.end()) {
@@ -113,6 +114,23 @@ absl::StatusOr<std::vector<LogColumn>> read_log_key(const MovieLines& lines) {
     LOCKSTEP_ASSIGN(columns.emplace_back(), column_named(name, lines));
   }
   return columns;
+}
+
+// Lists the buttons in one order, whatever the order of the columns.
+absl::Status name_buttons(std::vector<LogColumn>& columns, const MovieLines& lines, Movie& movie) {
+  for (unsigned rank = 0; rank < kBk2Pads * kBk2Buttons.size(); ++rank) {
+    for (LogColumn& column : columns) {
+      if (column.kind != LogColumn::Kind::button || column.rank != rank) continue;
+      const std::string name =
+          pad_button_name(rank / kBk2Buttons.size(), kBk2Buttons[rank % kBk2Buttons.size()]);
+      if (!movie.buttons.empty() && movie.buttons.back() == name) {
+        return lines.error(cat("\"", column.name, "\" is listed twice"));
+      }
+      column.bit = movie.buttons.size();
+      movie.buttons.push_back(name);
+    }
+  }
+  return movie.buttons.size() <= 64 ? absl::OkStatus() : lines.error("more than 64 buttons");
 }
 
 // Takes a character, or a sensor's padded number and comma, and says whether it is in use.
@@ -165,6 +183,7 @@ absl::Status read_input_log(MovieLines lines, Movie& movie) {
       LOCKSTEP_ASSIGN(movie.frames.emplace_back(), read_log_row(columns, lines));
     } else {
       LOCKSTEP_ASSIGN(columns, read_log_key(lines));
+      LOCKSTEP_TRY(name_buttons(columns, lines, movie));
     }
   }
   return absl::OkStatus();
@@ -193,9 +212,6 @@ absl::Status read_bk2_header(MovieLines lines, Movie& movie) {
 absl::StatusOr<Movie> read_bk2(std::string_view bytes, const std::string& name) {
   LOCKSTEP_ASSIGN(const ZipArchive zip, ZipArchive::open(bytes, name));
   Movie movie{.path = name, .format = "bk2"};
-  for (unsigned pad = 0; pad < kBk2Pads; ++pad) {
-    for (const auto button : kBk2Buttons) movie.buttons.push_back(pad_button_name(pad, button));
-  }
   LOCKSTEP_ASSIGN(const std::string header, zip.read("Header.txt"));
   LOCKSTEP_TRY(read_bk2_header({header, name + ": Header.txt"}, movie));
   for (const char* state : {"Core.bin", "Core.bin.zst", "CoreText.txt"}) {

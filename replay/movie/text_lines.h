@@ -20,9 +20,10 @@ class MovieLines {
   /// Moves to the next line that is not blank; false at the end.
   bool next() {
     for (line_ = {}; line_.empty() && !rest_.empty(); ++number_) {
-      line_ = rest_.substr(0, rest_.find('\n'));
-      rest_.remove_prefix(std::min(line_.size() + 1, rest_.size()));
-      line_ = line_.substr(0, line_.find_last_not_of(" \t\r") + 1);
+      line_ = rest_.substr(0, rest_.find_first_of("\r\n"));
+      rest_.remove_prefix(line_.size());
+      rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : rest_.empty() ? 0 : 1);
+      line_ = line_.substr(0, line_.find_last_not_of(" \t") + 1);
     }
     return !line_.empty();
   }

@@ -12,17 +12,38 @@ namespace {
 
 using TickSteps = std::vector<TickPlan::Step>;
 
-// A rule that waits shows the state just before the next tick; any other, that just after this one.
-absl::StatusOr<TickSteps> find_ticks(const Movie& movie, const TickRule& rule, Session& session) {
+// After its end a movie holds no button.
+MovieFrame frame_of(const Movie& movie, std::size_t frame) {
+  return frame < movie.frames.size() ? movie.frames[frame] : MovieFrame();
+}
+
+// Under a rule that does not wait, a press ends with its tick, or with the game.
+absl::StatusOr<TickSteps> find_ticks(const Movie& movie, Session& session) {
   TickSteps ticks;
   for (std::size_t frame = 0; frame < movie.frames.size() && !session.reply().is_over(); ++frame) {
-    const Tick tick_before = session.tick();
-    const std::optional<Digest> hash_before = session.reply().hash;
+    const Tick before = session.tick();
     LOCKSTEP_TRY(session.step(movie.press(movie.frames[frame])));
-    if (session.tick() == tick_before) continue;
-    if (rule.waits() && !ticks.empty()) ticks.back().hash = hash_before;
-    ticks.push_back({frame, rule.waits() ? std::nullopt : session.reply().hash});
+    const Reply& reply = session.reply();
+    if (reply.tick != before || reply.is_over()) ticks.push_back({frame, reply.hash});
   }
+  return ticks;
+}
+
+// Under a rule that waits, a press ends just before the next tick, which may lie past the movie.
+absl::StatusOr<TickSteps> find_waiting_ticks(Movie& movie, const TickRule& rule, Session& session) {
+  TickSteps ticks;
+  const std::size_t end = movie.frames.size();
+  for (std::size_t frame = 0; frame <= end + rule.max_lag; ++frame) {
+    if (session.reply().is_over() || (frame >= end && ticks.empty())) return ticks;
+    const Tick before = session.tick();
+    LOCKSTEP_TRY(session.step(movie.press(frame_of(movie, frame))));
+    if (session.tick() != before && frame >= end) return ticks;
+    if (session.tick() != before) ticks.push_back({frame});
+    if (!ticks.empty()) ticks.back().hash = session.reply().hash;
+  }
+  movie.notes.push_back(cat(movie.path, ": the tick in frame ", ticks.back().frame,
+                            " is left out, since the game never ticks again"));
+  ticks.pop_back();
   return ticks;
 }
 
@@ -36,7 +57,8 @@ bool lag_input_is_plain(const Movie& movie, const TickRule& rule, const TickStep
     }
     frame = tick.frame + 1;
   }
-  return true;
+  const auto is_idle = [](const MovieFrame& other) { return other.held == 0; };
+  return !rule.waits() || std::all_of(movie.frames.begin() + frame, movie.frames.end(), is_idle);
 }
 
 // The first tick that goes wrong when the lag frames' input is left out. A game that then waits for
@@ -50,13 +72,15 @@ std::optional<std::size_t> rehearse(const Movie& movie, const TickSteps& ticks, 
 }
 
 // Why the movie cannot be played in ticks; empty if it can.
-absl::StatusOr<std::string> scout(const Movie& movie, const LibretroProfile& profile,
+absl::StatusOr<std::string> scout(Movie& movie, const LibretroProfile& profile,
                                   const RuntimeOptions& options, TickPlan& plan) {
   LOCKSTEP_ASSIGN(AdapterFactory factory, open_libretro(profile.path, options));
   LOCKSTEP_ASSIGN(Session session, Runtime("libretro:" + profile.path, std::move(factory)).start());
   const Start start{plan.power_on_scenarios.front()};
   LOCKSTEP_TRY(session.reset(start));
-  LOCKSTEP_ASSIGN(plan.ticks, find_ticks(movie, profile.tick, session));
+  LOCKSTEP_ASSIGN(plan.ticks, profile.tick.waits()
+                                  ? find_waiting_ticks(movie, profile.tick, session)
+                                  : find_ticks(movie, session));
   if (plan.ticks.empty()) return "it ends before the first tick";
   if (lag_input_is_plain(movie, profile.tick, plan.ticks)) return "";
   LOCKSTEP_TRY(session.reset(start));

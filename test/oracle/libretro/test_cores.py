@@ -1,14 +1,16 @@
-"""Nestopia, Gambatte and mGBA on the programs of roms.py, whose source gives the expected values."""
+"""Nestopia, Gambatte and mGBA on the programs of roms.py; their source gives what to expect."""
 
 import base64
 import gzip
 import hashlib
+import json
+import re
 import struct
 import zlib
 
 import pytest
 
-from harness import lockstep, lockstep_json, read_lines
+from harness import ROOT, lockstep, lockstep_json, read_lines
 from oracle.libretro.playing import Served, column, play_bare, press, record
 from oracle.libretro.roms import advance_runtime, byte_at, game_boy_runtime, nes_runtime
 
@@ -151,6 +153,21 @@ def test_a_start_state_from_another_front_end(tmp_path, pack):
     assert column(record(tmp_path, runtime, [press("right")]), "x") == [9, 10]
     provenance = read_lines(tmp_path / "trace.jsonl")[1]["provenance"]
     assert provenance["start_states"] == {"saved": hashlib.sha256(state).hexdigest()}
+
+
+def test_the_walk_in_the_docs_ends_in_a_trace_that_replays(tmp_path):
+    walk = (ROOT / "docs/oracles.md").read_text().split("## The profile")[0]
+    profile, output = {}, ""
+    for language, block in re.findall(r"```(\w*)\n(.*?)```", walk, re.DOTALL):
+        if language == "json":
+            profile |= json.loads(block)
+            (tmp_path / "pong.json").write_text(json.dumps(profile))
+        elif language == "sh":
+            for line in block.splitlines():
+                output = lockstep(*line.split()[1:], cwd=tmp_path).stdout
+        else:
+            assert block == output
+    assert "match (300 frames" in output
 
 
 CORRIDOR = {

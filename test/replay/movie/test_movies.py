@@ -56,6 +56,7 @@ RETRO = (
 SAME_MOVIE = {
     "text": TEXT,
     "crlf": TEXT.replace(b"\n", b"\r\n"),
+    "cr": TEXT.replace(b"\n", b"\r"),
     "gzip": gzip.compress(TEXT),
     "utf-16": TEXT.decode().encode("utf-16"),
     "length": TEXT.replace(b"port2", b"length 3\nport2") + b"editor data",
@@ -111,6 +112,7 @@ REFUSED = {
     "save state (Core.bin)": bk2(RETRO, **{"Core.bin": "state"}),
     "P2 Zapper X": bk2("LogKey:#P2 Zapper X|P2 Fire|\n|    0,.|\n"),
     "FDS Eject": bk2("LogKey:#FDS Eject|#P1 A|\n|.|A|\n|E|.|\n"),
+    "listed twice": bk2("LogKey:#P1 A|P1 A|\n|AA|\n"),
     "Tilt X": bk2("LogKey:#Tilt X|A|\n|  -10,.|\n"),
     "Input Log.txt:2: byte 5": bk2("LogKey:#Reset|#P1 A|\n|.|A.|\n"),
 }
@@ -168,6 +170,21 @@ def test_a_movie_becomes_ticks_unless_its_lag_frames_matter(tmp_path, lag, unit,
         "movie": {"format": "fm2", "name": "run.fm2", "sha256": hashlib.sha256(movie).hexdigest()},
         "played_in": unit,
     }
+
+
+@pytest.mark.parametrize("wait", [True, False])
+def test_a_game_that_is_won_in_a_lag_frame_is_won_in_ticks_too(tmp_path, wait):
+    rule = {"changes": byte_at(3), "look_ahead": wait}
+    runtime = nes_runtime(tmp_path, tick=rule, won={**byte_at(5), "equals": 1})
+    lines = recorded(tmp_path, runtime, fm2(rows(*BOOT, "A", *BOOT)))
+    assert (lines[2]["source"]["played_in"], lines[-1]["status"]) == ("ticks", "won")
+
+
+def test_a_movie_may_end_where_the_game_stops_ticking(tmp_path):
+    before_the_end = {"all": [{**byte_at(6), "equals": 1}, {**byte_at(4), "max": 2}]}
+    runtime = nes_runtime(tmp_path, tick={"ready": before_the_end, "max_lag": 10})
+    lines = recorded(tmp_path, runtime, fm2(rows(*BOOT, RIGHT, RIGHT, RIGHT, "")))
+    assert (lines[2]["source"]["played_in"], lines[-1]["values"]["x"]) == ("ticks", 2)
 
 
 def test_a_movie_resets_the_console(tmp_path):
