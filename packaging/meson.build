@@ -93,9 +93,9 @@ configure_file(
   input: 'lockstep-plugin.pc.in',
   output: 'lockstep-plugin-uninstalled.pc',
   configuration: {
-    'PREFIX': meson.project_source_root(),
+    'PREFIX': meson.project_source_root().replace(' ', '\\ '),
     'PROGRAM': lockstep.full_path(),
-    'INCLUDES': '"${prefix}"',
+    'INCLUDES': '${prefix}',
     'VERSION': meson.project_version(),
   },
 )

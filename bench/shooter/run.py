@@ -67,6 +67,8 @@ def time_traces(folder: Path, steps: int) -> dict[str, float]:
         seconds["record" + label] = recording / (steps + 1)
         seconds["replay" + label] = replaying / (steps + 1)
     check_last_step(trace, steps)
+    without_disk, _ = lockstep("record", PLUGIN, "--random", steps, "-o", os.devnull)
+    seconds["record, no disk"] = without_disk / (steps + 1)
     return seconds
 
 

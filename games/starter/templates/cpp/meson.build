@@ -2,7 +2,8 @@ project('@NAME@', 'cpp', default_options: ['cpp_std=c++20', 'buildtype=release']
 
 # Only headers are needed. They come from an installed Lockstep, or from subprojects/lockstep.wrap.
 lockstep_dep = dependency('lockstep-plugin')
-lockstep = find_program(lockstep_dep.get_variable('program'))
+program = lockstep_dep.get_variable('program').replace('\\ ', ' ')  # pkg-config escapes spaces.
+lockstep = find_program(program)
 
 game = shared_module(
   '@LIBRARY@',
