@@ -39,6 +39,8 @@ library_headers = {
     'session.h',
   ],
   'replay': ['divergence.h', 'recorder.h', 'replayer.h'],
+  'traverse': ['progress.h', 'report.h', 'traverse.h'],
+  'verify/compare': ['compare.h', 'coverage.h', 'field_table.h'],
 }
 
 foreach headers : [plugin_headers, library_headers]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 
 import pytest
 
@@ -13,11 +14,12 @@ PYTHON = "exec:python3 game.py"
 def create_and_test(run, folder, language):
     """Runs the very commands that `new` prints."""
     commands = lockstep("new", folder, "--lang", language).stdout.splitlines()[1:]
-    path = f"{BUILD}{os.pathsep}{os.environ['PATH']}"
-    run("sh", "-ec", "\n".join(commands), env={**os.environ, "PATH": path})
+    run("sh", "-ec", "\n".join(commands))
 
 
-def test_the_c_and_python_projects_work_at_once_and_agree(tmp_path, run):
+def test_the_c_and_python_projects_work_at_once_and_agree(tmp_path, run, monkeypatch):
+    for folder in (os.path.dirname(sys.executable), str(BUILD)):
+        monkeypatch.setenv("PATH", folder, prepend=os.pathsep)
     # Meson reserves the name "test".
     c, python = tmp_path / "it's C/test", tmp_path / "python"
     create_and_test(run, c, "c")
@@ -27,6 +29,7 @@ def test_the_c_and_python_projects_work_at_once_and_agree(tmp_path, run):
     for runtime, folder in ((plugin, c), (PYTHON, python)):
         lockstep("record", runtime, "--random", 50, "-o", "traces/random.jsonl", cwd=folder)
         lockstep("replay", "traces", "--runtime", runtime, cwd=folder)
+        lockstep("bench", runtime, "--time", "20ms", cwd=folder)
         [report] = lockstep_json("traverse", runtime, cwd=folder)
         reports.append({key: report[key] for key in ("states", "transitions", "wins", "softlocks")})
         # By the map: four squares to the key, then two south, two east and one south.

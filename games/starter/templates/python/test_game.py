@@ -23,7 +23,7 @@ class GameTest(unittest.TestCase):
         self.lockstep("replay", "traces", "--runtime", RUNTIME)
 
     def test_it_is_deterministic(self) -> None:
-        self.lockstep("check", RUNTIME)
+        self.lockstep("check", RUNTIME, "--steps", "200")
 
     def test_it_can_always_be_won(self) -> None:
         self.lockstep("traverse", RUNTIME)
