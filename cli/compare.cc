@@ -24,6 +24,7 @@ struct CompareArguments {
   std::string from;
   std::string alphabet;
   bool no_restore = false;
+  bool no_alternatives = false;
   bool json = false;
   std::string output;
   std::string html;
@@ -43,6 +44,7 @@ absl::StatusOr<CompareOptions> compare_options(const CompareArguments& arguments
   CompareOptions options = arguments.options;
   LOCKSTEP_ASSIGN(options.mask, arguments.mask.mask());
   options.restore = !arguments.no_restore;
+  options.alternatives = !arguments.no_alternatives;
   options.progress = occasional_notes();
   if (options.workers == 0) {
     // A script inside an emulator serves one connection at a time.
@@ -138,6 +140,8 @@ void add_compare(Command& root) {
   add_compare_budgets(command, arguments.options);
   command.flag("--unguided", arguments.options.unguided, "Plain random play");
   command.flag("--no-restore", arguments.no_restore, "Never save or restore; reset and replay");
+  command.flag("--no-alternatives", arguments.no_alternatives,
+               "Diverge even where the model lists the oracle's outcome as possible");
   arguments.mask.add_to(command);
   command.option("-o,--output", arguments.output, "Write a divergence here, as a trace")
       .shown_as("TRACE");

@@ -33,6 +33,10 @@ PageSection search_section(const CompareResult& result) {
   section.lines.push_back(cat("scenario ", result.start.scenario, ", seed ", result.start.seed));
   section.lines.push_back(cat(counted(result.replay.frames, "step"), " compared, ",
                               with_commas(result.explored_steps), " explored on the model alone"));
+  for (const auto& [scenario, steps] : result.alternative_steps) {
+    section.lines.push_back(cat("let pass: ", counted(steps, "step"),
+                                " on which the oracle did as ", scenario, " does"));
+  }
   if (!result.shrunk) return section;
   const ShrinkSummary& shrunk = *result.shrunk;
   section.lines.push_back(cat(
@@ -115,7 +119,9 @@ std::string compare_json(const CompareResult& result) {
   json.field("oracle", result.oracle).field("scenario", result.start.scenario);
   json.field("seed", result.start.seed).field("explored_steps", result.explored_steps);
   write_coverage(result.coverage, json.key("coverage"));
-  json.key("shrunk");
+  json.key("alternative_steps").begin_object();
+  for (const auto& [scenario, steps] : result.alternative_steps) json.field(scenario, steps);
+  json.end_object().key("shrunk");
   if (result.shrunk) {
     write_shrunk(*result.shrunk, json);
   } else {

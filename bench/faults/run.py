@@ -38,11 +38,18 @@ def lockstep(fault: Fault, *arguments: str, stdin: str = "") -> subprocess.Compl
     return done
 
 
-def hunt(fault: Fault, trace: Path, *options: str) -> dict[str, Any]:
-    done = lockstep(fault, "compare", plugin_of(fault), ORACLES[fault.game], "--json",
+def hunt(fault: Fault, oracle: str, trace: Path, *options: str) -> dict[str, Any]:
+    done = lockstep(fault, "compare", plugin_of(fault), oracle, "--json",
                     "--scenario", fault.scenario, "-o", str(trace), *options)
     report: dict[str, Any] = json.loads(done.stdout)
     return report
+
+
+def shows_fault(fault: Fault, trace: str) -> bool:
+    """Whether the faulty copy fails on the trace otherwise than the true model does, if at all."""
+    faulty, true = (json.loads(lockstep(fault, "replay", trace, "--json", "--runtime", name).stdout)
+                    for name in (plugin_of(fault), fault.game))
+    return bool(faulty["divergence"] and faulty["divergence"] != true["divergence"])
 
 
 def removable_commands(fault: Fault, report: dict[str, Any], folder: Path) -> list[int]:
@@ -54,7 +61,7 @@ def removable_commands(fault: Fault, report: dict[str, Any], folder: Path) -> li
         lockstep(fault, "record", ORACLES[fault.game], "--scenario", fault.scenario,
                  "--seed", str(report["seed"]), "--commands", "-", "-o", trace,
                  stdin="".join(lines[:at] + lines[at + 1:]))
-        if lockstep(fault, "replay", trace, "--runtime", plugin_of(fault)).returncode == 1:
+        if shows_fault(fault, trace):
             removable.append(at)
     return removable
 
@@ -65,15 +72,22 @@ def processor_seconds() -> float:
 
 
 def measure(fault: Fault, arguments: argparse.Namespace, folder: Path) -> bool:
-    options = ["--seed", str(arguments.seed), "--max-time", str(arguments.limit),
-               "--workers", str(arguments.workers)]
+    options = ["--seed", str(arguments.seed), "--workers", str(arguments.workers)]
+    if arguments.steps:
+        options += ["--steps", str(arguments.steps)]
+    else:
+        options += ["--max-time", str(arguments.limit)]
     if arguments.unguided:
-        options += ["--unguided", "--shrink-time", "0"]
+        options.append("--unguided")
+    options += ["--shrink-time", "0" if arguments.unguided else "1h"]
+    oracle = fault.game if arguments.stand_in else ORACLES[fault.game]
     began, used = time.monotonic(), processor_seconds()
-    report = hunt(fault, folder / "found.jsonl", *options)
+    report = hunt(fault, oracle, folder / "found.jsonl", *options)
     seconds, used = time.monotonic() - began, processor_seconds() - used
     shrunk = report["shrunk"]
     passed = bool(shrunk and shrunk["minimal"] and seconds <= arguments.limit)
+    if shrunk and not shows_fault(fault, str(folder / "found.jsonl")):
+        sys.exit(f"{fault.name}: the true model fails on the same trace")
     if shrunk and arguments.verify and removable_commands(fault, report, folder):
         print(f"{fault.name}: the shrunk trace is not minimal", file=sys.stderr)
         passed = False
@@ -89,6 +103,8 @@ def main() -> int:
     parser.add_argument("--unguided", action="store_true", help="plain random play, not shrunk")
     parser.add_argument("--verify", action="store_true")
     parser.add_argument("--limit", type=float, default=60, help="seconds for each fault")
+    parser.add_argument("--steps", type=int, help="end each search by steps, not by the limit")
+    parser.add_argument("--stand-in", action="store_true", help="the true model as the oracle")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--workers", type=int, default=2)
     arguments = parser.parse_args()

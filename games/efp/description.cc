@@ -41,7 +41,8 @@ void write_campaign(JsonWriter& json) {
 std::string game_description() {
   JsonWriter json;
   json.begin_object().field("game", "efp").field("build", "1");
-  json.key("scenarios").raw(R"(["power-on"])").key("media").raw(kMedia);
+  json.key("scenarios").begin_array().value("power-on").value(kEscapeWinsScenario).end_array();
+  json.key("media").raw(kMedia);
   json.key("commands").raw(kCommands);
   write_campaign(json);
   json.key("invariants").raw(R"(["ball-on-screen", "sideways-speed-limit"])");

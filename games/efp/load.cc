@@ -7,7 +7,7 @@ std::optional<EscapeFromPong> EscapeFromPong::load(const Scenario& scenario, std
   const std::string_view bytes(reinterpret_cast<const char*>(scenario.media.data()),
                                scenario.media.size());
   const absl::StatusOr<Imported<World>> imported = import_rom(bytes, "the ROM");
-  if (imported.ok()) return EscapeFromPong(imported->data);
+  if (imported.ok()) return EscapeFromPong(imported->data, scenario.name == kEscapeWinsScenario);
   error = message_of(imported.status());
   return std::nullopt;
 }

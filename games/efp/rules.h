@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "games/efp/coarse.h"
 #include "games/efp/state.h"
@@ -22,6 +23,10 @@ inline constexpr int kPaddleRestTo = 16;
 /// The game never ends; this many laps have content ids and stages.
 inline constexpr int kCampaignLaps = 3;
 
+/// When the ball dies and escapes on one tick, the original's outcome depends on the processor
+/// cycle at which the frame began. Scenario power-on has it die; in this one it escapes.
+inline constexpr std::string_view kEscapeWinsScenario = "power-on~escape-wins";
+
 /// Escape from Pong (NES, 2003). One tick is one run of the original's play routine.
 /// Sums wrap at the width of their field, as they do there.
 class EscapeFromPong {
@@ -31,7 +36,7 @@ class EscapeFromPong {
 
   static const std::string kDescription;
 
-  explicit EscapeFromPong(const World& world) : world_(world) {}
+  EscapeFromPong(const World& world, bool escape_wins) : world_(world), escape_wins_(escape_wins) {}
   static std::optional<EscapeFromPong> load(const Scenario& scenario, std::string& error);
   [[nodiscard]] std::string describe() const;
 
@@ -77,7 +82,7 @@ class EscapeFromPong {
     chase(state, seen_y);
     meet_paddle(state, seen_x, seen_y, outcome);
     if (outcome.died || outcome.escaped) [[unlikely]] {
-      if (!outcome.died) next_level(state);
+      if (outcome.escaped && (escape_wins_ || !outcome.died)) next_level(state);
       start_level(state);
     }
   }
@@ -225,6 +230,7 @@ class EscapeFromPong {
   }
 
   World world_;
+  bool escape_wins_;
 };
 
 }  // namespace lockstep::efp

@@ -39,6 +39,7 @@ class Comparer {
     result_.replay.frames = tally.steps;
     result_.replay.hashed_frames = tally.hashed_steps;
     result_.explored_steps = tally.explored_steps;
+    result_.alternative_steps = tally.alternative_steps;
     result_.coverage.merge(tally.coverage);
     std::erase_if(result_.coverage.ranges,
                   [&](const auto& range) { return !options_.mask.counts(range.first); });
@@ -77,6 +78,10 @@ class Comparer {
     if (options_.alphabet.empty() && !pair.model().session().hello().can("legal") &&
         !pair.oracle().session().hello().can("legal")) {
       return bad_input("neither runtime lists its legal commands; give some with --alphabet FILE");
+    }
+    if (const CompiledGame* game = setting_.model.compiled(); game && options_.alternatives) {
+      LOCKSTEP_ASSIGN(setting_.alternatives,
+                      Alternatives::of(*game, setting_.start, pair.oracle().session().hello()));
     }
     return make_scout();
   }
@@ -135,10 +140,8 @@ class Comparer {
     setting_.say(cat("found a divergence ", counted(steps_before, "step"), " from the reset"));
     Pair& pair = pairs_.front();
     const bool restored = pair.model().can_restore() || pair.oracle().can_restore();
-    LOCKSTEP_TRY(close_pairs());
-    LOCKSTEP_TRY(confirm(setting_, mismatch, restored).status());
     for (const bool with_holds : {true, false}) {
-      LOCKSTEP_TRY(open_pairs());
+      if (pairs_.empty()) LOCKSTEP_TRY(open_pairs());
       LOCKSTEP_ASSIGN(Shrunk shrunk, shrink(setting_, pairs_, std::move(mismatch), with_holds));
       mismatch = std::move(shrunk.mismatch);
       LOCKSTEP_ASSIGN(const std::vector<Command> commands, commands_for(mismatch));

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -36,6 +37,8 @@ struct CompareOptions {
   bool unguided = false;
   /// If false, states are reached by reset and replay alone.
   bool restore = true;
+  /// Whether a step that goes as one of the model's "SCENARIO~NAME" scenarios is let pass.
+  bool alternatives = true;
 
   /// Told what is going on, as a line of text.
   std::function<void(const std::string&)> progress;
@@ -57,6 +60,8 @@ struct CompareResult {
   Start start;
   std::uint64_t explored_steps = 0;  ///< On the model alone.
   CoverageReport coverage;
+  /// How many steps went as each alternative scenario has it. Play went no further along them.
+  std::map<std::string, std::uint64_t> alternative_steps;
   std::optional<ShrinkSummary> shrunk;
 };
 

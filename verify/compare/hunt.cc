@@ -157,6 +157,10 @@ class Hunt {
 
   absl::StatusOr<std::optional<Mismatch>> run() {
     LOCKSTEP_ASSIGN(std::optional<Mismatch> mismatch, pairs_.front().play(opening_));
+    if (mismatch && mismatch->alternative) {
+      return bad_input(cat("the search cannot start there: on step ", steps_in(mismatch->path),
+                           " the oracle does as scenario ", *mismatch->alternative, " does"));
+    }
     if (mismatch) return mismatch;
     open_explorer();
     int idle_rounds = 0;
@@ -234,7 +238,7 @@ class Hunt {
         JobResult& result = results[at];
         const auto should_stop = [&] { return at > first_failed || deadline_.passed(); };
         result.status = JobRun(setting_, pairs_[worker], jobs[at], result, should_stop).run();
-        if (result.status.ok() && !result.mismatch) continue;
+        if (result.status.ok() && (!result.mismatch || result.mismatch->alternative)) continue;
         std::size_t failed = first_failed;
         while (at < failed && !first_failed.compare_exchange_weak(failed, at)) {
         }
@@ -249,7 +253,10 @@ class Hunt {
       tally_.hashed_steps += result.hashed_steps;
       tally_.coverage.merge(result.coverage.report());
       LOCKSTEP_TRY(result.status);
-      if (result.mismatch) return std::move(result.mismatch);
+      if (!result.mismatch) continue;
+      if (!result.mismatch->alternative) return std::move(result.mismatch);
+      // With no new step, it is one that an earlier job has met.
+      if (result.steps > 0) ++tally_.alternative_steps[*result.mismatch->alternative];
     }
     return std::nullopt;
   }

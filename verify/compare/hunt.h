@@ -13,6 +13,7 @@ struct HuntTally {
   std::uint64_t hashed_steps = 0;
   std::uint64_t explored_steps = 0;
   CoverageReport coverage;
+  std::map<std::string, std::uint64_t> alternative_steps;
 };
 
 /// Compares paths, on one thread for each pair, until the sides differ or the budget ends. Work is

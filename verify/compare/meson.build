@@ -1,4 +1,5 @@
 verify_sources += files(
+  'alternatives.cc',
   'chooser.cc',
   'compare.cc',
   'confirm.cc',

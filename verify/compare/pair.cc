@@ -11,11 +11,12 @@ absl::StatusOr<Pair> Pair::open(const Setting& setting, bool may_restore) {
   LOCKSTEP_ASSIGN(Player model, Player::open(setting.model, setting.start, may_restore));
   LOCKSTEP_ASSIGN(Player oracle, Player::open(setting.oracle, setting.start, may_restore));
   LOCKSTEP_TRY(model.session().use_volatile(oracle.session().hello().volatile_fields));
-  return Pair(std::move(model), std::move(oracle), setting.options.mask);
+  return Pair(std::move(model), std::move(oracle), setting);
 }
 
 bool Pair::replies_agree() {
-  const Comparison comparison = compare_replies(oracle_.reply(), actual(), *mask_, {});
+  const Comparison comparison =
+      compare_replies(oracle_.reply(), actual(), setting_->options.mask, {});
   state_compared_ = comparison.state_compared;
   // Every position that the oracle knows must be one up to which the sides agree.
   if (comparison.divergence) oracle_.forget_position();
@@ -28,7 +29,11 @@ absl::StatusOr<bool> Pair::step(const Command* command) {
   return replies_agree();
 }
 
-Mismatch Pair::mismatch(Path path) const { return {std::move(path), oracle_.reply(), actual()}; }
+Mismatch Pair::mismatch(Path path) const {
+  std::optional<std::string> alternative =
+      setting_->alternatives.explain(path, oracle_.reply(), actual(), setting_->options.mask);
+  return {std::move(path), oracle_.reply(), actual(), std::move(alternative)};
+}
 
 absl::StatusOr<std::optional<std::size_t>> Pair::begin(PathView skippable) {
   LOCKSTEP_ASSIGN(const std::optional<std::size_t> known, oracle_.rewind(skippable));

@@ -14,6 +14,8 @@ struct Mismatch {
   Path path;
   Reply expected;  ///< The oracle's.
   Reply actual;
+  /// If set, this is no divergence: the oracle did as this other scenario of the model does.
+  std::optional<std::string> alternative;
 };
 
 /// The model and the oracle, moved together and compared after every step.
@@ -42,8 +44,8 @@ class Pair {
   [[nodiscard]] bool state_compared() const { return state_compared_; }
 
  private:
-  Pair(Player model, Player oracle, const FieldMask& mask)
-      : model_(std::move(model)), oracle_(std::move(oracle)), mask_(&mask) {}
+  Pair(Player model, Player oracle, const Setting& setting)
+      : model_(std::move(model)), oracle_(std::move(oracle)), setting_(&setting) {}
 
   bool replies_agree();
   // The moves that are behind both sides; nothing if they differ at the reset.
@@ -51,7 +53,7 @@ class Pair {
 
   Player model_;
   Player oracle_;
-  const FieldMask* mask_;
+  const Setting* setting_;
   bool state_compared_ = false;
 };
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "verify/compare/alternatives.h"
 #include "verify/compare/compare.h"
 #include "verify/compare/moves.h"
 #include "verify/compare/scout.h"
@@ -40,6 +41,7 @@ struct Setting {
   /// Null unless the model is compiled and no alphabet limits the play. Only hints() is for all
   /// threads.
   Scout* scout = nullptr;
+  Alternatives alternatives;
 };
 
 }  // namespace lockstep::guided

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "base/cat.h"
 #include "base/text.h"
@@ -15,6 +16,8 @@ namespace {
 
 // An edit this close to the end is cheap to test, even outside the last region.
 constexpr std::uint64_t kCheapSteps = 64;
+// The steps that a slow oracle may spend on holds and arguments.
+constexpr std::uint64_t kSimplifyingSteps = 3000;
 
 // A candidate: `count` moves from `at` are replaced by `replacement`, if that has a command.
 struct Edit {
@@ -29,7 +32,13 @@ struct Preview {
   std::uint64_t last_region = 0;     // In which the last step begins.
   std::size_t last_region_from = 0;  // The move during which it was entered.
   std::set<std::uint64_t> regions;
+  std::vector<std::uint64_t> entries;  // The steps taken before each region began.
 };
+
+std::uint64_t shared_steps(PathView a, PathView b) {
+  const auto end = std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first;
+  return steps_in({a.begin(), end});
+}
 
 std::uint64_t hash_of_path(PathView path) {
   std::uint64_t hash = 0;
@@ -51,6 +60,7 @@ class Shrinker {
 
   absl::StatusOr<Shrunk> run(Mismatch mismatch) {
     LOCKSTEP_TRY(adopt(std::move(mismatch)));
+    LOCKSTEP_TRY(transplant());
     std::size_t quiet_passes = 0;
     for (bool exhaustive = false; quiet_passes < 2 && !deadline_.passed();) {
       const Path before = path();
@@ -79,12 +89,14 @@ class Shrinker {
     if (setting_.model.compiled() == nullptr) return seen;
     Player& model = pairs_.front().model();
     LOCKSTEP_TRY(model.go_to({}));
+    std::uint64_t steps = 0;
     for (std::size_t at = 0; at < moves.size(); ++at) {
-      for (std::uint32_t held = 0; held < moves[at].hold; ++held) {
+      for (std::uint32_t held = 0; held < moves[at].hold; ++held, ++steps) {
         const std::uint64_t region = region_of(model.state());
         if (region != seen.last_region) {
           seen.regions.insert(seen.last_region = region);
           seen.last_region_from = at;
+          seen.entries.push_back(steps);
         }
         seen.state_before_end = model.state().hash;
         LOCKSTEP_TRY(model.step(moves[at].command));
@@ -141,13 +153,33 @@ class Shrinker {
     for (const auto& result : results) LOCKSTEP_TRY(result.status());
     for (std::size_t at = 0; at < batch.size(); ++at) {
       ++shrunk_.tests;
-      if (results[at]->has_value()) {
+      tested_steps_ += steps_in(batch[at]) - shared_steps(batch[at], path());
+      if (results[at]->has_value() && !(*results[at])->alternative) {
         LOCKSTEP_TRY(adopt(**std::move(results[at])));
         return at;
       }
       agreeing_.insert(hash_of_path(batch[at]));
     }
     return std::nullopt;
+  }
+
+  // What goes wrong in a late region may go wrong in an early one, which saves the most by far.
+  absl::Status transplant() {
+    const std::vector<std::uint64_t> entries = preview_.entries;
+    if (entries.size() < 2) return absl::OkStatus();
+    const Path steps = setting_.pool.regrouped(path(), false);
+    const PathView ending = PathView(steps).subspan(entries.back());
+    std::vector<Path> batch;
+    for (std::size_t region = 0; region + 1 < entries.size() && !deadline_.passed(); ++region) {
+      Path& candidate = batch.emplace_back();
+      append_steps(candidate, path(), entries[region]);
+      const Path regrouped = setting_.pool.regrouped(ending, with_holds_);
+      candidate.insert(candidate.end(), regrouped.begin(), regrouped.end());
+      if (batch.size() < pairs_.size() && region + 2 < entries.size()) continue;
+      LOCKSTEP_ASSIGN(const auto adopted, test(std::exchange(batch, {})));
+      if (adopted) break;
+    }
+    return absl::OkStatus();
   }
 
   absl::Status remove_chunks(std::size_t chunk, bool all) {
@@ -185,9 +217,18 @@ class Shrinker {
     for (std::size_t chunk = path().size() / 2; chunk > 0; chunk /= 2) {
       LOCKSTEP_TRY(remove_chunks(chunk, false));
     }
-    for (std::size_t at = 0; at < path().size() && !deadline_.passed();) {
-      LOCKSTEP_ASSIGN(const auto adopted, try_edits(simplifications(at), false));
-      if (!adopted) ++at;
+    return simplify();
+  }
+
+  // From the end, where a test is cheapest, for as long as the allowance lasts.
+  absl::Status simplify() {
+    const bool is_limited = setting_.oracle.compiled() == nullptr;
+    for (std::size_t left = path().size(); left > 0 && !deadline_.passed();) {
+      if (is_limited && simplifying_steps_ > kSimplifyingSteps) break;
+      const std::uint64_t before = tested_steps_;
+      LOCKSTEP_ASSIGN(const auto adopted, try_edits(simplifications(left - 1), false));
+      simplifying_steps_ += tested_steps_ - before;
+      left = adopted ? std::min(left, path().size()) : left - 1;
     }
     return absl::OkStatus();
   }
@@ -198,6 +239,8 @@ class Shrinker {
   Deadline deadline_;
   Shrunk shrunk_;
   Preview preview_;
+  std::uint64_t tested_steps_ = 0;  // Past what each candidate shares with the path.
+  std::uint64_t simplifying_steps_ = 0;
   std::set<std::uint64_t> agreeing_;  // The candidates on which the sides were seen to agree.
 };
 
