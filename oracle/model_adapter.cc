@@ -20,7 +20,9 @@ class NameSetCache {
   }
 
   const std::string& json(std::span<const std::uint64_t> words) {
-    if (std::equal(words.begin(), words.end(), words_.begin(), words_.end())) return json_;
+    // With a predicate this is a loop over a word or two, not a call to memcmp.
+    if (std::equal(words.begin(), words.end(), words_.begin(), words_.end(), std::equal_to<>()))
+      return json_;
     words_.assign(words.begin(), words.end());
     std::vector<std::string> chosen;
     for (std::size_t bit = 0; bit < names_.size(); ++bit) {

@@ -20,7 +20,9 @@ constexpr std::size_t kMaxKnownCommands = 1 << 12;
 constexpr std::size_t kMaxKnownCommandBytes = 512;
 
 // Reads LABEL and a JSON integer off the front of the text.
-bool take_labelled_number(std::string_view& text, std::string_view label, std::uint64_t& number) {
+[[gnu::always_inline]] inline bool take_labelled_number(std::string_view& text,
+                                                        std::string_view label,
+                                                        std::uint64_t& number) {
   if (!text.starts_with(label)) return false;
   const char* digits = text.data() + label.size();
   const auto [end, error] = std::from_chars(digits, text.data() + text.size(), number);
