@@ -1,5 +1,9 @@
 #include "canonical/children.h"
 
+#include <bit>
+#include <cstdint>
+#include <cstring>
+
 #include "base/check.h"
 #include "base/text.h"
 
@@ -13,13 +17,39 @@ std::size_t quoted_size(std::string_view text) {
   return at + 1;
 }
 
+// Steps over whole words that hold no bracket or backslash, and notes whether a string is open.
+std::size_t skip_plain_words(std::string_view text, std::size_t at, bool& in_string) {
+  constexpr std::uint64_t kOnes = 0x0101'0101'0101'0101;
+  constexpr std::uint64_t kLow = 0x7F * kOnes;
+  for (std::uint64_t word = 0; text.size() - at > sizeof word; at += sizeof word) {
+    std::memcpy(&word, text.data() + at, sizeof word);
+    if constexpr (std::endian::native == std::endian::big) word = __builtin_bswap64(word);
+    // Each mask has the top bit of the bytes that it finds. '[' to '_' fold on to '{' to DEL.
+    const std::uint64_t stops = (((word & kLow) | 0x20 * kOnes) + (0x80 - '{') * kOnes) & ~kLow;
+    const std::uint64_t others = word ^ '"' * kOnes;
+    const std::uint64_t quotes = ~(((others & kLow) + kLow) | others | kLow);
+    in_string ^= __builtin_parityll(quotes & (stops - 1));
+    if (stops != 0) return at + static_cast<std::size_t>(std::countr_zero(stops)) / 8;
+  }
+  return at;
+}
+
 // Of the value that starts `text`, which ends at a comma or with the text.
 std::size_t value_size(std::string_view text) {
   std::size_t at = 0;
-  for (int depth = 0; at < text.size() && (depth > 0 || text[at] != ',');) {
+  bool in_string = false;
+  for (int depth = 0; at < text.size(); ++at) {
+    if (depth > 0) at = skip_plain_words(text, at, in_string);
     const char c = text[at];
-    depth += (c == '{' || c == '[') - (c == '}' || c == ']');
-    at += c == '"' ? quoted_size(text.substr(at)) : 1;
+    if (c == '"') {
+      in_string = !in_string;
+    } else if (in_string) {
+      at += c == '\\';
+    } else if (c == ',' && depth == 0) {
+      break;
+    } else {
+      depth += (c == '{' || c == '[') - (c == '}' || c == ']');
+    }
   }
   return at;
 }

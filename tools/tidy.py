@@ -17,7 +17,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("LOCKSTEP_BUILD", ROOT / "build")).resolve()
-KEPT_FLAGS = ("-I", "-D", "-isystem", "-std=")
+KEPT_FLAGS = ("-I", "-D", "-isystem", "-std=", "-Wno-")
 
 
 def compile_flags() -> dict[Path, tuple[str, ...]]:
@@ -33,7 +33,7 @@ def compile_flags() -> dict[Path, tuple[str, ...]]:
 def units(sources: list[Path]) -> list[tuple[list[Path], tuple[str, ...]]]:
     flags = compile_flags()
     # Sources that this build does not compile, such as those that tests build.
-    plain = ("-std=c++20", f"-I{ROOT}", f"-I{BUILD}")
+    plain = ("-std=c++20", "-Wno-missing-field-initializers", f"-I{ROOT}", f"-I{BUILD}")
     groups: dict[tuple[Path, tuple[str, ...]], list[Path]] = defaultdict(list)
     for source in sources:
         text = source.read_text()
@@ -51,7 +51,7 @@ def check(tidy: str, files: list[Path], flags: tuple[str, ...]) -> bool:
         ours = rf"^(\.\./|{ROOT}/)"
         command = [tidy, "--quiet", f"--config-file={ROOT}/.clang-tidy", f"--header-filter={ours}"]
         result = subprocess.run(
-            [*command, unit.name, "--", *flags, "-Wall", "-Wextra"],
+            [*command, unit.name, "--", "-Wall", "-Wextra", *flags],
             cwd=BUILD, capture_output=True, text=True,
         )
     if result.returncode != 0:
