@@ -82,7 +82,7 @@ def test_they_agree_on_random_maps_where_everything_happens(tmp_path):
 
 
 def test_a_changed_rule_is_noticed(monkeypatch):
-    monkeypatch.setattr("twin_play.PROJECTILE_RANGE", 5)
+    monkeypatch.setattr("twin_play.Play.draw", lambda _: 0)
     with pytest.raises(agreement.Disagreement):
         agreement.agree(LOCKSTEP, "map01-north-east", 1000)
 
