@@ -47,6 +47,7 @@ class Tactics(Game):
         "use": {},
         "select": {"soldier": int},
     }
+    hidden = ("/rng",)
     unkeyed = ("/beats",)
 
     def __init__(self, scenario: str) -> None:
@@ -130,6 +131,7 @@ class Tactics(Game):
             "ammo": state.ammo,
             "guards": [record_values(guard) for guard in state.guards],
             "projectiles": projectiles,
+            "rng": state.rng,
             "beats": state.beats,
             **{f"{k}s": sum(1 << n for n in state.done[k]) for k in KINDS if k != "guard"},
         }

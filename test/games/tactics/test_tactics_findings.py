@@ -25,7 +25,7 @@ def plain_search(path):
     game = twin.Tactics(str(path))
 
     def key_of(state):
-        return json.dumps([{**game.values(state), "beats": None}, state.rng])
+        return json.dumps({**game.values(state), "beats": None})
 
     queue = [game.reset(0)]
     depths, parents = {key_of(queue[0]): 0}, {key_of(queue[0]): set()}
