@@ -77,7 +77,7 @@ void read_indices(CheckedReader& bin, std::size_t count, const DetailLevel& leve
 }
 
 Element read_element(CheckedReader& bin, const DetailLevel& level) {
-  Element element{bin.offset(), bin.u8(), bin.u16(), bin.u8(), bin.u8()};
+  Element element{bin.offset(), bin.u8(), bin.u16(), bin.u8(), bin.u8(), 0, {}};
   std::size_t corners = 1;
   switch (element.kind()) {
     case Element::Kind::polygon:

@@ -160,7 +160,7 @@ class ListInterpreter {
     file_.at(reading_.follow(command.pointer(), 16 * count, "vertices"));
     reading_.spend(command.offset, count / 8);
     for (std::size_t slot = first; slot < first + count; ++slot) {
-      Vertex vertex{file_.offset(), {file_.s16(), file_.s16(), file_.s16()}};
+      Vertex vertex{.offset = file_.offset(), .position = {file_.s16(), file_.s16(), file_.s16()}};
       file_.u16();
       vertex.st = {file_.s16(), file_.s16()};
       vertex.color = {file_.u8(), file_.u8(), file_.u8(), file_.u8()};

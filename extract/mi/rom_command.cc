@@ -28,6 +28,7 @@ class AssetIndex {
   [[nodiscard]] const std::vector<absl::Status>& errors() const { return errors_; }
   [[nodiscard]] std::string summary() const {
     std::vector<std::string> parts;
+    parts.reserve(kinds_.size() + 1);
     for (const auto& [kind, count] : kinds_) parts.push_back(cat(with_commas(count), " ", kind));
     if (!errors_.empty()) parts.push_back(with_commas(errors_.size()) + " bad");
     return join(parts, ", ");

@@ -73,7 +73,7 @@ const std::map<std::uint8_t, Effect>& simple_effects() {
 
 struct Expression {
   std::string text;
-  std::optional<std::uint16_t> constant;
+  std::optional<std::uint16_t> constant = std::nullopt;
   bool is_operation = false;
 
   [[nodiscard]] std::string operand() const { return is_operation ? "(" + text + ")" : text; }

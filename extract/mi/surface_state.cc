@@ -225,8 +225,8 @@ void SurfaceState::add_layer(Material& material, std::uint32_t tile_number, std:
 
 TexelLayout SurfaceState::layout_of(const Tile& tile, const Load& load, const Size& size) {
   const std::uint64_t packed_row = (std::uint64_t{size[0]} * tile.format.bits + 7) / 8;
-  TexelLayout layout{tile.format, size[0], size[1],
-                     load.row_bytes != 0 ? load.row_bytes : packed_row};
+  TexelLayout layout{
+      tile.format, size[0], size[1], load.row_bytes != 0 ? load.row_bytes : packed_row, 0, {}};
   if ((size[1] - 1) * layout.row_bytes + packed_row > load.bytes) {
     reading_.warn_once(load.pointer.place, "a texture is larger than the amount that is loaded");
   }
