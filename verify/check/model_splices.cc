@@ -10,6 +10,7 @@ namespace lockstep::check {
 namespace {
 
 constexpr std::size_t kSplicesOfAByte = 32;
+constexpr std::size_t kSplicesOfAShownByte = 8;
 constexpr std::size_t kStepsAfterASplice = 64;
 // Of packed states that are handled in one check: what keeps it short on a large state.
 constexpr std::uint64_t kSpliceBudgetBytes = std::uint64_t{256} << 20;
@@ -114,25 +115,28 @@ Probed find_undeclared_hidden(const ModelPlay& play) {
   return std::nullopt;
 }
 
-// Splices each offset once. Only those that no value showed are kept for another round.
+// Splices each offset once. Unless `keep_shown`, only those that no value showed stay listed.
 Probed splice_key_bytes(const ModelPlay& play, Splicer& splicer, std::vector<std::size_t>& offsets,
-                        std::uint64_t& splices) {
-  std::vector<std::size_t> unshown;
+                        bool keep_shown, std::uint64_t& splices) {
+  std::vector<std::size_t> kept;
   for (std::size_t at = 0; at < offsets.size() && splicer.has_budget(); ++at) {
     const std::size_t index = splicer.pick(play.samples().size());
     const Sample& sample = play.samples()[index];
     if (auto changed = splicer.splice(index, offsets[at], splicer.other_byte(index, offsets[at]))) {
       ++splices;
       LOCKSTEP_ASSIGN(const auto shown, values_between(play.model(), sample.state, *changed));
-      if (!shown.empty()) continue;
+      if (!shown.empty()) {
+        if (keep_shown) kept.push_back(offsets[at]);
+        continue;
+      }
       LOCKSTEP_PROBE(splicer.compare_futures(
           sample, *std::move(changed),
           cat("byte ", offsets[at], " of the packed form, changed after step ", sample.position,
               ", affects the future but is in neither the hash nor a hidden field")));
     }
-    unshown.push_back(offsets[at]);
+    kept.push_back(offsets[at]);
   }
-  offsets = std::move(unshown);
+  offsets = std::move(kept);
   return std::nullopt;
 }
 
@@ -166,7 +170,8 @@ Checked check_hash_coverage(const ModelPlay& play) {
   const std::size_t varying = offsets.size();
   std::uint64_t splices = 0;
   for (std::size_t round = 0; round < kSplicesOfAByte && !found; ++round) {
-    LOCKSTEP_ASSIGN(found, splice_key_bytes(play, splicer, offsets, splices));
+    LOCKSTEP_ASSIGN(
+        found, splice_key_bytes(play, splicer, offsets, round + 1 < kSplicesOfAShownByte, splices));
   }
   if (!found && splices == 0) return CheckResult::skip("no byte of the key could be changed alone");
   return CheckResult::of(std::move(found), cat(counted(splices, "change"), " to the key's ",

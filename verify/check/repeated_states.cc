@@ -10,11 +10,12 @@
 namespace lockstep::check {
 namespace {
 
-constexpr std::size_t kShortRuns = 32;
 constexpr std::size_t kShortRunSteps = 12;
-constexpr std::size_t kReplayedPairs = 32;
 constexpr std::size_t kStepsFromAPair = 64;
 constexpr std::size_t kVisitsKept = 8;
+
+// A reset may take an emulator a good part of a second, so their number follows --steps.
+std::size_t resets_allowed(std::uint64_t steps) { return steps / 32 + 1; }
 
 struct Visit {
   [[nodiscard]] const Reply& state() const { return run->state_at(position); }
@@ -58,11 +59,12 @@ class RepeatedStates {
     return std::nullopt;
   }
 
-  /// Plays again as many pairs, evenly spread, as `budget` steps allow for getting there.
-  Probed replay_pairs(Session& session, std::uint64_t budget) {
+  /// Plays some pairs again, evenly spread, with about twice `steps` spent on getting to them.
+  Probed replay_pairs(Session& session, std::uint64_t steps) {
+    std::uint64_t budget = 2 * steps;
     std::ranges::stable_sort(pairs_, {},
                              [](const VisitPair& pair) { return pair.shallow.position; });
-    for (std::size_t at = 0; at < pairs_.size(); at += pairs_.size() / kReplayedPairs + 1) {
+    for (std::size_t at = 0; at < pairs_.size(); at += pairs_.size() / resets_allowed(steps) + 1) {
       if (pairs_[at].shallow.position > budget) break;
       budget -= pairs_[at].shallow.position;
       LOCKSTEP_PROBE(replay_pair(session, pairs_[at].shallow, pairs_[at].deep));
@@ -127,7 +129,8 @@ class RepeatedStates {
     }
     return cat(state, " has another future with another ", excerpt(join(paths, ", "), 200),
                ": the rules depend on an unkeyed field",
-               here.tick == there.tick ? "" : ", or on the tick");
+               here.tick == there.tick ? "" : ", on the tick",
+               ", or on state that the hash leaves out");
   }
 
   Probed replay_pair(Session& session, const Visit& shallow, const Visit& deep) {
@@ -159,7 +162,7 @@ class RepeatedStates {
 absl::StatusOr<std::vector<ReferenceRun>> play_short_runs(const Subject& subject) {
   LOCKSTEP_ASSIGN(Session session, subject.runtime.start());
   std::vector<ReferenceRun> runs;
-  while (runs.size() < kShortRuns) {
+  while (runs.size() < resets_allowed(subject.options.steps)) {
     LOCKSTEP_ASSIGN(std::vector<ReferenceRun> played,
                     play_reference_runs(session, subject.options.start, subject.options.alphabet,
                                         kShortRunSteps, runs.size() + 1));
@@ -183,7 +186,7 @@ Checked check_repeated_states(const Subject& subject, const std::vector<Referenc
     }
   }
   LOCKSTEP_ASSIGN(auto found, Subject::with_session(subject.runtime, [&](Session& session) {
-                    return states.replay_pairs(session, 2 * subject.options.steps);
+                    return states.replay_pairs(session, subject.options.steps);
                   }));
   const char* const how = leeway == Leeway::nothing ? "at one tick by other commands"
                           : leeway == Leeway::tick  ? "at another tick"

@@ -1,0 +1,3 @@
+foreach name, is_pie : {'orchard': true, 'orchard_fixed': false}
+  executable(name, 'orchard.c', dependencies: threads_dep, pie: is_pie, link_args: is_pie ? [] : ['-no-pie'])
+endforeach
