@@ -67,7 +67,7 @@ LaunchPlan::File read_home_file(const JsonNode& node) {
 }
 
 absl::StatusOr<std::string> part_bytes(const FilePart& part, const Variables& variables) {
-  LOCKSTEP_ASSIGN(std::string&& text, part.source.expand(variables));
+  LOCKSTEP_ASSIGN(std::string && text, part.source.expand(variables));
   if (part.kind == FilePart::Kind::text) return text;
   if (part.kind == FilePart::Kind::copy) {
     absl::StatusOr<std::string> bytes = read_file(path_in(variables.at("folder"), text));

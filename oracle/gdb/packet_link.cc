@@ -108,7 +108,7 @@ absl::StatusOr<std::vector<std::string>> PacketLink::ask_all(
     if (at % window == 0) {
       LOCKSTEP_TRY(transmit(std::span(all).subspan(at, std::min(window, all.size() - at))));
     }
-    LOCKSTEP_ASSIGN(std::string&& reply, receive());
+    LOCKSTEP_ASSIGN(std::string && reply, receive());
     if (at >= purposes.size()) {
       replies.push_back(std::move(reply));
     } else if (reply != "OK") {

@@ -31,7 +31,8 @@ class Layers {
       layers.all_.push_back({std::move(document), path});
       root.format_version(kProfileVersion);
       if (root["extends"].exists()) {
-        root.allow_only({"version", "extends", "build", "program", "media", "variables"});
+        root.allow_only(
+            {"version", "extends", "comment", "build", "program", "media", "variables"});
         path = path_in(folder_of(path), root["extends"].string());
         if (!path_exists(path)) root["extends"].fail(cat("there is no file ", path));
         if (layers.all_.size() == kMaxProfileLayers) {
@@ -89,7 +90,7 @@ absl::StatusOr<Media> find_program(const Layers& layers) {
   std::optional<Media> other;
   for (const std::string& place : rule.places) {
     if (!path_exists(place)) continue;
-    LOCKSTEP_ASSIGN(std::string&& bytes, read_file(place));
+    LOCKSTEP_ASSIGN(std::string && bytes, read_file(place));
     const Digest hash = sha256(bytes);
     Media program{place, std::move(bytes), hash};
     if (std::ranges::find(rule.accepted, hash) != rule.accepted.end()) return program;
@@ -100,7 +101,17 @@ absl::StatusOr<Media> find_program(const Layers& layers) {
                        join(rule.places, ", ")));
 }
 
-// Gives the variables that name them.
+void read_variables(const JsonNode& node, Variables& variables) {
+  for (const JsonNode& variable : node.members()) {
+    for (const char* own : {"folder", "home", "media", "program", "seed"}) {
+      if (variable.key() == own) variable.fail("Lockstep sets this variable");
+    }
+    variables[variable.key()] =
+        variable.is(JsonNode::Kind::integer) ? variable.json() : variable.string();
+  }
+}
+
+// Gives the variables of all scenarios, with those that name the originals.
 absl::StatusOr<Variables> find_originals(const Layers& layers, const std::string& chosen_media,
                                          Profile& profile) {
   Variables variables{{"folder", absolute_path(folder_of(layers.body().path))}};
@@ -122,24 +133,21 @@ absl::StatusOr<Variables> find_originals(const Layers& layers, const std::string
     return bad_input(cat(layers.body().document.root().place(),
                          R"(: expected "program" or "media", to pin the original's SHA-256)"));
   }
+  Variables settings;
+  for (auto layer = layers.all().rbegin(); layer != layers.all().rend(); ++layer) {
+    read_variables(layer->document.root()["variables"], settings);
+  }
+  if (!settings.empty()) {
+    provenance.key("variables").begin_object();
+    for (const auto& [name, value] : settings) provenance.field(name, value);
+    provenance.end_object();
+  }
+  variables.merge(settings);
   profile.hello.provenance = provenance.end_object().take();
   return variables;
 }
 
-void read_variables(const JsonNode& node, Variables& variables) {
-  for (const JsonNode& variable : node.members()) {
-    for (const char* own : {"folder", "home", "media", "program", "seed"}) {
-      if (variable.key() == own) variable.fail("Lockstep sets this variable");
-    }
-    variables[variable.key()] =
-        variable.is(JsonNode::Kind::integer) ? variable.json() : variable.string();
-  }
-}
-
-void read_scenarios(const Layers& layers, Variables variables, Profile& profile) {
-  for (auto layer = layers.all().rbegin(); layer != layers.all().rend(); ++layer) {
-    read_variables(layer->document.root()["variables"], variables);
-  }
+void read_scenarios(const Layers& layers, const Variables& variables, Profile& profile) {
   for (const JsonNode& scenario : layers["scenarios"].members()) {
     scenario.allow_only({"variables"});
     profile.hello.scenarios.push_back(scenario.key());
@@ -206,8 +214,8 @@ absl::StatusOr<std::shared_ptr<const Profile>> Profile::load(const std::string& 
                                                              const std::string& media) {
   LOCKSTEP_ASSIGN(const Layers layers, Layers::load(path));
   const auto profile = std::make_shared<Profile>();
-  LOCKSTEP_ASSIGN(Variables variables, find_originals(layers, media, *profile));
-  read_scenarios(layers, std::move(variables), *profile);
+  LOCKSTEP_ASSIGN(const Variables variables, find_originals(layers, media, *profile));
+  read_scenarios(layers, variables, *profile);
   read_body(layers, *profile);
   LOCKSTEP_TRY(layers.status());
   for (Variables scenario : profile->scenarios) {

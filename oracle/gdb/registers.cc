@@ -64,7 +64,7 @@ absl::Status Registers::write(const std::string& name, const NumberType& type, W
   // Not every stub can write one register, but all take the whole set, in the order of numbers.
   std::size_t offset = type.order == NumberType::Order::big ? chosen.size - type.width : 0;
   for (const Register& other : registers_) offset += other.number < chosen.number ? other.size : 0;
-  LOCKSTEP_ASSIGN(std::string&& all, target_.link().ask("g"));
+  LOCKSTEP_ASSIGN(std::string && all, target_.link().ask("g"));
   if (all.size() < 2 * (offset + type.width)) {
     return runtime_failure(cat("the stub does not give the register '", name, "'"));
   }

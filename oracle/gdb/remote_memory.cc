@@ -5,6 +5,7 @@
 
 #include "base/cat.h"
 #include "base/text.h"
+#include "oracle/memory/address.h"
 
 namespace lockstep::gdb {
 namespace {
@@ -42,7 +43,7 @@ absl::Status RemoteMemory::write(std::uint64_t address, std::span<const std::uin
     const std::string_view piece = data.substr(at, target_.transfer_size());
     target_.link().post(
         cat("M", hex_number(address + at), ",", hex_number(piece.size()), ":", to_hex(piece)),
-        cat("write to 0x", hex_number(address + at)));
+        cat("write to ", address_text(address + at)));
   }
   return absl::OkStatus();
 }

@@ -5,6 +5,7 @@
 #include "base/cat.h"
 #include "base/text.h"
 #include "oracle/gdb/elf_symbols.h"
+#include "oracle/memory/address.h"
 
 namespace lockstep::gdb {
 namespace {
@@ -57,7 +58,7 @@ void append_unescaped(std::string_view data, std::string& out) {
 
 absl::Status RemoteTarget::greet() {
   // Without swbreak, gdbserver leaves the program counter one byte past an x86 breakpoint.
-  LOCKSTEP_ASSIGN(std::string&& features,
+  LOCKSTEP_ASSIGN(std::string && features,
                   link_.ask("qSupported:swbreak+;hwbreak+;xmlRegisters=i386"));
   // An emulator that was running reports that the connection has stopped it.
   while (stop_signal(features)) {
@@ -81,13 +82,13 @@ void RemoteTarget::post_breakpoints(bool insert) {
   for (const std::uint64_t address : breakpoints_) {
     link_.post(cat(insert ? "Z" : "z", style_.hardware ? "1," : "0,", hex_number(address), ",",
                    hex_number(style_.kind)),
-               cat(insert ? "set" : "remove", " a breakpoint at 0x", hex_number(address)));
+               cat(insert ? "set" : "remove", " a breakpoint at ", address_text(address)));
   }
   if (!insert) breakpoints_.clear();
 }
 
 absl::StatusOr<RemoteTarget::Stop> RemoteTarget::resume(const std::string& request) {
-  LOCKSTEP_ASSIGN(std::string&& reply, link_.ask(request));
+  LOCKSTEP_ASSIGN(std::string && reply, link_.ask(request));
   while (is_console_output(reply)) {
     LOCKSTEP_ASSIGN(reply, link_.receive());
   }
@@ -143,7 +144,7 @@ absl::Status RemoteTarget::run_to(std::span<const std::uint64_t> addresses) {
 }
 
 absl::Status RemoteTarget::monitor(const std::string& command) {
-  LOCKSTEP_ASSIGN(std::string&& reply, link_.ask("qRcmd," + to_hex(command)));
+  LOCKSTEP_ASSIGN(std::string && reply, link_.ask("qRcmd," + to_hex(command)));
   while (is_console_output(reply)) {
     LOCKSTEP_ASSIGN(reply, link_.receive());
   }

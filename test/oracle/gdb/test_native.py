@@ -152,8 +152,8 @@ def test_profiles_cannot_extend_in_a_circle(play, tmp_path):
 
 
 @pytest.mark.parametrize("changes, words", [
-    ({"values": {"far": {"address": 16, "type": "|u1"}}}, "0x10"),
-    ({"setup": [{"write": [{"address": 16, "type": "|u1", "value": 1}]}]}, "write to 0x10"),
+    ({"values": {"far": {"address": 16, "type": "|u1"}}}, "0x0010"),
+    ({"setup": [{"write": [{"address": 16, "type": "|u1", "value": 1}]}]}, "write to 0x0010"),
 ])
 def test_an_address_that_is_not_there_is_named(play, profile, changes, words):
     assert words in play(profile(**changes), WAIT, code=3)
