@@ -28,7 +28,7 @@ std::vector<FieldDifference> recorded_differences(const Reply& expected, const R
   Comparison comparison = compare_replies(expected, actual, {}, {});
   if (!comparison.divergence) return {};
   if (!comparison.divergence->fields.empty()) return std::move(comparison.divergence->fields);
-  return {{"/@hash", hash_as_json(expected.hash), hash_as_json(actual.hash)}};
+  return {{"/@hash", hash_as_json(expected.hash), hash_as_json(actual.hash), {}}};
 }
 
 }  // namespace

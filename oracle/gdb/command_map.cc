@@ -77,7 +77,7 @@ std::vector<FixedWrite> FixedWrite::read_list(const JsonNode& node, const MapCon
   for (const JsonNode& item : node.items()) {
     item.allow_only(
         {"address", "register", "type", "mask", "shift", "add", "as", "scale", "value"});
-    FixedWrite& write = writes.emplace_back(FixedWrite{Destination::read(item, context)});
+    FixedWrite& write = writes.emplace_back(FixedWrite{Destination::read(item, context), {}});
     if (item["value"].json() != R"("seed")") write.value = read_number(item["value"]);
   }
   return writes;
@@ -89,7 +89,7 @@ absl::Status FixedWrite::write(std::uint64_t seed, Memory& memory, Registers& re
 
 CommandMap::Argument CommandMap::read_argument(const JsonNode& node, const MapContext& context,
                                                Parameter& parameter) {
-  Argument argument{Destination::read(node, context)};
+  Argument argument{Destination::read(node, context), {}, {}};
   std::int64_t low = 0;
   std::int64_t high = 0;
   if (node["bits"].exists()) {

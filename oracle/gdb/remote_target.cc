@@ -102,7 +102,7 @@ absl::StatusOr<RemoteTarget::Stop> RemoteTarget::resume(const std::string& reque
 
 std::string RemoteTarget::continuation(const std::optional<Stop>& signal) const {
   if (!signal) return has_vcont_ ? "vCont;c" : "c";
-  const std::string action = cat("C", absl::Hex(signal->signal, absl::kZeroPad2));
+  std::string action = cat("C", absl::Hex(signal->signal, absl::kZeroPad2));
   if (!has_vcont_) return action;
   return signal->thread.empty() ? cat("vCont;", action)
                                 : cat("vCont;", action, ":", signal->thread, ";c");

@@ -155,7 +155,8 @@ absl::Status run_checks(const Subject& subject, Ledger& ledger) {
 
 CheckResult CheckResult::of(std::optional<Discrepancy> found, std::string evidence) {
   if (!found) return {.outcome = Outcome::passed, .detail = std::move(evidence)};
-  return {.outcome = Outcome::failed, .detail = found->what, .finding = std::move(found)};
+  std::string detail = found->what;
+  return {.outcome = Outcome::failed, .detail = std::move(detail), .finding = std::move(found)};
 }
 
 CheckResult CheckResult::skip(std::string reason) { return {.detail = std::move(reason)}; }

@@ -83,7 +83,7 @@ absl::StatusOr<std::vector<FieldDifference>> ModelPlay::differences(
   if (first != second) fields = diff_fields(first, second);
   std::erase_if(fields, [&](const FieldDifference& field) { return ignored.covers(field.path); });
   const auto compare = [&](const char* path, const std::string& a, const std::string& b) {
-    if (a != b) fields.push_back({path, a, b});
+    if (a != b) fields.push_back({path, a, b, {}});
   };
   compare("/@status", json_string(name_of(model_->status(expected))),
           json_string(name_of(model_->status(actual))));

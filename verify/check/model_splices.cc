@@ -75,7 +75,7 @@ class Splicer {
       const Tick expected = found.tick + model_.execute(state, action);
       found.tick += model_.execute(changed, action);
       if (found.tick == expected) continue;
-      found.fields = {{"/@tick", cat(expected), cat(found.tick)}};
+      found.fields = {{"/@tick", cat(expected), cat(found.tick), {}}};
       return found;
     }
   }
