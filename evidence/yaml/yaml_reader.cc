@@ -8,6 +8,7 @@
 #include <set>
 #include <sstream>
 
+#include "absl/strings/str_replace.h"
 #include "base/cat.h"
 #include "base/file.h"
 #include "base/json_text.h"
@@ -177,7 +178,7 @@ absl::Status check_characters(std::string_view text, const std::string& name) {
   for (std::size_t at = 0; at < text.size();) {
     const std::size_t length = utf8_sequence_length(text.substr(at));
     const auto byte = static_cast<unsigned char>(text[at]);
-    if (length == 0 || (byte < ' ' && byte != '\n' && byte != '\r' && byte != '\t')) {
+    if (length == 0 || (byte < ' ' && byte != '\n' && byte != '\t')) {
       return bad_input(cat(name, ":", line, ": byte ", at - line_start + 1, ": ",
                            length == 0 ? "not UTF-8" : "a control character"));
     }
@@ -191,6 +192,8 @@ absl::Status check_characters(std::string_view text, const std::string& name) {
 }
 
 absl::StatusOr<JsonDocument> parse_yaml(std::string text, const std::string& name) {
+  // YAML ends a line at a lone CR too, but yaml-cpp does not.
+  text = absl::StrReplaceAll(text, {{"\r\n", "\n"}, {"\r", "\n"}});
   LOCKSTEP_TRY(check_characters(text, name));
   const auto lines = 1 + std::count(text.begin(), text.end(), '\n') - text.ends_with('\n');
   // yaml-cpp takes the end of the file for a closing quote, but not an end-of-document mark.
@@ -202,9 +205,11 @@ absl::StatusOr<JsonDocument> parse_yaml(std::string text, const std::string& nam
     }
   } catch (const YAML::Exception& error) {
     const bool is_at_end = error.mark.line >= lines;
-    return bad_input(cat(name, ":", is_at_end ? lines : std::max(error.mark.line + 1, 1), ": byte ",
-                         std::max(error.mark.column + 1, 1), ": ",
-                         is_at_end ? "the file ends inside a quotation or a bracket" : error.msg));
+    return bad_input(
+        cat(name, ":", is_at_end ? lines : std::max(error.mark.line + 1, 1), ": byte ",
+            std::max(error.mark.column + 1, 1), ": ",
+            is_at_end ? "the file ends inside a quotation or a bracket" : error.msg,
+            text.find("\n\t") == std::string::npos ? "" : "; YAML cannot be indented with tabs"));
   }
   JsonValue root = builder.take();
   if (root.kind == Kind::null) root.line = 1;

@@ -139,7 +139,7 @@ void judge_replays(const JsonNode& observed, const Digest&, Judgement& judgement
   for (const JsonNode& trace : traces) {
     engines.insert(trace["engine"].string());
     for (const std::string& field : trace["volatile"].strings()) ignored.insert(field);
-    if (!trace["whole_state"].boolean()) ignored.insert("what the recording did not map");
+    if (!trace["whole_state"].boolean()) ignored.insert("state that the values leave out");
   }
   if (traces.size() != reports.size() && judgement.status != GateStatus::fail) {
     judgement.lower(GateStatus::fail, "not every trace has a report");

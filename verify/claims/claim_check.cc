@@ -25,8 +25,9 @@ absl::StatusOr<GameDescription> describe_model(const std::string& model, const L
     names.push_back(description.game);
   }
   if (options.model.empty()) {
-    return bad_input(cat(ledger.path, ": the model '", model,
-                         "' is not built in; name its plug-in with --model"));
+    return bad_input(cat(ledger.model_place, ": '", model,
+                         "' is not built in; name a plug-in with --model",
+                         suggestion(model, names)));
   }
   if (!path_exists(model)) {
     return bad_input(cat("--model: '", model, "' is neither a plug-in nor a built-in game",

@@ -222,8 +222,6 @@ def test_constants_are_held_against_the_model(project):
     assert "levels = 13" in project.fault(source(constant="levels"), model="efp")
     assert "declares no constant" in project.fault({**levels, "constant": "x"}, model="efp")
     project.check(levels, code=4)
-    ledger = project.write(levels, model="./game.so")
-    assert "not built in" in lockstep("claims", "check", ledger, code=2).stderr
 
 
 def test_a_human_verdict_needs_its_own_signature(project):
@@ -260,6 +258,8 @@ BOMB = "".join(f"k{n}: &k{n} [{f'*k{n - 1}, ' * 9}0]\n" for n in range(1, 12))
         (START + "    class: !!python/object design\n", 5, "tags"),
         (START + "    class: de\x01sign\n", 5, "control"),
         (START + "    class: design\n   x: 1\n", 6, ""),
+        (START + "\tclass: design\n", 5, "tabs"),
+        (START + "    class: design\nmodel: ./game.so\n", 6, "not built in"),
         ("version: 2\n", 1, "newer Lockstep"),
         ("version: 1\nclaims: []\n", 2, "holds no claim"),
         ("", 1, ""),
@@ -284,6 +284,7 @@ def test_any_spelling_of_a_ledger_reads_the_same(project):
         as_yaml.replace("\n", "\r\n").encode("utf-16"),
         f"---\n{as_yaml}...\n".encode("utf-8-sig"),
         as_yaml.rstrip().encode(),
+        as_yaml.replace("\n", "\r").encode(),
     ):
         project.ledger.write_bytes(content)
         [found] = lockstep_json("claims", "check", project.ledger)[0]["claims"]
