@@ -23,7 +23,7 @@ void write_differences(std::string_view key, const Differences& differences, Jso
 
 std::string watch_text(const WatchResult& result) {
   const bool follows = !result.followed.empty();
-  const std::string summary = cat(
+  std::string summary = cat(
       with_commas(result.values.size()), " of ", counted(result.watched, "value"),
       follows
           ? cat(" followed ", printable(result.followed), " in ", counted(result.trials, "trial"))

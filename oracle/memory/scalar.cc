@@ -16,7 +16,7 @@ bool fits_64_bits(WideInteger number) { return number >= INT64_MIN && number <= 
 
 std::string number_text(WideInteger number) {
   std::string text;
-  Reading{number}.append_to(text);
+  Reading{.number = number}.append_to(text);
   return text;
 }
 
@@ -114,7 +114,7 @@ absl::StatusOr<Reading> Scalar::interpret(WideInteger stored) const {
   number += add_;
   if (!fits_64_bits(number)) return bad_input(cat(place_, ": the value does not fit in 64 bits"));
   if (is_boolean_) return Reading{.text = number != 0 ? "true" : "false"};
-  if (table_.empty()) return Reading{number};
+  if (table_.empty()) return Reading{.number = number};
   const auto entry = std::partition_point(table_.begin(), table_.end(),
                                           [&](const auto& other) { return other.first < number; });
   if (entry != table_.end() && entry->first == number) {
@@ -131,7 +131,7 @@ absl::StatusOr<Reading> Scalar::scaled(WideInteger bits) const {
   if (std::isnan(real)) return Reading{.text = "\"nan\""};
   if (std::isinf(real)) return Reading{.text = real > 0 ? "\"inf\"" : "\"-inf\""};
   const double rounded = std::round(real * static_cast<double>(scale_));
-  if (std::abs(rounded) < 0x1p63) return Reading{static_cast<std::int64_t>(rounded)};
+  if (std::abs(rounded) < 0x1p63) return Reading{.number = static_cast<std::int64_t>(rounded)};
   return runtime_failure(cat(place_, ": ", real, " times the scale does not fit in 64 bits"));
 }
 

@@ -114,7 +114,7 @@ class Watcher {
       const std::string name(pointer);
       if (!number || (!takes_new_names && !slots_.contains(name))) return;
       const auto [entry, is_new] = slots_.try_emplace(name, values_.size());
-      if (is_new) values_.push_back({name});
+      if (is_new) values_.push_back({.name = name});
       numbers.resize(values_.size());
       numbers[entry->second] = static_cast<std::int64_t>(*number);
     });

@@ -38,7 +38,7 @@ absl::StatusOr<TickSteps> find_waiting_ticks(Movie& movie, const TickRule& rule,
     const Tick before = session.tick();
     LOCKSTEP_TRY(session.step(movie.press(frame_of(movie, frame))));
     if (session.tick() != before && frame >= end) return ticks;
-    if (session.tick() != before) ticks.push_back({frame});
+    if (session.tick() != before) ticks.push_back({.frame = frame});
     if (!ticks.empty()) ticks.back().hash = session.reply().hash;
   }
   movie.notes.push_back(cat(movie.path, ": the tick in frame ", ticks.back().frame,
@@ -112,7 +112,8 @@ absl::StatusOr<TickPlan> plan_ticks(Movie& movie, const std::string& profile_pat
   if (std::any_of(movie.frames.begin(), movie.frames.end(), resets)) {
     obstacle = "it resets the console";
   } else if (profile.tick.is_every_frame()) {
-    for (std::size_t frame = 0; frame < movie.frames.size(); ++frame) plan.ticks.push_back({frame});
+    for (std::size_t frame = 0; frame < movie.frames.size(); ++frame)
+      plan.ticks.push_back({.frame = frame});
   } else {
     LOCKSTEP_ASSIGN(obstacle, scout(movie, profile, options, plan));
   }
