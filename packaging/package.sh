@@ -16,7 +16,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 umask 022
 # A fixed date and not the commit's, so that committing a gate's record leaves the hash alone.
-export LC_ALL=C TZ=UTC SOURCE_DATE_EPOCH=${SOURCE_DATE_EPOCH:-946684800}
+date=${SOURCE_DATE_EPOCH:-946684800}
 
 # In a checkout, only files that git tracks: an untracked ROM or trace must not be shipped.
 list_sources() {
@@ -31,15 +31,16 @@ list_sources() {
 mkdir "$work/source"
 (cd "$root" && list_sources | tar --null --files-from=- --create) | tar --extract -C "$work/source"
 cd "$work/source"
-meson setup build --prefix=/ --libdir=lib --strip -Dpkgconfig.relocatable=true \
+# The locale orders the sources. The compiler keeps the user's, or ccache would miss every time.
+LC_ALL=C.UTF-8 meson setup build --prefix=/ --libdir=lib --strip -Dpkgconfig.relocatable=true \
   -Dtests=disabled -Dbenchmarks=disabled "$@" >&2
-meson compile -C build -j "${JOBS:-0}" >&2
+ninja -C build ${JOBS:+"-j$JOBS"} >&2
 
 version=$(sed -n 's/^Version: //p' build/packaging/lockstep-plugin.pc)
 name=lockstep-$version-$(uname -s | tr '[:upper:]' '[:lower:]')-$(uname -m)
 meson install -C build --no-rebuild --quiet --destdir "$work/$name" >&2
 
-tar --create -C "$work" --sort=name --format=gnu --mtime="@$SOURCE_DATE_EPOCH" \
+tar --create -C "$work" --sort=name --format=gnu --mtime="@$date" \
   --owner=0 --group=0 --numeric-owner --mode='u=rwX,go=rX,a-st' "$name" |
   gzip --no-name --best >"$work/$name.tar.gz"
 cp "$work/$name.tar.gz" "$out/.$name.partial"
