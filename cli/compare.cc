@@ -23,6 +23,7 @@ struct CompareArguments {
   CompareOptions options{.workers = 0};
   std::string from;
   std::string alphabet;
+  bool no_shrink = false;
   bool no_restore = false;
   bool no_alternatives = false;
   bool json = false;
@@ -43,6 +44,7 @@ std::function<void(const std::string&)> occasional_notes() {
 absl::StatusOr<CompareOptions> compare_options(const CompareArguments& arguments) {
   CompareOptions options = arguments.options;
   LOCKSTEP_ASSIGN(options.mask, arguments.mask.mask());
+  if (arguments.no_shrink) options.shrink_time = {};
   options.restore = !arguments.no_restore;
   options.alternatives = !arguments.no_alternatives;
   options.progress = occasional_notes();
@@ -139,6 +141,7 @@ void add_compare(Command& root) {
       .shown_as("FILE");
   add_compare_budgets(command, arguments.options);
   command.flag("--unguided", arguments.options.unguided, "Plain random play");
+  command.flag("--no-shrink", arguments.no_shrink, "Report a divergence as it was found");
   command.flag("--no-restore", arguments.no_restore, "Never save or restore; reset and replay");
   command.flag("--no-alternatives", arguments.no_alternatives,
                "Diverge even where the model lists the oracle's outcome as possible");

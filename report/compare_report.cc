@@ -43,7 +43,7 @@ PageSection search_section(const CompareResult& result) {
       "shrunk from ", counted(shrunk.steps_before, "step"), " to ", with_commas(shrunk.steps),
       " in ", counted(shrunk.commands.size(), "command"), ", and confirmed from a blank start"));
   section.lines.emplace_back(shrunk.minimal ? "no single command can be removed"
-                                            : "--shrink-time ran out: it may shrink further");
+                                            : "it may shrink further, given more --shrink-time");
   return section;
 }
 

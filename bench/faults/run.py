@@ -77,9 +77,7 @@ def measure(fault: Fault, arguments: argparse.Namespace, folder: Path) -> bool:
         options += ["--steps", str(arguments.steps)]
     else:
         options += ["--max-time", str(arguments.limit)]
-    if arguments.unguided:
-        options.append("--unguided")
-    options += ["--shrink-time", "0" if arguments.unguided else "1h"]
+    options += ["--unguided", "--no-shrink"] if arguments.unguided else ["--shrink-time", "1h"]
     oracle = fault.game if arguments.stand_in else ORACLES[fault.game]
     began, used = time.monotonic(), processor_seconds()
     report = hunt(fault, oracle, folder / "found.jsonl", *options)

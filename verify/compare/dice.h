@@ -9,9 +9,10 @@ namespace lockstep::guided {
 /// Folds a number into a hash, the same on every machine.
 [[nodiscard]] constexpr std::uint64_t mixed(std::uint64_t hash, std::uint64_t number) {
   constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
-  hash = (hash ^ hash >> 29) * kGoldenRatio + number + 1;
-  hash = (hash ^ hash >> 32) * kGoldenRatio;
-  return hash ^ hash >> 31;
+  hash = hash * kGoldenRatio + number + 1;
+  // Fewer rounds leave the low bits of successive numbers related.
+  for (int round = 0; round < 3; ++round) hash = (hash ^ hash >> 31) * kGoldenRatio;
+  return hash ^ hash >> 32;
 }
 
 [[nodiscard]] std::uint64_t hash_of_text(std::string_view text);

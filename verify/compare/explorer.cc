@@ -7,7 +7,8 @@
 namespace lockstep::guided {
 namespace {
 
-constexpr std::uint64_t kOutingSteps = 64;
+// Short outings suit a game in which one wrong step undoes all; long ones suit most others.
+constexpr std::array<std::uint64_t, 5> kOutingSteps = {4, 4, 16, 32, 64};
 // Without checkpoints an outing costs its whole path, so it had better be long.
 constexpr std::uint64_t kLongOutingSteps = 256;
 constexpr std::size_t kMaxNodes = 1'000'000;
@@ -37,7 +38,7 @@ absl::Status Explorer::explore(std::uint64_t steps, const Deadline& deadline) {
                         spent < steps - steps / 4;
     LOCKSTEP_TRY(scouts ? follow_scout() : go_out(deadline));
     steps_played_ += player_.steps_played() - played;
-    spent += std::max(player_.steps_played() - played, kOutingSteps / 4) +
+    spent += std::max(player_.steps_played() - played, kOutingSteps.front()) +
              (steps_scouted() - scouted) / kScoutStepsPerStep;
   }
   return absl::OkStatus();
@@ -74,7 +75,7 @@ absl::Status Explorer::go_out(const Deadline& deadline) {
   LOCKSTEP_TRY(begin_outing(outing.trail.origin));
   const std::uint64_t depth = nodes_[outing.trail.origin].depth;
   const std::uint64_t length =
-      player_.can_restore() ? kOutingSteps : std::max(kLongOutingSteps, depth);
+      player_.can_restore() ? dice_.pick(kOutingSteps) : std::max(kLongOutingSteps, depth);
   LOCKSTEP_TRY(wander(outing, length, deadline));
   keep(std::move(outing));
   return absl::OkStatus();
