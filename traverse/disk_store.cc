@@ -51,7 +51,7 @@ class DiskStore final : public StateStore {
     return absl::OkStatus();
   }
 
-  [[nodiscard]] bool is_on_disk() const override { return true; }
+  [[nodiscard]] std::optional<std::size_t> round_bytes() const override { return std::nullopt; }
   [[nodiscard]] ShardSizes sizes() const override { return sizes_; }
   absl::Status write_out() override { return absl::OkStatus(); }
 

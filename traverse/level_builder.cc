@@ -80,21 +80,26 @@ class LevelBuilder {
     return graph_.share_news();
   }
 
-  // Copies, which the byte writes cannot alias, keep this hottest loop in registers.
-  void route(unsigned worker, const Space::Successors successors) {
-    const RecordLayout layout = graph_.layout;
-    Spool& outbox = mail_.outbox(worker);
-    for (std::size_t at = 0; at < successors.count; ++at) {
-      const std::uint8_t* const record = successors.records + at * layout.size();
-      if (successors.statuses[at] != LOCKSTEP_RUNNING) [[unlikely]] {
-        if (successors.statuses[at] == LOCKSTEP_LOST) {
-          if (has_marks_) inspect(worker, record);
-          continue;
+  void route(unsigned worker, const Space::Successors& successors) {
+    // Copies, which the byte writes cannot alias, keep this hottest loop in registers.
+    graph_.layout.specialise([this, worker, &successors](const auto layout) {
+      Spool& outbox = mail_.outbox(worker);
+      const std::uint8_t* record = successors.records;
+      for (const std::uint8_t status : std::span(successors.statuses, successors.count)) {
+        if (status == LOCKSTEP_RUNNING || keeps_ending(worker, status, record)) [[likely]] {
+          layout.copy(outbox.append(layout.shard_of(record)), record);
         }
-        tallies_[worker].saw_win = true;
+        record += layout.size();
       }
-      copy_padded(outbox.append(layout.shard_of(record)), record, layout.size());
-    }
+    });
+  }
+
+  // A won state is stored and looked at later; a lost one is only looked at.
+  [[gnu::noinline]] bool keeps_ending(unsigned worker, std::uint8_t status,
+                                      const std::uint8_t* record) {
+    if (status == LOCKSTEP_WON) tallies_[worker].saw_win = true;
+    if (status == LOCKSTEP_LOST && has_marks_) inspect(worker, record);
+    return status != LOCKSTEP_LOST;
   }
 
   absl::Status inspect_new_level() {

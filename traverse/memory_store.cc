@@ -24,7 +24,7 @@ class MemoryStore final : public StateStore {
   absl::Status load() {
     const std::size_t largest = std::ranges::max(written_);
     if (largest > max_capacity_) return no_room();
-    capacity_ = std::min(max_capacity_, largest + largest / 2 + 64);
+    capacity_ = std::min(max_capacity_, largest + largest / 2 + kFirstCapacity);
     for (const unsigned shard : owned_) {
       LOCKSTEP_TRY(reserve(shard));
       LOCKSTEP_TRY(parts_.files.read({shard, 0, written_[shard]}, records_[shard].data()));
@@ -32,7 +32,10 @@ class MemoryStore final : public StateStore {
     return rebuild(written_);
   }
 
-  [[nodiscard]] bool is_on_disk() const override { return false; }
+  // The more probes a shard gets in one visit, the more of them share a page or a cache line.
+  [[nodiscard]] std::optional<std::size_t> round_bytes() const override {
+    return std::max(kSmallIndexBytes, index_.size() / 6);
+  }
 
   [[nodiscard]] ShardSizes sizes() const override {
     ShardSizes sizes{};
@@ -84,6 +87,7 @@ class MemoryStore final : public StateStore {
   }
 
  private:
+  static constexpr std::size_t kFirstCapacity = 80;
   static constexpr std::size_t kSmallIndexBytes = std::size_t{2} << 20;
 
   static absl::Status no_room() { return absl::ResourceExhaustedError("no room for more states"); }

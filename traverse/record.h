@@ -36,9 +36,11 @@ inline void copy_padded(std::uint8_t* to, const std::uint8_t* from, std::size_t 
 }
 
 /// A record is one state as the search holds it: a key, then bytes that only travel with it.
-class RecordLayout {
+/// `kShort` promises a key of one word in a record of at most two, which spares hot loops a test.
+template <bool kShort>
+class BasicRecordLayout {
  public:
-  RecordLayout(std::size_t size, std::size_t key_size)
+  BasicRecordLayout(std::size_t size, std::size_t key_size)
       : size_(size),
         key_size_(key_size),
         key_mask_(key_size < 8 ? (std::uint64_t{1} << (8 * key_size)) - 1 : ~std::uint64_t{0}) {}
@@ -47,10 +49,16 @@ class RecordLayout {
   [[nodiscard]] std::size_t key_size() const { return key_size_; }
   [[nodiscard]] bool has_payload() const { return size_ > key_size_; }
 
+  /// Calls `loop` with a copy of this layout, of the quickest type that fits it.
+  auto specialise(const auto& loop) const {
+    const bool is_short = key_size_ <= 8 && size_ <= kRecordPadding;
+    return is_short ? loop(BasicRecordLayout<true>(size_, key_size_)) : loop(*this);
+  }
+
   /// Places a key, the same on every machine. Keys are always compared in full as well.
   [[nodiscard]] std::uint64_t hash(const std::uint8_t* key) const {
-    if (key_size_ > 8) return hash_bytes(as_text(key, key_size_));
-    std::uint64_t mixed = short_key(key) * 0x9E3779B97F4A7C15;
+    if (!key_is_a_word()) return hash_bytes(as_text(key, key_size_));
+    std::uint64_t mixed = (word_at(key) & key_mask_) * 0x9E3779B97F4A7C15;
     mixed = (mixed ^ mixed >> 32) * 0xD6E8FEB86659FD93;
     return mixed ^ mixed >> 32;
   }
@@ -60,20 +68,29 @@ class RecordLayout {
   }
 
   [[nodiscard]] bool same_key(const std::uint8_t* a, const std::uint8_t* b) const {
-    return key_size_ > 8 ? std::memcmp(a, b, key_size_) == 0 : short_key(a) == short_key(b);
+    return key_is_a_word() ? ((word_at(a) ^ word_at(b)) & key_mask_) == 0
+                           : std::memcmp(a, b, key_size_) == 0;
+  }
+
+  /// As copy_padded.
+  void copy(std::uint8_t* to, const std::uint8_t* from) const {
+    copy_padded(to, from, kShort ? kRecordPadding : size_);
   }
 
  private:
-  [[nodiscard]] std::uint64_t short_key(const std::uint8_t* key) const {
+  [[nodiscard]] bool key_is_a_word() const { return kShort || key_size_ <= 8; }
+
+  static std::uint64_t word_at(const std::uint8_t* bytes) {
     std::uint64_t word;
-    std::memcpy(&word, key, sizeof word);
-    return le64toh(word) & key_mask_;
+    std::memcpy(&word, bytes, sizeof word);
+    return le64toh(word);
   }
 
   std::size_t size_;
   std::size_t key_size_;
   std::uint64_t key_mask_;
 };
+using RecordLayout = BasicRecordLayout<false>;
 
 /// Neighbouring states of one shard. A state's position in its shard never changes.
 struct Slice {

@@ -8,7 +8,6 @@ namespace {
 
 // Not a power of two, or the blocks' ends would compete for the same cache lines.
 constexpr std::size_t kSpoolBlockBytes = 4272;
-constexpr std::size_t kSpoolRipeBytes = std::size_t{1} << 20;
 constexpr std::size_t kSpoolTransferBytes = std::size_t{64} << 10;
 
 }  // namespace
@@ -22,7 +21,6 @@ absl::StatusOr<std::unique_ptr<Spool>> Spool::create(std::size_t message_size,
   spool->block_bytes_ = std::max<std::size_t>(1, wanted / message_size) * message_size;
   const std::size_t stride = spool->block_bytes_ + kRecordPadding;
   spool->max_blocks_ = std::max<std::size_t>(kShards, memory_bytes / stride);
-  spool->ripe_blocks_ = std::min(spool->max_blocks_ / 2, kSpoolRipeBytes / stride + 1);
   LOCKSTEP_TRY(spool->arena_.grow(spool->max_blocks_ * stride));
   return spool;
 }

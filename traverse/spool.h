@@ -39,8 +39,11 @@ class alignas(64) Spool {
   [[nodiscard]] const absl::Status& status() const { return status_; }
   [[nodiscard]] bool empty() const { return used_blocks_ == 0; }
   [[nodiscard]] std::uint64_t count(unsigned shard) const;
-  /// Whether it holds enough to be worth handling now, while that is still in the cache.
-  [[nodiscard]] bool is_ripe() const { return used_blocks_ >= ripe_blocks_ || !spills_.empty(); }
+  /// Whether it holds about that many bytes, or is not far from spilling.
+  [[nodiscard]] bool holds(std::size_t bytes) const {
+    return used_blocks_ * block_bytes_ >= bytes || 2 * used_blocks_ >= max_blocks_ ||
+           !spills_.empty();
+  }
   void clear();
 
   /// How far a shard has been read.
@@ -70,7 +73,7 @@ class alignas(64) Spool {
   std::size_t message_size_ = 0;
   std::size_t block_bytes_ = 0;
   std::size_t used_blocks_ = 0;
-  std::size_t ripe_blocks_ = 0;
+
   std::size_t max_blocks_ = 0;
   Mapping arena_;
   std::array<std::vector<const std::uint8_t*>, kShards> blocks_;

@@ -53,7 +53,7 @@ absl::Status StateGraph::walk(std::size_t depth, const Visit& visit, Mail* mail,
                               const std::function<absl::Status()>& consume) {
   crew.progress.depth = depth;
   Turns turns(levels.at(depth), space.batch_size());
-  Mail* const hasty_mail = store->is_on_disk() ? nullptr : mail;
+  Mail* const hasty_mail = store->round_bytes() ? mail : nullptr;
   for (bool more = true; more;) {
     const absl::Status visited = run_round(turns, visit, hasty_mail);
     LOCKSTEP_ASSIGN(more, crew.cluster.any(visited, !turns.empty()));
@@ -68,6 +68,7 @@ absl::Status StateGraph::walk(std::size_t depth, const Visit& visit, Mail* mail,
 // A round ends when the level does, when the mail is ripe, or when other ranks are due some news.
 absl::Status StateGraph::run_round(Turns& turns, const Visit& visit, Mail* hasty_mail) {
   const Crew::Clock::time_point end = Crew::Clock::now() + std::chrono::milliseconds(500);
+  const std::size_t ripe_bytes = store->round_bytes().value_or(0) / crew.pool.workers();
   std::atomic<bool> over = false;
   const auto take_turn = [&](unsigned worker) -> absl::StatusOr<bool> {
     LOCKSTEP_TRY(crew.poll(worker));
@@ -75,7 +76,7 @@ absl::Status StateGraph::run_round(Turns& turns, const Visit& visit, Mail* hasty
     if (!slice) return false;
     LOCKSTEP_ASSIGN(const std::uint8_t* const records, store->read(*slice, desks_[worker].read));
     LOCKSTEP_TRY(visit({worker, *slice, records}));
-    return (hasty_mail == nullptr || !hasty_mail->outbox(worker).is_ripe()) &&
+    return (hasty_mail == nullptr || !hasty_mail->outbox(worker).holds(ripe_bytes)) &&
            Crew::Clock::now() < end;
   };
   const auto work = [&](unsigned worker, std::size_t /*index*/) {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "traverse/crew.h"
@@ -32,8 +33,8 @@ class StateStore {
   static absl::StatusOr<std::unique_ptr<StateStore>> on_disk(const Parts& parts);
   virtual ~StateStore() = default;
 
-  /// A store on disk must be given a whole level's mail at once.
-  [[nodiscard]] virtual bool is_on_disk() const = 0;
+  /// The bytes of mail that are best handled at once; nothing if it must be a whole level's.
+  [[nodiscard]] virtual std::optional<std::size_t> round_bytes() const = 0;
   [[nodiscard]] virtual ShardSizes sizes() const = 0;
 
   /// Adds the delivered records whose keys are new to the level being built.

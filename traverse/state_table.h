@@ -40,17 +40,8 @@ class alignas(64) StateTable {
 
  private:
   struct Bucket;
-  struct Batch;
-
-  [[nodiscard]] Bucket* home_of(std::uint64_t hash) const;
-  [[nodiscard]] Bucket* after(Bucket* bucket) const;
-  [[nodiscard]] std::uint8_t* record_at(std::uint32_t position) const {
-    return records_ + position * layout_.size();
-  }
-  void guess(Messages keys, std::size_t stride, std::uint32_t trusted_below, Batch& batch,
-             std::uint32_t* positions) const;
-  [[nodiscard]] std::uint32_t search(const std::uint8_t* key, std::uint64_t hash,
-                                     Bucket*& last) const;
+  template <class Layout>
+  class Prober;
 
   RecordLayout layout_;
   std::uint8_t* records_ = nullptr;

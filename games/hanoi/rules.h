@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -60,11 +61,11 @@ class Hanoi {
   void legal(const State& state, ActionList& actions) const {
     const std::array<unsigned, kPegs> tops = {state.pegs.top_of(0), state.pegs.top_of(1),
                                               state.pegs.top_of(2), state.pegs.top_of(3)};
-    for (unsigned a = 0; a < kPegs; ++a) {
-      for (unsigned b = a + 1; b < kPegs; ++b) {
-        const unsigned from = tops[a] < tops[b] ? a : b;
-        if (tops[from] < discs_) actions.add(Command::move, from, a + b - from);
-      }
+#pragma GCC unroll 6
+    for (const auto& [a, b] : kPegPairs) {
+      // Arithmetic, because no processor can predict which way a move goes.
+      const unsigned from = a + (b - a) * (tops[b] < tops[a]);
+      if (std::min(tops[a], tops[b]) < discs_) actions.add(Command::move, from, a + b - from);
     }
   }
 
@@ -81,6 +82,8 @@ class Hanoi {
   }
 
  private:
+  static constexpr unsigned kPegPairs[][2] = {{0, 1}, {0, 2}, {0, 3}, {1, 2}, {1, 3}, {2, 3}};
+
   unsigned discs_;
 };
 

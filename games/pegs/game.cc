@@ -22,11 +22,11 @@ std::optional<Pegs> Pegs::load(const Scenario& scenario, std::string& error) {
   if (scenario.name == "english") {
     return Pegs({rectangle(2, 0, 3, 7).bits | rectangle(0, 2, 7, 3).bits}, hole(3, 3), hole(3, 3));
   }
-  if (scenario.name == "4x4") return Pegs(rectangle(0, 0, 4, 4), hole(1, 0), hole(0, 1));
-  if (scenario.name == "4x5") return Pegs(rectangle(0, 0, 4, 5), hole(1, 0), hole(1, 4));
+  if (scenario.name == "4x4") return Pegs(rectangle(0, 0, 4, 4), hole(1, 0), hole(2, 3));
+
   if (scenario.name == "5x5") return Pegs(rectangle(0, 0, 5, 5), hole(2, 2), hole(2, 2));
   if (scenario.name == "4x6") return Pegs(rectangle(0, 0, 4, 6), hole(1, 1), hole(1, 1));
-  error = "a scenario is english, 4x4, 4x5, 5x5 or 4x6";
+  error = "a scenario is english, 4x4, 4x6 or 5x5";
   return std::nullopt;
 }
 

@@ -37,7 +37,7 @@ class Pegs {
   static constexpr std::string_view kDescription = R"({
     "game": "pegs",
     "build": "1",
-    "scenarios": ["english", "4x4", "4x5", "5x5", "4x6"],
+    "scenarios": ["english", "4x4", "4x6", "5x5"],
     "commands": [{"name": "jump", "args": [
       {"name": "x", "min": 0, "max": 6},
       {"name": "y", "min": 0, "max": 6},
