@@ -17,7 +17,7 @@ std::string completeness_text(const TraversalReport& report) {
       {"max_depth", "stopped by --max-depth"},
       {"max_time", "stopped by --max-time"},
       {"interrupted", "interrupted"},
-      {"memory", "what is known about the runtime no longer fits in --memory"},
+      {"memory", "--memory is too low to go on"},
       {"hidden_state", "the runtime has hidden state (one hash showed two futures)"},
       {"partial_state", "the profile does not declare that it maps the whole state"},
       {"alphabet", "--alphabet may leave out legal commands"},

@@ -10,6 +10,7 @@ namespace {
 
 // A query is a successor's key, then its source's position and shard.
 constexpr std::size_t kSourceSize = 5;
+constexpr std::size_t kFatesAlwaysAllowed = std::size_t{256} << 10;
 
 class FateSweep {
  public:
@@ -127,7 +128,11 @@ class FateSweep {
 absl::Status find_fates(StateGraph& graph, const SearchResult& result, ShardArrays& fates) {
   std::array<std::uint64_t, kShards> sizes{};
   std::ranges::copy(graph.levels.sizes(), sizes.begin());
-  LOCKSTEP_TRY(graph.crew.cluster.agree(fates.allocate(graph.crew, sizes)));
+  // Each worker has one shard's fates resident at the least.
+  const bool fits = std::ranges::max(sizes) * graph.crew.pool.workers() <=
+                    std::max(graph.crew.plan.array_bytes, kFatesAlwaysAllowed);
+  LOCKSTEP_TRY(graph.crew.cluster.agree(fits ? fates.allocate(graph.crew, sizes)
+                                             : absl::CancelledError(cut::kMemory)));
   LOCKSTEP_ASSIGN(Mail edges, Mail::create(graph.crew, sizeof(BackEdge)));
   LOCKSTEP_ASSIGN(Mail news, Mail::create(graph.crew, FateNews::kSize));
   LOCKSTEP_TRY(FateSweep(graph, result, fates, edges, news).run());

@@ -34,7 +34,9 @@ class Search {
     }
     if (analysis_is_due()) LOCKSTEP_TRY(note_cut(analyse()));
     if (options_.trace_paths) LOCKSTEP_TRY(note_cut(trace_all_paths()));
-    result_.hidden_state = graph_.space.hidden_state();
+    for (const std::string& seen : crew_.cluster.gather(encode(graph_.space.hidden_state()))) {
+      if (!result_.hidden_state) result_.hidden_state = *decode<std::optional<HiddenState>>(seen);
+    }
     result_.finished = result_.cut.empty();
     if (result_.finished) LOCKSTEP_TRY(checkpoints_.save(result_));
     return std::move(result_);

@@ -33,6 +33,7 @@ class alignas(64) Spool {
     }
     std::uint8_t* const room = cursor.at;
     cursor.at += message_size_;
+    __builtin_prefetch(room + 64, 1);  // There are too many streams for the processor to follow.
     return room;
   }
 

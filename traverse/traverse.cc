@@ -159,8 +159,10 @@ class Expedition {
     const std::optional<bool> has_goal = stage_ ? true : subject_.info.has_goal;
     search.softlocks = has_goal.has_value() ? analyse : if_won;
     if (!options_.softlocks || options_.coarse || has_goal == false) search.softlocks = skip;
-    // A checkpoint's result must serve a later run that asks for witnesses.
-    search.trace_paths = options_.witnesses || options_.campaign || !options_.work_dir.empty();
+    // A checkpoint must serve a later run that asks for witnesses, and replaying them is part of
+    // the test for an external runtime's hidden state.
+    search.trace_paths = options_.witnesses || options_.campaign || !options_.work_dir.empty() ||
+                         subject_.needs(refinement_).is_external;
     search.grace = std::max(search.grace, options_.max_time / 10);
     if (!options_.work_dir.empty()) search.checkpoints = checkpoint_options(entry);
     return search;
