@@ -19,7 +19,7 @@ std::string completeness_text(const TraversalReport& report) {
       {"interrupted", "interrupted"},
       {"memory", "--memory is too low to go on"},
       {"hidden_state", "the runtime has hidden state (one hash showed two futures)"},
-      {"partial_state", "the profile does not declare that it maps the whole state"},
+      {"partial_state", "the runtime's values may leave out part of its state"},
       {"alphabet", "--alphabet may leave out legal commands"},
   };
   if (!report.incomplete_because) return "yes";

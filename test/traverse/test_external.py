@@ -1,0 +1,109 @@
+"""External runtimes. The maze's figures are counted by hand from its description."""
+
+import json
+
+import pytest
+from harness import LOCKSTEP, lockstep, lockstep_json, write_lines
+from traverse.maze_runtime import COMMANDS
+from traverse.runs import commands_of, maze, on_ranks, traverse
+
+# Cells 0, 1, 2, 4 and 5 with and without the key, and the exit. Cells 4 and 5 cannot win, and 5
+# cannot lose. Commands by cell: 2 + 4 + 3 + 3 + 1 without the key, 2 + 3 + 4 + 3 + 1 with it.
+MAZE = {
+    "key": "state_hash",
+    "complete": True,
+    "states": 11,
+    "transitions": 26,
+    "depth": 5,
+    "wins": 1,
+    "shortest_win": 4,
+    "softlocks": 4,
+    "stuck": 2,
+    "unreached": ["treasure"],
+}
+
+
+def figures(report):
+    return {name: report[name] for name in MAZE}
+
+
+def test_a_runtime_with_restore(tmp_path):
+    report = traverse(maze(), "--witnesses", tmp_path, code=1)
+    assert figures(report) == MAZE
+    assert "assumed to cover the whole state" in report["notes"][0] and len(report["notes"]) == 1
+    assert {name: commands_of(path) for name, path in report["witnesses"].items()} == {
+        "win": ["right", "take", "right", "right"],
+        "content:exit": ["right", "take", "right", "right"],
+        "content:key": ["right", "take"],
+        "softlock": ["right", "right", "jump"],
+        "softlock:jump": ["right", "right", "jump"],
+        "stuck": ["right", "right", "jump", "right"],
+    }
+    lockstep("replay", tmp_path / "win.jsonl", "--runtime", maze())
+
+
+@pytest.mark.parametrize("flag", ["no-save", "bad-restore"])
+def test_reset_and_replay_stands_in_for_a_restore_that_is_missing_or_unsound(flag):
+    report = traverse(maze(flag), "--threads", 3, code=1)
+    assert figures(report) == MAZE
+    assert "reset and replay" in report["notes"][-1]
+
+
+def test_an_alphabet_stands_in_for_legal(tmp_path):
+    assert "--alphabet" in lockstep("traverse", maze("no-legal"), code=2).stderr
+    alphabet = write_lines(tmp_path / "a.jsonl", [{"command": name} for name in COMMANDS])
+    assert figures(traverse(maze("no-legal"), "--alphabet", alphabet, code=1)) == MAZE
+
+
+def test_an_alphabet_that_narrows_the_legal_commands_proves_nothing(tmp_path):
+    alphabet = write_lines(tmp_path / "a.jsonl", [{"command": "right"}])
+    report = traverse(maze(), "--alphabet", alphabet, code=4)
+    assert (report["incomplete_because"], report["findings"]) == ("alphabet", [])
+
+
+def test_hidden_state_is_reported_and_nothing_is_claimed(tmp_path):
+    report = traverse(maze("hide-key"), "--witnesses", tmp_path, code=4)
+    assert report["incomplete_because"] == "hidden_state"
+    assert (report["softlocks"], report["unreached"], report["findings"]) == (None, None, [])
+    assert commands_of(report["witnesses"]["hidden-state:first"]) == ["right"]
+    assert commands_of(report["witnesses"]["hidden-state:second"]) == ["right", "take"]
+
+
+def test_a_lost_state_is_checked_against_invariants(tmp_path):
+    report = traverse(maze("breach"), "--witnesses", tmp_path, code=1)
+    assert report["broken"] == {"undeclared": 4}
+    assert commands_of(report["witnesses"]["invariant:undeclared"])[-1] == "dive"
+
+
+def test_a_crashed_runtime_is_restarted_a_bounded_number_of_times(tmp_path):
+    crashes = tmp_path / "crashes"
+    run = ("traverse", maze("no-save", f"crash={crashes}"), "--json", "--max-restarts", 2)
+    crashes.write_text("2")
+    result = lockstep(*run, code=1)
+    assert figures(json.loads(result.stdout)) == MAZE and "restart 2 of at most 2" in result.stderr
+
+    crashes.write_text("3")
+    result = lockstep(*run, "--work-dir", tmp_path / "work", code=3)
+    assert "giving up after 2 restarts" in result.stderr and "the maze fell in" in result.stderr
+    result = lockstep(*run, "--work-dir", tmp_path / "work", code=1)
+    assert figures(json.loads(result.stdout)) == MAZE and "resuming" in result.stderr
+
+
+def test_a_campaign_carries_the_exit_state_on(tmp_path):
+    fetch, leave = lockstep_json("traverse", maze(), "--campaign", "--witnesses", tmp_path, code=1)
+    assert (fetch["stage"], fetch["shortest_win"], fetch["unreached"]) == ("fetch", 2, [])
+    assert (leave["stage"], leave["shortest_win"], leave["unreached"]) == ("leave", 2, ["treasure"])
+    assert (fetch["states"], leave["states"], leave["entry"]["commands"]) == (6, 6, 2)
+    assert commands_of(leave["witnesses"]["softlock"]) == ["right", "take", "right", "jump"]
+    assert commands_of(tmp_path / "campaign.jsonl") == ["right", "take", "right", "right"]
+
+
+def test_ranks_share_an_external_runtime():
+    assert figures(json.loads(on_ranks(3, maze(), code=1).stdout)) == MAZE
+
+
+def test_a_served_model_gives_the_model_s_own_findings():
+    scenario = ("--scenario", "4x4")
+    served = traverse(f"exec:{LOCKSTEP} serve pegs", *scenario, "--threads", 2, code=1)
+    direct = traverse("pegs", *scenario, code=1)
+    assert {**served, "key": "state", "notes": []} == direct
