@@ -49,7 +49,7 @@ png_dep = dependency('libpng', required: false)
 zip_dep = dependency('libzip', required: get_option('movies'))
 yaml_dep = dependency('yaml-cpp', required: get_option('certification'))
 archive_dep = dependency('libarchive', required: get_option('certification'))
-mpi_dep = dependency('ompi-c', required: get_option('mpi'), include_type: 'system')
+mpi_dep = dependency('ompi-c', required: get_option('mpi'))
 has_libretro_header = cpp.has_header(
   'libretro-common/libretro.h',
   required: get_option('emulators'),
@@ -74,11 +74,27 @@ summary(features, section: 'Features', bool_yn: true)
 embed = [python, files('tools/embed.py')]
 no_floating_point = [python, files('tools/no_floating_point.py')]
 
-foreach folder : ['base', 'canonical', 'sim', 'oracle', 'replay', 'traverse', 'evidence', 'extract', 'verify', 'games', 'report', 'cli', 'packaging', 'bench', 'test']
-  if fs.exists(folder / 'meson.build')
-    subdir(folder)
-  endif
-  if folder == 'cli'
-    lockstep = executable('lockstep', cli_main, dependencies: cli_dep, link_depends: integer_proofs, install: true)
-  endif
-endforeach
+subdir('base')
+subdir('canonical')
+subdir('sim')
+subdir('oracle')
+subdir('replay')
+subdir('traverse')
+subdir('evidence')
+subdir('extract')
+subdir('verify')
+subdir('games')
+subdir('report')
+subdir('cli')
+
+lockstep = executable(
+  'lockstep',
+  cli_main,
+  dependencies: cli_dep,
+  link_depends: integer_proofs,
+  install: true,
+)
+
+subdir('packaging')
+subdir('bench')
+subdir('test')

@@ -20,6 +20,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t kChunkBytes = std::size_t{1} << 16;
+constexpr off_t kWriteBackBytes = off_t{4} << 20;
 
 absl::Status too_large(const std::string& path, std::size_t max_bytes) {
   return bad_input(cat(path, ": larger than the limit of ", counted(max_bytes, "byte")));
@@ -102,8 +103,20 @@ AtomicFile::~AtomicFile() {
 }
 
 absl::Status AtomicFile::write(std::string_view bytes) {
-  buffer_ += bytes;
-  return buffer_.size() >= kChunkBytes ? flush() : absl::OkStatus();
+  if (buffer_.size() + bytes.size() < kChunkBytes) {
+    buffer_ += bytes;
+    return absl::OkStatus();
+  }
+  LOCKSTEP_TRY(flush());
+  LOCKSTEP_TRY(write_all(descriptor_.get(), bytes, path_));
+  // The disk works while we do, which leaves the closing fsync little to wait for.
+  const off_t end = is_direct() ? 0 : ::lseek(descriptor_.get(), 0, SEEK_CUR);
+  const off_t begin = (end - static_cast<off_t>(bytes.size() + kChunkBytes)) / kWriteBackBytes;
+  if (end / kWriteBackBytes > std::max<off_t>(begin, 0)) {
+    ::sync_file_range(descriptor_.get(), 0, end / kWriteBackBytes * kWriteBackBytes,
+                      SYNC_FILE_RANGE_WRITE);
+  }
+  return absl::OkStatus();
 }
 
 absl::Status AtomicFile::flush() {

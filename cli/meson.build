@@ -14,20 +14,13 @@ if features['importers']
   extractors += ['extract_lhx', 'extract_mi']
 endif
 
-cli_sources = files('command.cc', 'output.cc')
-foreach name : ['runtime_arguments', 'mask_arguments']
-  if fs.exists(name + '.cc')
-    cli_sources += files(name + '.cc')
-  endif
-endforeach
+cli_sources = files('command.cc', 'output.cc', 'runtime_arguments.cc')
 command_lists = configuration_data()
 foreach macro, names : {'SUBCOMMANDS': subcommands, 'EXTRACTORS': extractors}
   calls = []
   foreach name : names
-    if fs.exists(name + '.cc')
-      cli_sources += files(name + '.cc')
-      calls += 'EACH(add_@0@)'.format(name)
-    endif
+    cli_sources += files(name + '.cc')
+    calls += 'EACH(add_@0@)'.format(name)
   endforeach
   command_lists.set('LOCKSTEP_@0@(EACH)'.format(macro), ' '.join(calls))
 endforeach

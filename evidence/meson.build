@@ -1,10 +1,8 @@
-evidence_sources = files(run_command('sh', '-c', 'cd "$0"; ls *.cc 2>/dev/null', meson.current_source_dir(), check: false).stdout().split())
+evidence_sources = files('checked_reader.cc', 'import_result.cc')
 evidence_libraries = []
-foreach folder : run_command('sh', '-c', 'cd "$0"; ls -d */ 2>/dev/null', meson.current_source_dir(), check: false).stdout().split()
-  if fs.exists(folder / 'meson.build')
-    subdir(folder.strip('/'))
-  endif
-endforeach
+subdir('claims')
+subdir('inventory')
+subdir('yaml')
 
 evidence_lib = static_library(
   'lockstep_evidence',

@@ -1,10 +1,14 @@
-extract_sources = files(run_command('sh', '-c', 'cd "$0"; ls *.cc 2>/dev/null', meson.current_source_dir(), check: false).stdout().split())
+if not features['importers']
+  extract_lib = []
+  extract_dep = evidence_dep
+  subdir_done()
+endif
+
+extract_sources = []
 extract_libraries = []
-foreach folder : run_command('sh', '-c', 'cd "$0"; ls -d */ 2>/dev/null', meson.current_source_dir(), check: false).stdout().split()
-  if fs.exists(folder / 'meson.build')
-    subdir(folder.strip('/'))
-  endif
-endforeach
+subdir('shared')
+subdir('lhx')
+subdir('mi')
 
 extract_lib = static_library(
   'lockstep_extract',

@@ -1,11 +1,10 @@
-configure_file(output: 'present.h', configuration: {'LOCKSTEP_GAMES': '"' + run_command('sh', '-c', 'cd "$0"; echo */game.h', meson.current_source_dir(), check: true).stdout().strip() + '"'})
-games_sources = files(run_command('sh', '-c', 'cd "$0"; ls *.cc 2>/dev/null', meson.current_source_dir(), check: false).stdout().split())
+games_sources = files('registry.cc')
 games_libraries = [xxhash_dep]
-foreach folder : run_command('sh', '-c', 'cd "$0"; ls -d */ 2>/dev/null', meson.current_source_dir(), check: false).stdout().split()
-  if fs.exists(folder / 'meson.build')
-    subdir(folder.strip('/'))
-  endif
-endforeach
+subdir('efp')
+subdir('hanoi')
+subdir('pegs')
+subdir('starter')
+subdir('tactics')
 
 games_lib = static_library(
   'lockstep_games',

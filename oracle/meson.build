@@ -1,11 +1,25 @@
-configure_file(output: 'present.h', configuration: {'LOCKSTEP_ORACLES': '"' + run_command('sh', '-c', 'cd "$0"; echo */open.h', meson.current_source_dir(), check: true).stdout().strip() + '"'})
-oracle_sources = files(run_command('sh', '-c', 'cd "$0"; ls *.cc 2>/dev/null', meson.current_source_dir(), check: false).stdout().split())
+oracle_sources = files(
+  'action_text.cc',
+  'adapter.cc',
+  'command_file.cc',
+  'compiled_game.cc',
+  'decode.cc',
+  'encode.cc',
+  'game_description.cc',
+  'media.cc',
+  'model.cc',
+  'model_adapter.cc',
+  'model_save.cc',
+  'protocol.cc',
+  'remote_adapter.cc',
+  'runtime.cc',
+  'server.cc',
+  'session.cc',
+)
 oracle_libraries = [dl_dep, simdjson_dep, xxhash_dep]
-foreach folder : run_command('sh', '-c', 'cd "$0"; ls -d */ 2>/dev/null', meson.current_source_dir(), check: false).stdout().split()
-  if fs.exists(folder / 'meson.build')
-    subdir(folder.strip('/'))
-  endif
-endforeach
+subdir('gdb')
+subdir('libretro')
+subdir('memory')
 
 oracle_lib = static_library(
   'lockstep_oracle',

@@ -7,18 +7,11 @@
 #include "base/socket.h"
 #include "base/text.h"
 #include "oracle/model_adapter.h"
-#include "oracle/present.h"
 #include "oracle/remote_adapter.h"
 
 #if LOCKSTEP_WITH_EMULATORS
-#if __has_include("oracle/gdb/open.h")
 #include "oracle/gdb/open.h"
-#define HAS_GDB
-#endif
-#if __has_include("oracle/libretro/open.h")
 #include "oracle/libretro/open.h"
-#define HAS_LIBRETRO
-#endif
 #endif
 
 namespace lockstep {
@@ -51,14 +44,11 @@ struct Scheme {
 constexpr Scheme kSchemes[] = {
     {"exec:", "COMMAND", open_exec},
     {"tcp:", "HOST:PORT", open_tcp},
-#ifdef HAS_LIBRETRO
+#if LOCKSTEP_WITH_EMULATORS
     {"libretro:", "PROFILE.json", open_libretro},
-#else
-    {"libretro:", "PROFILE.json", nullptr},
-#endif
-#ifdef HAS_GDB
     {"gdb:", "PROFILE.json", open_gdb},
 #else
+    {"libretro:", "PROFILE.json", nullptr},
     {"gdb:", "PROFILE.json", nullptr},
 #endif
 };

@@ -26,21 +26,10 @@ library_headers = {
   'base': ['exit_code.h', 'status.h'],
   'canonical': ['canonical_json.h', 'diff.h', 'pointer_set.h'],
   'games': ['registry.h'],
-  'oracle': [
-    'adapter.h',
-    'compiled_game.h',
-    'game_description.h',
-    'media.h',
-    'model.h',
-    'protocol.h',
-    'request.h',
-    'runtime.h',
-    'server.h',
-    'session.h',
-  ],
+  'oracle': ['adapter.h', 'protocol.h', 'request.h', 'runtime.h', 'session.h'],
   'replay': ['divergence.h', 'recorder.h', 'replayer.h'],
   'traverse': ['progress.h', 'report.h', 'traverse.h'],
-  'verify/compare': ['compare.h', 'coverage.h', 'field_table.h'],
+  'verify/compare': ['compare.h', 'coverage.h'],
 }
 
 foreach headers : [plugin_headers, library_headers]
@@ -56,7 +45,6 @@ lockstep_lib = static_library(
   link_whole: [
     base_lib,
     canonical_lib,
-    sim_lib,
     oracle_lib,
     replay_lib,
     traverse_lib,
@@ -105,9 +93,7 @@ configure_file(
 # Data keeps the repository's layout, so that relative paths between files still hold.
 data_folder = get_option('datadir') / 'lockstep'
 foreach folder : ['profiles', 'traces']
-  if fs.is_dir('..' / folder)
-    install_subdir('..' / folder, install_dir: data_folder)
-  endif
+  install_subdir('..' / folder, install_dir: data_folder)
 endforeach
 foreach file : run_command('sh', files('list_game_data.sh'), check: true).stdout().split()
   install_data('..' / file, install_dir: data_folder / fs.parent(file))
@@ -116,11 +102,7 @@ install_data('../sdk/python/lockstep_runtime.py', install_dir: data_folder / 'sd
 
 doc_folder = get_option('datadir') / 'doc/lockstep'
 install_subdir('../docs', install_dir: doc_folder)
-foreach file : ['README.md', 'LICENSE']
-  if fs.exists('..' / file)
-    install_data('..' / file, install_dir: doc_folder)
-  endif
-endforeach
+install_data('../README.md', '../LICENSE', install_dir: doc_folder)
 
 # What a project gets that has Lockstep as a subproject.
 meson.override_find_program('lockstep', lockstep)

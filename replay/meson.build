@@ -1,10 +1,16 @@
-replay_sources = files(run_command('sh', '-c', 'cd "$0"; ls *.cc 2>/dev/null', meson.current_source_dir(), check: false).stdout().split())
+replay_sources = files(
+  'baseline.cc',
+  'command_sources.cc',
+  'divergence.cc',
+  'playback.cc',
+  'recorder.cc',
+  'reference_run.cc',
+  'replayer.cc',
+  'restore_probe.cc',
+  'trace_reader.cc',
+)
 replay_libraries = [simdjson_dep]
-foreach folder : run_command('sh', '-c', 'cd "$0"; ls -d */ 2>/dev/null', meson.current_source_dir(), check: false).stdout().split()
-  if fs.exists(folder / 'meson.build')
-    subdir(folder.strip('/'))
-  endif
-endforeach
+subdir('movie')
 
 replay_lib = static_library(
   'lockstep_replay',

@@ -1,14 +1,21 @@
-report_sources = files(run_command('sh', '-c', 'cd "$0"; ls *.cc 2>/dev/null', meson.current_source_dir(), check: false).stdout().split())
-report_libraries = []
-foreach folder : run_command('sh', '-c', 'cd "$0"; ls -d */ 2>/dev/null', meson.current_source_dir(), check: false).stdout().split()
-  if fs.exists(folder / 'meson.build')
-    subdir(folder.strip('/'))
-  endif
-endforeach
+report_sources = files(
+  'check_report.cc',
+  'compare_report.cc',
+  'junit.cc',
+  'replay_report.cc',
+  'table.cc',
+  'throughput_report.cc',
+  'traversal_json.cc',
+  'traversal_progress.cc',
+  'traversal_text.cc',
+  'watch_report.cc',
+)
+subdir('certification')
+subdir('html')
 
 report_lib = static_library(
   'lockstep_report',
   report_sources,
-  dependencies: [verify_dep, report_libraries],
+  dependencies: verify_dep,
 )
 report_dep = declare_dependency(link_with: report_lib, dependencies: [verify_dep])

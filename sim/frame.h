@@ -53,7 +53,15 @@ class ActionList {
   template <class Id, class... Arguments>
   Action& add(Id command, Arguments... arguments) {
     LOCKSTEP_CHECK(size_ < room_.size() && "more legal actions than the game's kMaxActions");
-    return room_[size_++] = make_action(command, arguments...);
+    static_assert(sizeof...(arguments) <= LOCKSTEP_MAX_ARGUMENTS, "too many arguments");
+    // Member by member: copying a temporary that was just built stalls the processor's loads.
+    Action& action = room_[size_++];
+    action.command = static_cast<std::uint32_t>(command);
+    action.hold = 1;
+    for (std::int32_t& argument : action.args) argument = 0;
+    [[maybe_unused]] std::int32_t* next = action.args;
+    ((*next++ = static_cast<std::int32_t>(arguments)), ...);
+    return action;
   }
 
   [[nodiscard]] std::span<const Action> actions() const { return room_.first(size_); }

@@ -13,7 +13,7 @@ import subprocess
 import sys
 
 SOFT_FLOAT = re.compile(r"__[a-z]+[sdtxhb][fc](?:[23]|[sdt]i|[sdtxhb]f2)?|__aeabi_[df]\w+")
-MATH = re.compile(r"(?:a?sinh?|a?cosh?|a?tanh?|atan2|sqrt|pow|exp|log|floor|ceil|l*round|fmod)[fl]?")
+MATH = re.compile(r"(?:a?(?:sin|cos|tan)h?|atan2|sqrt|pow|exp|log|floor|ceil|l*round|fmod)[fl]?")
 
 
 def floating_point_symbols(target: str) -> list[str]:

@@ -1,10 +1,41 @@
-traverse_sources = files(run_command('sh', '-c', 'cd "$0"; ls *.cc 2>/dev/null', meson.current_source_dir(), check: false).stdout().split())
+traverse_sources = files(
+  'back_edges.cc',
+  'chart.cc',
+  'checkpoint.cc',
+  'cluster.cc',
+  'compiled_subject.cc',
+  'conclusions.cc',
+  'crew.cc',
+  'data_file.cc',
+  'disk_store.cc',
+  'external_space.cc',
+  'external_subject.cc',
+  'fates.cc',
+  'findings_baseline.cc',
+  'level_builder.cc',
+  'mail.cc',
+  'manifest.cc',
+  'mapping.cc',
+  'memory_plan.cc',
+  'memory_store.cc',
+  'model_space.cc',
+  'paths.cc',
+  'pilot.cc',
+  'record.cc',
+  'report.cc',
+  'search.cc',
+  'shard_arrays.cc',
+  'softlocks.cc',
+  'spool.cc',
+  'state_files.cc',
+  'state_graph.cc',
+  'state_table.cc',
+  'thread_pool.cc',
+  'traverse.cc',
+  'witness_files.cc',
+)
 traverse_libraries = [xxhash_dep]
-foreach folder : run_command('sh', '-c', 'cd "$0"; ls -d */ 2>/dev/null', meson.current_source_dir(), check: false).stdout().split()
-  if fs.exists(folder / 'meson.build')
-    subdir(folder.strip('/'))
-  endif
-endforeach
+subdir('mpi')
 
 traverse_lib = static_library(
   'lockstep_traverse',

@@ -1,10 +1,9 @@
-verify_sources = files(run_command('sh', '-c', 'cd "$0"; ls *.cc 2>/dev/null', meson.current_source_dir(), check: false).stdout().split())
+verify_sources = files('throughput.cc')
 verify_libraries = [xxhash_dep]
-foreach folder : run_command('sh', '-c', 'cd "$0"; ls -d */ 2>/dev/null', meson.current_source_dir(), check: false).stdout().split()
-  if fs.exists(folder / 'meson.build')
-    subdir(folder.strip('/'))
-  endif
-endforeach
+subdir('certify')
+subdir('check')
+subdir('claims')
+subdir('compare')
 
 verify_lib = static_library(
   'lockstep_verify',

@@ -1,4 +1,3 @@
-rules_sources += files('shooter.cc')
 shared_module(
   'shooter',
   'shooter.cc',

@@ -1,7 +1,3 @@
-if not features['importers']
-  subdir_done()
-endif
-
 mi_parser_sources = files(
   'burp.cc',
   'display_list.cc',

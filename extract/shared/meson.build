@@ -1,7 +1,3 @@
-if not features['importers']
-  subdir_done()
-endif
-
 extract_libraries += [png_dep]
 extract_sources += files(
   'extraction.cc',

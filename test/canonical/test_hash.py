@@ -9,7 +9,8 @@ import pytest
 from harness import lockstep
 
 LETTERS = "aAzZ_0 ~/\"\\\x00\x08\t\n\x0b\x1f\x7f\x80é\u2028\ud7ff\ue000\uffff\U00010000😀"
-EDGES = [0, -1, 9, 10, 9999, 10000, 10**8 - 1, 10**8, 2**53 + 1, 2**63 - 1, 2**63, 2**64 - 1, -2**63]
+EDGES = [0, -1, 9, 10, 9999, 10000, 10**8 - 1, 10**8, 2**53 + 1, 2**63 - 1, 2**63, 2**64 - 1,
+         -2**63]
 
 
 def canonical(values):

@@ -15,7 +15,8 @@ def commands_below(*words):
 def test_every_command_has_help_with_an_example():
     commands = list(commands_below())
     assert {command[0] for command in commands} >= {
-        "record", "replay", "compare", "traverse", "bench", "serve", "check", "hash", "movie", "new",
+        "record", "replay", "compare", "traverse", "bench", "serve", "check", "hash", "movie",
+        "new",
         "inventory", "claims", "certify", "extract", "watch"}
     for command in commands:
         example = lockstep(*command, "--help").stdout.partition("Example:")[2]

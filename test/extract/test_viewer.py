@@ -2,12 +2,10 @@
 
 import html
 import json
-import os
 import re
-import subprocess
 
 from extract import mi_files as files
-from harness import lockstep
+from harness import lockstep, page_in_browser
 
 # After each gesture, records where the canvas is red: [pixels, mean x, mean y].
 PROBE = """<script>
@@ -42,13 +40,7 @@ def test_the_viewer_draws_turns_zooms_and_pans(tmp_path):
     model = tmp_path / "<!--<script>.bin"
     model.write_bytes(files.textured_model(files.RGBA, 16, b"\xf8\x01" * 16, 4, 4))
     lockstep("extract", "mi", "model", model, "-o", tmp_path / "out", "--html")
-    (tmp_path / "probe.html").write_text((tmp_path / "out.html").read_text() + PROBE)
-    page = subprocess.run([
-        "chromium", "--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
-        "--disable-background-networking", "--disable-component-update", "--disable-sync",
-        f"--user-data-dir={tmp_path / 'profile'}", *["--no-sandbox"] * (os.geteuid() == 0),
-        "--dump-dom", (tmp_path / "probe.html").as_uri(),
-    ], capture_output=True, text=True, timeout=240, check=True).stdout
+    page = page_in_browser(tmp_path / "out.html", PROBE)
     assert html.unescape(re.search(r'<h1 id="name">(.*?)<', page)[1]) == model.stem
     counts, seen = re.search(r'id="counts">(.*?)\|(.*?)<', page).groups()
     seen = json.loads(seen)

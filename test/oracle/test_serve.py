@@ -94,7 +94,8 @@ def test_tcp_gives_the_same_trace_and_listens_on_loopback(tmp_path):
             address = server.stderr.readline().split()[-1]
             assert address.startswith("127.0.0.1:")
             for name, runtime in (("a.jsonl", "hanoi"), ("b.jsonl", f"tcp:{address}")):
-                lockstep("record", runtime, "--scenario", "4x4", "--random", 50, "-o", tmp_path / name)
+                lockstep("record", runtime, "--scenario", "4x4", "--random", 50,
+                         "-o", tmp_path / name)
             assert (tmp_path / "a.jsonl").read_bytes() == (tmp_path / "b.jsonl").read_bytes()
             lockstep("replay", tmp_path, "--runtime", f"tcp:{address}", "--threads", 2)
         finally:

@@ -116,7 +116,8 @@ def counted(tmp_path):
     (["--ignore", "/*"], 2, ["/*"]),
 ])
 def test_masks(mask, code, ignored, counted):
-    [result] = lockstep_json("replay", counted, "--runtime", counter("wrong-from=3"), *mask, code=code)
+    [result] = lockstep_json("replay", counted, "--runtime", counter("wrong-from=3"), *mask,
+                             code=code)
     assert result["ignored"] == ignored
 
 
@@ -131,7 +132,8 @@ def test_keep_going_lists_each_field_once(counted):
 def test_a_baseline_allows_only_known_divergences(counted, tmp_path):
     def run(*options, flag="--baseline", code):
         runtime = counter(*options)
-        return lockstep("replay", counted, "--runtime", runtime, flag, tmp_path / "b.json", code=code)
+        return lockstep("replay", counted, "--runtime", runtime, flag, tmp_path / "b.json",
+                        code=code)
 
     run("wrong-from=5", flag="--write-baseline", code=1)
     assert json.loads((tmp_path / "b.json").read_text()) == {

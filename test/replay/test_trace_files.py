@@ -10,7 +10,8 @@ from harness import LOCKSTEP, ROOT, lockstep, lockstep_json, read_lines, write_l
 
 
 def text_of(lines, **options):
-    return "".join(json.dumps(line, **{"separators": (",", ":"), **options}) + "\n" for line in lines)
+    options = {"separators": (",", ":"), **options}
+    return "".join(json.dumps(line, **options) + "\n" for line in lines)
 
 
 def changed(lines, index, **members):
@@ -22,12 +23,14 @@ def changed(lines, index, **members):
     (lambda lines: text_of(lines[:4]), ":3: byte 1: the trace has no step"),
     (lambda lines: text_of(lines[:8])[:-len(text_of([lines[7]])) + 30],
      ":8: byte 31: the last line is cut off"),
-    (lambda lines: text_of(lines[:7]), ":7: byte 1: the trace is cut off: this request has no reply"),
+    (lambda lines: text_of(lines[:7]),
+     ":7: byte 1: the trace is cut off: this request has no reply"),
     (lambda lines: text_of(lines[:6] + lines[7:]), ":7: byte 1: expected a request, found a reply"),
     (lambda lines: text_of(lines[:7] + lines[8:]), ":8: byte 1: expected the reply to line 7"),
     (lambda lines: text_of(lines[:6] + lines[8:]),
      ":7: byte 25: /sequence: expected sequence 2, found 3"),
-    (lambda lines: text_of(lines[:-4] + lines[-2:]), ":81: byte 25: /sequence: expected sequence 39"),
+    (lambda lines: text_of(lines[:-4] + lines[-2:]),
+     ":81: byte 25: /sequence: expected sequence 39"),
     (lambda lines: text_of(lines[2:]), ":1: byte 1: a trace starts with hello, not reset"),
     (lambda lines: text_of(lines[:2] + lines[4:]), ":3: byte 1: a step before any accepted reset"),
     (lambda lines: changed(lines, 0, protocol=2), ":1: byte 26: /protocol: expected protocol 1"),

@@ -24,7 +24,8 @@ def look(page, body):
         const seen = (() => {{ {body} }})();
         document.body.append(el('pre', {{id: 'seen'}}, JSON.stringify(seen)));
     }});</script>"""
-    return json.loads(html.unescape(re.search('id="seen">(.*?)</pre>', page_in_browser(page, script))[1]))
+    seen = re.search('id="seen">(.*?)</pre>', page_in_browser(page, script))[1]
+    return json.loads(html.unescape(seen))
 
 
 def test_a_divergence_is_plotted_drawn_and_stepped_through(tmp_path):
@@ -61,7 +62,8 @@ def test_text_from_a_trace_stays_text_and_wide_integers_stay_exact(tmp_path):
     write_lines(trace, lines)
     lockstep("replay", trace, "--runtime", counter(), "--ignore", "/units", "--html", page, code=1)
     seen = look(page, """return {
-        elements: all('img, b').length, text: texts('main')[0], rows: rows('.fields tr.differs')};""")
+        elements: all('img, b').length, text: texts('main')[0],
+        rows: rows('.fields tr.differs')};""")
     assert seen["elements"] == 0
     assert markup in seen["text"] and "left out: /units" in seen["text"]
     assert ["/total", str(2**64 - 1), "1", "0"] in seen["rows"]
@@ -103,6 +105,7 @@ def test_a_comparison_shows_the_shrunk_case_with_the_emulators_screen(tmp_path):
     page = tmp_path / "page.html"
     model = f"exec:{LOCKSTEP} serve efp --media {REVERSED_ROM}"
     lockstep("compare", model, EMULATOR, "--steps", 50, "--html", page, code=1)
-    seen = look(page, "return {captions: texts('.pictures figcaption'), step: texts('.command')[0]};")
+    seen = look(page, """return {
+        captions: texts('.pictures figcaption'), step: texts('.command')[0]};""")
     assert seen["captions"] == ["Oracle", "Model", "The emulator’s screen at the divergence"]
     assert seen["step"].startswith("#1 ") and seen["step"].endswith("first divergence")

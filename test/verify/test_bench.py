@@ -23,4 +23,5 @@ def test_a_bare_runtime_is_measured_on_a_trace(tmp_path):
     [rates] = lockstep_json("bench", counter("no-values"), *arguments)
     assert rates["steps_per_second"] > 0 and rates["frames_per_second"] > 0
     assert rates["hashes_per_second"] is None and rates["states_per_second"] is None
-    assert "diverges at tick 2" in lockstep("bench", counter("wrong-from=2"), *arguments, code=2).stderr
+    refused = lockstep("bench", counter("wrong-from=2"), *arguments, code=2)
+    assert "diverges at tick 2" in refused.stderr

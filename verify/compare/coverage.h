@@ -4,14 +4,12 @@
 #include <map>
 #include <set>
 #include <string>
-#include <vector>
-
-#include "oracle/protocol.h"
-#include "verify/compare/field_table.h"
 
 namespace lockstep {
 
 struct FieldRange {
+  void widen(const FieldRange& other);
+
   std::int64_t low = INT64_MAX;
   std::int64_t high = INT64_MIN;
 };
@@ -33,22 +31,4 @@ struct CoverageReport {
   std::map<std::string, FieldRange> ranges;  ///< Of each integer and boolean, by JSON Pointer.
 };
 
-namespace guided {
-
-class CoverageRecorder {
- public:
-  /// Of a step that both sides accepted. The model's reply stands in for what the oracle omits.
-  void add(const Command& command, const Reply& expected, const Reply& actual);
-  /// Has no `missed` names.
-  [[nodiscard]] CoverageReport report() const;
-
- private:
-  CoverageReport names_;
-  std::string last_reached_;
-  FieldTable table_;
-  std::vector<FieldValue> fields_;
-  std::vector<FieldRange> ranges_;
-};
-
-}  // namespace guided
 }  // namespace lockstep

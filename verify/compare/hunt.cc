@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "base/workers.h"
 #include "verify/compare/chooser.h"
+#include "verify/compare/coverage_recorder.h"
 #include "verify/compare/explorer.h"
 
 namespace lockstep::guided {

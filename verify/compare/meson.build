@@ -4,6 +4,7 @@ verify_sources += files(
   'compare.cc',
   'confirm.cc',
   'coverage.cc',
+  'coverage_recorder.cc',
   'explorer.cc',
   'field_table.cc',
   'hunt.cc',

@@ -1,1 +1,0 @@
-rules_sources += files('instances.cc')
