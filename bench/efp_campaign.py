@@ -5,7 +5,7 @@ import json
 import tempfile
 from pathlib import Path
 
-from measuring import ROOT, lockstep, require
+from measuring import EFP_EMULATOR, lockstep, require
 
 STAGES = 26
 MOST_SECONDS = 120
@@ -26,8 +26,7 @@ def main() -> None:
         require(won == STAGES and search.seconds <= MOST_SECONDS, "not all won in time")
 
         trace = Path(folder, "campaign.jsonl")
-        emulator = f"libretro:{ROOT}/games/efp/nestopia.json"
-        (replayed,) = lockstep("replay", trace, "--runtime", emulator, "--json").reports()
+        (replayed,) = lockstep("replay", trace, "--runtime", EFP_EMULATOR, "--json").reports()
         print(f"on the emulator: {replayed['verdict']} over {replayed['frames']} commands")
         if arguments.keep:
             lines = map(json.loads, trace.read_text(encoding="utf-8").splitlines())
@@ -36,7 +35,7 @@ def main() -> None:
             with commands.open("w", encoding="utf-8") as out:
                 for step in steps:
                     print(json.dumps({"command": step["command"], "args": step["args"]}), file=out)
-            lockstep("record", emulator, "--commands", commands, "-o", arguments.keep)
+            lockstep("record", EFP_EMULATOR, "--commands", commands, "-o", arguments.keep)
 
 
 if __name__ == "__main__":

@@ -15,6 +15,9 @@ from typing import Any
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("LOCKSTEP_BUILD", ROOT / "build")).resolve()
 LOCKSTEP = BUILD / "lockstep"
+EFP_PROFILE = ROOT / "games/efp/nestopia.json"
+EFP_EMULATOR = f"libretro:{EFP_PROFILE}"
+EFP_ROMS = (Path("/usr/share/nes/efp.nes"), Path("/usr/share/nes/efpbw.nes"))
 
 
 @dataclass(frozen=True)

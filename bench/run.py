@@ -10,10 +10,11 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from measuring import BUILD, ROOT, Run, interleaved, lockstep, report_ratio, require, run
+from measuring import (
+    BUILD, EFP_EMULATOR, ROOT, Run, interleaved, lockstep, report_ratio, require, run)
 
 PEER_DISCS = 12  # As in peers/hanoi.m.
-REPLAY_FRAMES = 500_000
+REPLAY_FRAMES = 1_000_000
 
 
 def core(rounds: int, scratch: Path) -> None:
@@ -28,10 +29,11 @@ def core(rounds: int, scratch: Path) -> None:
     rate = {row["run_name"]: row["items_per_second"] for row in medians}
     digests = {row["label"] for row in medians if row["run_name"] != "hanoi_traversal"}
     require(len(digests) == 1, f"the same play ended on different states: {digests}")
-    [emulator] = lockstep("bench", f"libretro:{ROOT}/games/efp/nestopia.json", "--json").reports()
+    [emulator] = lockstep("bench", EFP_EMULATOR, "--json").reports()
     print(f"  the emulator: {emulator['steps_per_second']:,} ticks a second")
-    report_ratio("step's time over the bare rules'", rate["bare_rules"] / rate["public_step"], 1.15, True)
-    report_ratio("step over the emulator", rate["public_step"] / emulator["steps_per_second"], 25_000)
+    step = rate["public_step"]
+    report_ratio("step's time over the bare rules'", rate["bare_rules"] / step, 1.15, True)
+    report_ratio("step over the emulator", step / emulator["steps_per_second"], 25_000)
     print(f"  replay runs at {rate['trace_replay'] / rate['bare_sha256']:.0%} of bare SHA-256")
 
 
@@ -53,9 +55,8 @@ def long_traces(rounds: int, scratch: Path) -> None:
     lengths = (1_000_000, 10_000_000)
     for steps in lengths:
         lockstep("record", "efp", "--random", steps, "-o", scratch / f"{steps}.jsonl")
-    runs = interleaved(
-        {f"{steps:,}": partial(lockstep, "replay", scratch / f"{steps}.jsonl") for steps in lengths},
-        rounds)
+    runs = interleaved({f"{steps:,}": partial(lockstep, "replay", scratch / f"{steps}.jsonl")
+                        for steps in lengths}, rounds)
     for name, result in runs.items():
         require(f"{name} hashed" in result.output, result)
         print(f"  {name:>10} steps{result.seconds:8.2f} s{result.peak_bytes / 2**20:8.1f} MiB")
@@ -63,8 +64,13 @@ def long_traces(rounds: int, scratch: Path) -> None:
     print(f"  ten times the steps take {long.seconds / short.seconds:.1f} times as long")
 
 
-def hanoi(discs: int, threads: int) -> Run:
-    result = lockstep("traverse", "hanoi", "--scenario", f"4x{discs}", "--threads", threads, "--json")
+def print_runs(runs: dict[str, Run]) -> None:
+    for name, result in runs.items():
+        print(f"  {name:10}{result.seconds:8.2f} s{result.peak_bytes / 2**20:8,.0f} MiB")
+
+
+def hanoi(discs: int, threads: int, runtime: str = "hanoi") -> Run:
+    result = lockstep("traverse", runtime, f"--scenario=4x{discs}", "--threads", threads, "--json")
     [report] = result.reports()
     counts = (report["complete"], report["states"], report["transitions"])
     require(counts == (True, 4**discs, 6 * (4**discs - 2**discs)), report)
@@ -97,45 +103,58 @@ def traversal(rounds: int, scratch: Path) -> None:
         "2 threads": partial(hanoi, PEER_DISCS, 2), "1 thread": partial(hanoi, PEER_DISCS, 1),
         **peers, "4x14": partial(hanoi, PEER_DISCS + 2, 2),
     }, rounds)
-    for name, result in runs.items():
-        print(f"  {name:10}{result.seconds:8.2f} s{result.peak_bytes / 2**20:8,.0f} MiB")
-    ours = runs["2 threads"]
-    report_ratio("over the fastest peer", min(runs[name].seconds for name in peers) / ours.seconds, 12)
+    print_runs(runs)
+    ours, fastest_peer = runs["2 threads"], min(runs[name].seconds for name in peers)
+    report_ratio("over the fastest peer", fastest_peer / ours.seconds, 12)
     report_ratio("bytes a state", ours.peak_bytes / 4**PEER_DISCS, 24, True)
     report_ratio("2 threads over 1", runs["1 thread"].seconds / ours.seconds, 1.7)
     report_ratio("time a state, 4x14 over 4x12", runs["4x14"].seconds / 16 / ours.seconds, 2, True)
 
 
-def script(name: str, _rounds: int, _scratch: Path) -> None:
-    environment = {**os.environ, "PYTHONPATH": str(ROOT / "bench")}
-    subprocess.run([sys.executable, ROOT / "bench" / name], check=True, env=environment)
+def plugin(rounds: int, _scratch: Path) -> None:
+    runtimes = {"built in": "hanoi", "plug-in": str(BUILD / "bench/plugin/hanoi.so")}
+    runs = interleaved({name: partial(hanoi, PEER_DISCS, 2, runtime)
+                        for name, runtime in runtimes.items()}, 3 * rounds)
+    print_runs(runs)
+    report_ratio("plug-in's time over the built-in's",
+                 runs["plug-in"].seconds / runs["built in"].seconds, 1.1, True)
 
 
-Part = Callable[[int, Path], None]
-USUAL: dict[str, Part] = {
-    "core": core, "replay": replay, "traversal": traversal,
-    **{name: partial(script, f"{name}/run.py") for name in ("plugin", "shooter", "cores")},
+PARTS: dict[str, Callable[[int, Path], None]] = {
+    "core": core, "replay": replay, "traversal": traversal, "plugin": plugin,
+    "long-traces": long_traces,
 }
-ON_REQUEST: dict[str, Part] = {
-    "long-traces": long_traces, "faults": partial(script, "faults/run.py"),
-    **{name.replace("_", "-"): partial(script, f"{name}.py") for name in (
-        "pegs", "efp_agreement", "efp_campaign", "efp_guided", "tactics_agreement", "doom")},
+SCRIPTS = {
+    "shooter": "shooter/run.py", "frame-rate": "cores/frame_rate.py", "doom": "doom.py",
+    "movie": "cores/movie_round_trip.py", "faults": "faults/run.py", "pegs": "pegs.py",
+    "efp-agreement": "efp_agreement.py", "efp-campaign": "efp_campaign.py",
+    "efp-guided": "efp_guided.py", "tactics-agreement": "tactics_agreement.py",
+    "tactics-maps": "tactics_maps.py",
 }
+USUAL = ("core", "replay", "traversal", "plugin", "shooter", "frame-rate")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    words = [*sys.argv[1:], "--"]
+    own, passed_on = words[:words.index("--")], words[words.index("--") + 1:-1]
+    others = [name for name in (*PARTS, *SCRIPTS) if name not in USUAL]
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__,
+                                     epilog="What follows -- goes to a part that is a script.")
     parser.add_argument("parts", nargs="*", metavar="PART",
-                        help=f"default: {' '.join(USUAL)}; longer: {' '.join(ON_REQUEST)}")
+                        help=f"default: {' '.join(USUAL)}; on request: {' '.join(others)}")
     parser.add_argument("--rounds", type=int, default=3)
-    options = parser.parse_args()
-    parts = {**USUAL, **ON_REQUEST}
-    if unknown := set(options.parts) - set(parts):
+    options = parser.parse_args(own)
+    if unknown := set(options.parts) - {*USUAL, *others}:
         parser.error(f"unknown part: {' '.join(unknown)}")
     for name in options.parts or USUAL:
         print(f"\n{name}", flush=True)
-        with tempfile.TemporaryDirectory() as scratch:
-            parts[name](options.rounds, Path(scratch))
+        if name in SCRIPTS:
+            command = [sys.executable, str(ROOT / "bench" / SCRIPTS[name]), *passed_on]
+            done = subprocess.run(command, env={**os.environ, "PYTHONPATH": str(ROOT / "bench")})
+            require(done.returncode == 0, name)
+        else:
+            with tempfile.TemporaryDirectory() as scratch:
+                PARTS[name](options.rounds, Path(scratch))
         sys.stdout.flush()
 
 

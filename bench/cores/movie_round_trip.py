@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Exports a trace of Escape from Pong as an FM2, and plays that movie in three ways.
 
 Each must end in the trace's last state: on the bare core, through `movie import`, and through
@@ -13,9 +12,9 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from bare import PROFILE, lockstep, play_bare
+from bare import play_bare
+from measuring import EFP_EMULATOR, ROOT, lockstep
 
-RUNTIME = f"libretro:{PROFILE}"
 POSITIONS = ["right", "left", "down", "up", "start", "select", "b", "a"]
 
 
@@ -34,10 +33,10 @@ def ending_on_bare_core(folder: Path, movie: Path) -> tuple[int, ...]:
 def endings(folder: Path, trace: Path) -> dict[str, tuple[int, ...]]:
     movie, commands = folder / "run.fm2", folder / "commands.jsonl"
     frames, ticks = folder / "frames.jsonl", folder / "ticks.jsonl"
-    lockstep("movie", "export", trace, "--runtime", RUNTIME, "-o", movie)
-    lockstep("movie", "import", movie, "--runtime", RUNTIME, "-o", commands)
-    lockstep("record", RUNTIME, "--commands", commands, "-o", frames)
-    lockstep("record", RUNTIME, "--movie", movie, "-o", ticks)
+    lockstep("movie", "export", trace, "--runtime", EFP_EMULATOR, "-o", movie)
+    lockstep("movie", "import", movie, "--runtime", EFP_EMULATOR, "-o", commands)
+    lockstep("record", EFP_EMULATOR, "--commands", commands, "-o", frames)
+    lockstep("record", EFP_EMULATOR, "--movie", movie, "-o", ticks)
     lockstep("replay", ticks)
     return {
         "the trace": ending_of(trace),
@@ -49,7 +48,8 @@ def endings(folder: Path, trace: Path) -> dict[str, tuple[int, ...]]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("trace", type=Path, help="a trace with values, not compressed")
+    parser.add_argument("trace", type=Path, nargs="?", default=ROOT / "traces/efp/campaign.jsonl",
+                        help="a trace with values, not compressed")
     parser.add_argument("--lap", type=int, default=3, help="the lap that it must at least reach")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

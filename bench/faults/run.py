@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Times `lockstep compare` on each planted fault, and prints a Markdown table.
 
 Guided, it exits 1 unless every fault is found and shrunk within the limit. With --verify it also
@@ -16,12 +15,11 @@ import time
 from pathlib import Path
 from typing import Any
 
+from measuring import BUILD, EFP_EMULATOR, ROOT
 from planted import FAULTS, Fault
 
-ROOT = Path(__file__).resolve().parents[2]
-BUILD = Path(os.environ.get("LOCKSTEP_BUILD", ROOT / "build")).resolve()
 ORACLES = {
-    "efp": f"libretro:{ROOT}/games/efp/nestopia.json",
+    "efp": EFP_EMULATOR,
     "tactics": "exec:" + shlex.join([sys.executable, f"{ROOT}/games/tactics/twin.py"]),
 }
 
@@ -33,7 +31,7 @@ def plugin_of(fault: Fault) -> str:
 def lockstep(fault: Fault, *arguments: str, stdin: str = "") -> subprocess.CompletedProcess[str]:
     done = subprocess.run([str(BUILD / "lockstep"), *arguments], input=stdin, text=True,
                           capture_output=True, env={**os.environ, "LOCKSTEP_FAULT": fault.name})
-    if done.returncode not in (0, 1):
+    if done.returncode in (2, 3):
         sys.exit(f"{fault.name}: exit {done.returncode}: {done.stderr}")
     return done
 

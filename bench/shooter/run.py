@@ -7,31 +7,15 @@ import argparse
 import hashlib
 import json
 import os
-import subprocess
-import sys
 import tempfile
-import time
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-BUILD = Path(os.environ.get("LOCKSTEP_BUILD", Path(__file__).resolve().parents[2] / "build"))
+from measuring import BUILD, interleaved, lockstep, require, run
+
 PLUGIN = BUILD / "bench/shooter/shooter.so"
 ENTITIES = 2000
-
-
-def require(condition: bool, failure: str) -> None:
-    if not condition:
-        sys.exit(f"wrong result: {failure}")
-
-
-def lockstep(*arguments: object, code: int = 0) -> tuple[float, str]:
-    """The seconds that the whole command took, and its output."""
-    start = time.perf_counter()
-    command = [str(word) for word in (BUILD / "lockstep", *arguments)]
-    result = subprocess.run(command, capture_output=True, text=True)
-    seconds = time.perf_counter() - start
-    require(result.returncode == code, f"{command} gave {result.returncode}\n{result.stderr}")
-    return seconds, result.stdout
 
 
 def python_hash(values: Any) -> str:
@@ -51,34 +35,34 @@ def check_last_step(trace: Path, steps: int) -> None:
     values["monsters"][731]["health"] += 1
     reply["state_hash"] = python_hash(values)
     trace.write_bytes(earlier + b"\n" + json.dumps(reply).encode() + b"\n")
-    report = json.loads(lockstep("replay", trace, "--runtime", PLUGIN, "--json", code=1)[1])
+    [report] = lockstep("replay", trace, "--runtime", PLUGIN, "--json", code=1).reports()
     found = report["divergence"]
     paths = [field["path"] for field in found["fields"]]
     require((found["tick"], paths) == (steps, ["/monsters/731/health"]), f"replay found {found}")
 
 
 def time_traces(folder: Path, steps: int) -> dict[str, float]:
-    seconds = {}
-    trace = folder / "trace.jsonl"
-    for label, options in ((" --hash-only", ["--hash-only"]), ("", [])):
-        recording, _ = lockstep("record", PLUGIN, "--random", steps, "-o", trace, *options)
-        replaying, report = lockstep("replay", trace, "--runtime", PLUGIN, "--json")
-        require(json.loads(report)["hashed_frames"] == steps, f"replay said {report}")
-        seconds["record" + label] = recording / (steps + 1)
-        seconds["replay" + label] = replaying / (steps + 1)
-    check_last_step(trace, steps)
-    without_disk, _ = lockstep("record", PLUGIN, "--random", steps, "-o", os.devnull)
-    seconds["record, no disk"] = without_disk / (steps + 1)
-    return seconds
+    """The seconds for each state."""
+    record = partial(lockstep, "record", PLUGIN, "--random", steps, "-o")
+    replay = partial(lockstep, "replay", "--runtime", PLUGIN, "--json")
+    runs = interleaved({
+        "record": partial(record, folder / "full"),
+        "record, no disk": partial(record, os.devnull),
+        "record --hash-only": partial(record, folder / "hashes", "--hash-only"),
+        "replay": partial(replay, folder / "full"),
+        "replay --hash-only": partial(replay, folder / "hashes"),
+    }, rounds=5)
+    for name in ("replay", "replay --hash-only"):
+        require(runs[name].reports()[0]["hashed_frames"] == steps, runs[name])
+    check_last_step(folder / "full", steps)
+    return {name: result.seconds / (steps + 1) for name, result in runs.items()}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--steps", type=int, default=500)
     steps = parser.parse_args().steps
-    rates = json.loads(
-        subprocess.check_output([BUILD / "bench/shooter/rates", PLUGIN, str(steps)])
-    )
+    [rates] = run(BUILD / "bench/shooter/rates", PLUGIN, steps).reports()
     size = rates.pop("canonical_bytes")
     print(f"{ENTITIES:,} entities, {rates.pop('packed_bytes'):,} bytes packed, {size:,} canonical")
     with tempfile.TemporaryDirectory() as folder:
