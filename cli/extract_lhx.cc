@@ -31,11 +31,13 @@ void add_extract_lhx(Command& parent) {
                         "lockstep extract lhx LHX0.LIB --list\n"
                         "lockstep extract lhx LHX0.LIB -o members");
   auto& request = command.runs(run_extraction<lhx::Request, lhx::extract>);
-  command.option("name", request.files.input, "NAME of NAME.pnt and NAME.bin, a .LIB, or a folder")
+  command
+      .option("NAME,--infile", request.files.input,
+              "NAME of NAME.pnt and NAME.bin, a .LIB, or a folder")
       .required()
       .shown_as("PATH");
   command
-      .option("-o,--output", request.files.output,
+      .option("-o,--output,--outfile", request.files.output,
               "OUT of OUT.obj (default: NAME); for a .LIB or a folder, the folder to fill")
       .shown_as("OUT");
   command.flag("--list", request.list, "List an archive's members and write nothing");

@@ -8,7 +8,7 @@ namespace {
 void add_mi_files(Command& command, ExtractRequest& files, const std::string& input_help,
                   const std::string& output_help) {
   if (!input_help.empty())
-    command.option("file", files.input, input_help).required().shown_as("PATH");
+    command.option("FILE", files.input, input_help).required().shown_as("PATH");
   command.option("-o,--output", files.output, output_help).shown_as("OUT");
   add_normal_form_flag(command, files);
 }

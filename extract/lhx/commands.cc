@@ -1,6 +1,8 @@
 #include "extract/lhx/commands.h"
 
 #include <charconv>
+#include <filesystem>
+#include <set>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
@@ -81,15 +83,18 @@ absl::StatusOr<MeshStyle> style_of(const Request& request) {
 
 // DOS names reach other systems in any letter case. The spelling given is tried first.
 absl::StatusOr<std::string> find_model_file(const std::string& stem, const std::string& extension) {
-  const std::string name = file_name_of(stem);
-  const std::string folder = stem.substr(0, stem.size() - name.size());
-  const std::string capitalised =
-      "." + absl::AsciiStrToUpper(extension.substr(1, 1)) + extension.substr(2);
-  for (const std::string& base : {name, absl::AsciiStrToUpper(name), absl::AsciiStrToLower(name)}) {
-    for (const std::string& ending : {extension, absl::AsciiStrToUpper(extension), capitalised}) {
-      if (path_exists(folder + base + ending)) return folder + base + ending;
+  for (const std::string& ending : {extension, absl::AsciiStrToUpper(extension)}) {
+    if (path_exists(stem + ending)) return stem + ending;
+  }
+  const std::string wanted = absl::AsciiStrToLower(file_name_of(stem + extension));
+  std::set<std::string> names;
+  std::error_code unreadable;
+  for (const auto& entry : std::filesystem::directory_iterator(folder_of(stem), unreadable)) {
+    if (absl::AsciiStrToLower(entry.path().filename().string()) == wanted) {
+      names.insert(entry.path().filename());
     }
   }
+  if (!names.empty()) return path_in(folder_of(stem), *names.begin());
   return bad_input(cat(stem, extension, ": no such file, in upper or lower case; a model needs ",
                        "both its .pnt and its .bin"));
 }

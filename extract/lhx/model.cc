@@ -149,6 +149,8 @@ std::vector<std::uint64_t> node_boundaries(const CheckedReader& bin, std::uint64
 void read_nodes(CheckedReader& bin, std::uint64_t end, DetailLevel& level) {
   while (bin.ok() && bin.offset() < end) {
     const std::uint64_t size = node_size(bin.all_bytes().substr(bin.offset()));
+    // Without a tree, these are trailing bytes that only look like a node.
+    if (level.tree_root == 0 && !bin.holds(bin.offset(), size)) return;
     if (size == 0 || !bin.require(bin.offset(), size, "a tree node")) return;
     TreeNode& node = level.nodes.emplace_back(TreeNode{bin.offset(), bin.u8(), {}});
     node.addresses.resize(node.is_leaf() ? bin.u8() : 3);

@@ -96,13 +96,13 @@ absl::StatusOr<std::string> BurpUnpacker::unpack(const BurpEntry& entry) {
     return refuse(cat("would unpack to ", counted(entry.size, "byte"), ", above the cap of ",
                       with_commas(max_entry_bytes_), " (--max-size)"));
   }
+  if (entry.method == BurpEntry::kStored && entry.size != entry.stored.size) {
+    return refuse(cat("is stored, but its sizes differ: ", entry.size, " and ", entry.stored.size));
+  }
   const std::uint64_t work = std::max(entry.size, entry.stored.size);
   if (work > bytes_left_) return refuse("exceeds the cap for the whole ROM (--max-size)");
   bytes_left_ -= work;
   if (entry.method == BurpEntry::kDeflate) return inflate_entry(entry);
-  if (entry.size != entry.stored.size) {
-    return refuse(cat("is stored, but its sizes differ: ", entry.size, " and ", entry.stored.size));
-  }
   return std::string(rom_.at(entry.stored.offset).bytes(entry.size));
 }
 

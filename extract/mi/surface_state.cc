@@ -84,6 +84,9 @@ bool SurfaceState::apply(const GraphicsCommand& command) {
 
 void SurfaceState::expect_texture(bool textured) {
   texture_expected_ = textured;
+  // The game's own list sets a state that fits, whatever was set before.
+  if (combiner_ && combiner_->color.texture0 != textured) combiner_.reset();
+  texture_on_ = texture_on_ || textured;
   material_.reset();
 }
 

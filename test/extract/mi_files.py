@@ -133,7 +133,7 @@ def static_model():
     return asset.static(surface + draw_quad(asset.quad) + call(nested), frames)
 
 
-def animated_model():
+def animated_model(before=b""):
     """Two triangles of joint 0, one of joint 21, and one that has two corners in joint 21."""
     asset = Asset()
 
@@ -141,7 +141,7 @@ def animated_model():
         return command(0x01040040, 0x0A000000 + 0x40 * joint) + commands + command(0xBD000000)
 
     commands = asset.add(
-        call(0x0B000018) + texture(asset.add(bytes(range(16))), INTENSITY, 8, 4, 4)
+        before + call(0x0B000018) + texture(asset.add(bytes(range(16))), INTENSITY, 8, 4, 4)
         + in_joint(0, draw_quad(asset.quad)) + call(0x0B000048)
         + in_joint(21, load(asset.quad, 3, slot=4)) + triangles((4, 5, 6), (0, 5, 6)) + END
     )

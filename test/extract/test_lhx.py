@@ -172,6 +172,14 @@ def test_a_folder_converts_in_any_letter_case_and_goes_on_after_a_bad_model(tmp_
     assert (tmp_path / "out" / "Hind.obj").exists()
 
 
+@pytest.mark.parametrize("tail", [b"\0TANK\0", b"\x03", b"\x10\0"])
+def test_bytes_after_a_level_without_a_tree_only_warn(tmp_path, tail):
+    (tmp_path / "Tank.Pnt").write_bytes(files.EXAMPLE_PNT)
+    (tmp_path / "Tank.Bin").write_bytes(files.EXAMPLE_BIN + tail)
+    result = lockstep("extract", "lhx", "--infile", "TANK", "--outfile", "out", cwd=tmp_path)
+    assert "trailing byte" in result.stderr and len(Obj(tmp_path / "out.obj").faces) == 1
+
+
 def unpack(tmp_path, data, code=0):
     (tmp_path / "A.LIB").write_bytes(data)
     result = lockstep("extract", "lhx", tmp_path / "A.LIB", "-o", tmp_path / "out", code=code)

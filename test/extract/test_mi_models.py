@@ -152,8 +152,10 @@ def test_a_lit_vertex_has_a_normal_and_no_colour(convert, tmp_path):
     assert {tuple(words[3:]) for words in Obj(tmp_path / "out.obj").records("v")} == {("1",) * 3}
 
 
-def test_an_animated_model_has_a_part_for_each_joint(convert, tmp_path):
-    data = convert(files.animated_model())["data"]
+@pytest.mark.parametrize("earlier_state", [
+    b"", files.SHADED, command(0xBB000000), command(0xFC40FE81, 0xFFFFF3F9)])
+def test_an_animated_model_has_a_part_for_each_joint(convert, tmp_path, earlier_state):
+    data = convert(files.animated_model(earlier_state))["data"]
     assert [data["vertices"][index]["joint"] for index in data["triangles"][3]["vertices"]] == [
         0, 21, 21]
     assert [len(material["layers"]) for material in data["materials"]] == [1, 0]

@@ -70,6 +70,12 @@ def test_a_bad_entry_is_reported_and_the_rest_go_on(tmp_path, entry, message):
     assert (tmp_path / "out" / good["file"]).read_bytes() == b"good"
 
 
+def test_stored_entries_that_overstate_their_size_leave_room_for_the_rest(tmp_path):
+    liar = (16 << 20, *stored(b"four")[1:])
+    unpack(tmp_path, rom(burp(*[liar] * 17, stored(b"good"))), code=2)
+    assert b"good" in [path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()]
+
+
 def test_entries_at_one_offset_do_not_overwrite_each_other(tmp_path):
     image = bytearray(rom(burp(stored(b""), stored(b"abcd"), stored(b"ab"))))
     image[0x7C:0x80] = image[0x68:0x6C]
