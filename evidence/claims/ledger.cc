@@ -186,8 +186,9 @@ std::string Citation::identity() const {
     std::ranges::sort(places);
     return places;
   };
-  return cat(hash.hex(), " ", absl::StrJoin(ordered(offsets), ","), " ", scenario, " ", tick, " ",
-             last_tick, " ", event, " ", field);
+  // Only a trace is searched for its scenario, so elsewhere a new one is no new evidence.
+  return cat(hash.hex(), " ", absl::StrJoin(ordered(offsets), ","), " ",
+             is_of_a_trace() ? scenario : "", " ", tick, " ", last_tick, " ", event, " ", field);
 }
 
 std::string_view Claim::grade() const {

@@ -48,6 +48,9 @@ struct Citation {
 
   /// Equal for two citations of one place, whatever the file is called.
   [[nodiscard]] std::string identity() const;
+  [[nodiscard]] bool is_of_a_trace() const {
+    return kind == Kind::state || kind == Kind::event || kind == Kind::rate;
+  }
 
   Kind kind = Kind::file;
   std::string path;

@@ -1,6 +1,7 @@
 #include <archive_entry.h>
 #include <fnmatch.h>
 
+#include <fstream>
 #include <span>
 
 #include "absl/strings/str_split.h"
@@ -17,6 +18,27 @@ using Layers = ArchiveReader::Layers;
 
 constexpr int kMaxArchiveLayers = 16;
 
+// Other programs still unpack a tar with a damaged first header, or a zip with a long comment.
+bool has_archive_marks(const std::string& path) {
+  constexpr std::streamoff kZipEndBytes = 22;
+  std::ifstream file(path, std::ios::binary | std::ios::ate);
+  const std::streamoff size = file.tellg();
+  const auto bytes_at = [&](std::streamoff offset, std::streamoff count) {
+    std::string bytes(std::clamp<std::streamoff>(size - offset, 0, count), '\0');
+    file.seekg(offset).read(bytes.data(), std::ssize(bytes));
+    return bytes;
+  };
+  if (size >= 1024 && bytes_at(257, 5) == "ustar") return true;
+  const std::string tail =
+      bytes_at(std::max<std::streamoff>(size - kZipEndBytes - 0xFFFF, 0), size);
+  for (std::size_t at = 0; (at = tail.find("PK\5\6", at)) != std::string::npos; ++at) {
+    if (tail.size() - at < kZipEndBytes) break;
+    const unsigned comment = std::uint8_t(tail[at + 20]) | std::uint8_t(tail[at + 21]) << 8;
+    if (at + kZipEndBytes + comment == tail.size()) return true;
+  }
+  return false;
+}
+
 class ArchiveSearch {
  public:
   ArchiveSearch(std::string scratch, std::uint64_t max_bytes)
@@ -32,8 +54,9 @@ class ArchiveSearch {
       const absl::Status status = visit_entries(reader, name, layers, depth + 1);
       if (!reader.is_recognised()) continue;
       found[index].unreadable = message_of(status);
-      break;
+      return absl::OkStatus();
     }
+    if (has_archive_marks(file)) found[index].unreadable = "a damaged or unusual tar or zip";
     return absl::OkStatus();
   }
 

@@ -1,3 +1,5 @@
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <cstdio>
 
@@ -29,6 +31,17 @@ absl::StatusOr<std::string> find_commit(const CertifyOptions& options, const Pla
   if (git.ok() && git->exit_status == 0) return git->output.substr(0, git->output.find('\n'));
   if (!given.empty()) return given;
   return bad_input(cat(options.plan, ": is in no git repository; name the commit with --commit"));
+}
+
+// An inventory holds no modes, and a gate could make a program runnable.
+std::map<std::string, mode_t> modes_in(const std::string& folder, const Inventory& content) {
+  std::map<std::string, mode_t> modes;
+  for (const InventoryEntry& entry : content) {
+    struct stat status {};
+    if (::lstat(path_in(folder, entry.path).c_str(), &status) == 0)
+      modes[entry.path] = status.st_mode;
+  }
+  return modes;
 }
 
 class Certification {
@@ -152,6 +165,7 @@ class Certification {
         context_.package_folder,
         unpack_package(context_.package_file, unpacked_->path(), plan_.max_unpacked_bytes));
     LOCKSTEP_ASSIGN(context_.package_content, survey_folder(context_.package_folder));
+    modes_ = modes_in(context_.package_folder, context_.package_content);
     context_.lockstep = plan_.lockstep.empty() ? own_program_path()
                                                : path_in(context_.package_folder, plan_.lockstep);
     return absl::OkStatus();
@@ -177,7 +191,12 @@ class Certification {
     for (const auto& difference : differences_between(context_.package_content, now)) {
       record.changed.push_back(difference.path);
     }
-    return now == context_.package_content ? absl::OkStatus() : unpack();
+    const auto modes = modes_in(context_.package_folder, now);
+    for (const auto& [path, mode] : modes) {
+      if (!modes_.contains(path) || modes_[path] == mode) continue;
+      if (std::ranges::count(record.changed, path) == 0) record.changed.push_back(path);
+    }
+    return now == context_.package_content && modes == modes_ ? absl::OkStatus() : unpack();
   }
 
   absl::StatusOr<GateRecord> observe(const PlannedGate& gate) {
@@ -207,6 +226,7 @@ class Certification {
   const std::string beside_;
   std::string work_;
   std::optional<TemporaryFolder> unpacked_;
+  std::map<std::string, mode_t> modes_;
   std::optional<GateRecord> first_build_;
   GateContext context_;
   Manifest manifest_;

@@ -14,22 +14,50 @@ struct BuildRecipe {
   std::string artifact;
 };
 
-bool is_repository(const std::string& source) { return path_exists(path_in(source, ".git")); }
-
-absl::Status run_quietly(const GateContext& context, const std::vector<std::string>& words) {
+// The program's output, less its last line break.
+absl::StatusOr<std::string> run_quietly(const GateContext& context,
+                                        const std::vector<std::string>& words) {
   // A hook sets these, and they would turn the commands on the user's own checkout.
   const ProcessOptions options{words, {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"}};
   LOCKSTEP_ASSIGN(const ProcessResult result, run_process(options, context.timeout));
-  if (result.exit_status == 0) return absl::OkStatus();
-  return bad_input(cat(words[0], ": ", result.error_tail));
+  if (result.exit_status != 0) return bad_input(cat(words[0], ": ", result.error_tail));
+  return result.output.substr(0, result.output.rfind('\n'));
 }
 
-// A repository gives the candidate's commit, whatever is in its working tree.
-absl::Status copy_source(const GateContext& context, const std::string& source,
+// The top of the repository that tracks files in this folder; empty if there is none.
+std::string repository_of(const GateContext& context, const std::string& source) {
+  if (path_exists(path_in(source, ".git"))) return source;
+  const auto tracked = run_quietly(context, {"git", "-C", source, "ls-tree", "HEAD"});
+  if (tracked.value_or("").empty()) return "";
+  return run_quietly(context, {"git", "-C", source, "rev-parse", "--show-toplevel"}).value_or("");
+}
+
+// The run's own folder may lie within the source.
+absl::Status copy_folder(const GateContext& context, const std::string& source,
                          const std::string& folder) {
-  if (!is_repository(source)) return run_quietly(context, {"cp", "-RP", source + "/.", folder});
-  LOCKSTEP_TRY(run_quietly(context, {"git", "clone", "-q", "--no-checkout", source, folder}));
-  return run_quietly(context, {"git", "-C", folder, "checkout", "-q", "--detach", context.commit});
+  const std::string archive = folder + ".tar";
+  const std::string own = "./" + relative_path(folder_of(context.scratch_folder), source);
+  LOCKSTEP_TRY(create_folders(folder));
+  LOCKSTEP_TRY(run_quietly(context, {"tar", "-C", source, "--anchored", "--no-wildcards",
+                                     "--exclude=" + own, "-cf", archive, "."})
+                   .status());
+  return run_quietly(context, {"tar", "-C", folder, "--touch", "-xf", archive}).status();
+}
+
+// A repository gives the candidate's commit, whatever is in its working tree. Returns the copy.
+absl::StatusOr<std::string> copy_source(const GateContext& context, const std::string& source,
+                                        const std::string& folder) {
+  const std::string top = repository_of(context, source);
+  if (top.empty()) {
+    LOCKSTEP_TRY(copy_folder(context, source, folder));
+    return folder;
+  }
+  LOCKSTEP_TRY(run_quietly(context, {"git", "clone", "-q", "--no-checkout", top, folder}).status());
+  LOCKSTEP_TRY(
+      run_quietly(context, {"git", "-C", folder, "checkout", "-q", "--detach", context.commit})
+          .status());
+  const std::string within = relative_path(source, top);
+  return within == "." ? folder : path_in(folder, within);
 }
 
 absl::StatusOr<InventoryEntry> find_artifact(const std::string& folder,
@@ -47,8 +75,8 @@ absl::Status build_once(const BuildRecipe& recipe, const GateContext& context,
                         const std::string& name, JsonWriter& record) {
   LOCKSTEP_ASSIGN(const TemporaryFolder parent, TemporaryFolder::create(context.scratch_folder));
   LOCKSTEP_ASSIGN(const std::string output, context.new_folder());
-  const std::string folder = path_in(parent.path(), name);
-  LOCKSTEP_TRY(copy_source(context, context.path(recipe.source), folder));
+  LOCKSTEP_ASSIGN(const std::string folder,
+                  copy_source(context, context.path(recipe.source), path_in(parent.path(), name)));
   // A compiler cache would hand the second build the first one's objects.
   const ProcessOptions options{context.expand(recipe.command, {{"{output}", output}}),
                                {"CCACHE_DISABLE=1", "SCCACHE_RECACHE=1"},
@@ -64,7 +92,7 @@ absl::Status build_once(const BuildRecipe& recipe, const GateContext& context,
 
 absl::Status observe_builds(const BuildRecipe& recipe, const GateContext& context,
                             JsonWriter& record) {
-  record.field("from_commit", is_repository(context.path(recipe.source)));
+  record.field("from_commit", !repository_of(context, context.path(recipe.source)).empty());
   // Names of two lengths, so that a path which leaks into the result also moves what follows it.
   for (const char* name : {"first", "second"}) {
     LOCKSTEP_TRY(build_once(recipe, context, name, record.key(name).begin_object()));

@@ -59,7 +59,7 @@ absl::Status run_for_reports(Words words, const GateContext& context, JsonWriter
   for (const std::string& line : lines) {
     LOCKSTEP_ASSIGN(const JsonDocument report, JsonDocument::parse(line, "its output"));
     record.begin_object();
-    for (const JsonNode& member : report.root().members()) {
+    for (const JsonNode& member : report.root().members_as_written()) {
       const bool is_path = member.key() == "trace" || member.key() == "scenario";
       record.key(member.key());
       is_path ? record.value(context.portable(member.string())) : record.raw(member.json());

@@ -144,8 +144,13 @@ GateObserver read_boot(const JsonNode& settings, bool has_own_lockstep) {
 
 void judge_boot(const JsonNode& observed, const Digest&, Judgement& judgement) {
   if (observed["command"].exists()) return expect_exit(observed, 0, judgement);
-  if (was_repeated(observed)) return;
-  judgement.lower(GateStatus::fail, cat(subject_of_play(observed), ": two blank starts differ"));
+  const std::string subject = subject_of_play(observed);
+  if (!was_repeated(observed)) {
+    judgement.lower(GateStatus::fail, cat(subject, ": two blank starts differ"));
+  } else if (observed["steps"].integer() == 0) {
+    judgement.lower(GateStatus::partial,
+                    cat(subject, ": it lists no command to play; give a trace"));
+  }
 }
 
 absl::Status save_and_load(const PlaySettings& settings, const Play& play, std::size_t step,

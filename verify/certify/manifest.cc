@@ -88,7 +88,7 @@ absl::StatusOr<Manifest> read_manifest(const std::string& path) {
   root.allow_only({"version", "candidate", "result", "gates", "limits", "plan_sha256",
                    "evidence_folder", "evidence", "signatures"});
   Manifest manifest{Candidate::read(root["candidate"]), root["result"].string()};
-  for (const JsonNode& gate : root["gates"].required().members()) {
+  for (const JsonNode& gate : root["gates"].required().members_as_written()) {
     const std::size_t status = gate.choice({"pass", "partial", "pending", "blocked", "fail"});
     manifest.gates.push_back({gate.key(), static_cast<GateStatus>(status)});
   }

@@ -104,7 +104,7 @@ absl::StatusOr<Plan> read_plan(const std::string& path) {
   }
   plan.max_unpacked_bytes = read_quantity(root["max_unpacked"], "4G", parse_size);
   plan.limits = texts_of(root["limits"]);
-  for (const JsonNode& gate : root["gates"].required().members()) {
+  for (const JsonNode& gate : root["gates"].required().members_as_written()) {
     plan.gates.push_back(read_gate(gate, !plan.lockstep.empty()));
   }
   if (plan.gates.empty()) root["gates"].fail("holds no gate");

@@ -13,6 +13,7 @@
 #include "canonical/file_hash.h"
 #include "evidence/inventory/vault.h"
 #include "evidence/yaml/yaml.h"
+#include "replay/trace_reader.h"
 
 namespace lockstep {
 namespace {
@@ -109,9 +110,9 @@ std::string json_at(const JsonNode& root, const std::string& pointer) {
   return node.json();
 }
 
-absl::StatusOr<CitationChecker> CitationChecker::open(
-    const std::string& ledger_folder, const std::vector<std::string>& media,
-    const std::vector<std::string>& usual_places) {
+absl::StatusOr<CitationChecker> CitationChecker::open(const std::string& ledger_folder,
+                                                      const std::vector<std::string>& media,
+                                                      const MediaRule& rule) {
   CitationChecker checker;
   checker.ledger_folder_ = ledger_folder;
   for (const std::string& place : media) {
@@ -126,7 +127,8 @@ absl::StatusOr<CitationChecker> CitationChecker::open(
       checker.vault_files_[entry.id()] = path_in_vault(place, entry);
     }
   }
-  checker.files_.insert(checker.files_.end(), usual_places.begin(), usual_places.end());
+  checker.files_.insert(checker.files_.end(), rule.places.begin(), rule.places.end());
+  checker.accepted_ = rule.accepted;
   return checker;
 }
 
@@ -151,6 +153,25 @@ const absl::StatusOr<Digest>& CitationChecker::hash_of(const std::string& path) 
   return hashes_.at(path);
 }
 
+// Where the model or a vault says what the original is, no other file's bytes or play will do.
+absl::Status CitationChecker::check_origin(const std::string& path,
+                                           const Citation& citation) const {
+  std::optional<Digest> origin;
+  if (citation.kind == Citation::Kind::bytes) origin = citation.hash;
+  if (citation.is_of_a_trace()) {
+    LOCKSTEP_ASSIGN(const TraceReader trace, TraceReader::open(path));
+    origin = media_hash_of(trace.hello());
+  }
+  if (!origin || (accepted_.empty() && vault_files_.empty()) ||
+      std::ranges::count(accepted_, *origin) > 0 ||
+      vault_files_.contains(InventoryEntry{.hash = *origin}.id())) {
+    return absl::OkStatus();
+  }
+  return bad_input(cat(path, citation.is_of_a_trace() ? " was recorded from " : " is ",
+                       origin->hex(),
+                       ", which is neither an original that the model accepts nor in a vault"));
+}
+
 void CitationChecker::check(const Citation& citation, const std::string& value,
                             ClaimOutcome& outcome) {
   const std::vector<std::string> namesakes = namesakes_of(citation);
@@ -158,7 +179,8 @@ void CitationChecker::check(const Citation& citation, const std::string& value,
   std::ranges::copy_if(files_, std::back_inserter(candidates), is_plain_file);
   for (const std::string& path : candidates) {
     if (!hash_of(path).ok() || *hash_of(path) != citation.hash) continue;
-    const absl::Status status = check_content(path, citation, value);
+    absl::Status status = check_origin(path, citation);
+    if (status.ok()) status = check_content(path, citation, value);
     if (!status.ok()) outcome.faults.push_back(message_of(status));
     return;
   }

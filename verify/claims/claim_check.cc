@@ -96,7 +96,7 @@ absl::StatusOr<ClaimsReport> check_claims(const ClaimOptions& options) {
   LOCKSTEP_ASSIGN(const GameDescription model, describe_model(report.model, ledger, options));
   LOCKSTEP_ASSIGN(CitationChecker citations,
                   CitationChecker::open(folder_of(ledger.path), options.media,
-                                        model.media.value_or(MediaRule()).places));
+                                        model.media.value_or(MediaRule())));
   for (const Claim& claim : ledger.claims) {
     ClaimOutcome& outcome = report.outcomes.emplace_back();
     check_constant(claim, model, outcome);

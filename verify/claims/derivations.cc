@@ -83,13 +83,15 @@ int rank_of(const Claim& claim) {
   return claim.blocked.empty() ? kRanks[static_cast<int>(claim.claim_class)] : 0;
 }
 
-// Every citation and signature that a claim rests on, through other claims too.
-std::set<std::string> evidence_of(const Ledger& ledger, std::size_t index) {
+// Every citation and signature that a claim rests on, through other claims too. A blocked claim's
+// citation is never read, so it is known, but cannot be what is new.
+std::set<std::string> evidence_of(const Ledger& ledger, std::size_t index, bool with_blocked) {
   std::set<std::string> evidence;
   std::set<std::size_t> seen = {index};
   for (std::vector<std::size_t> open = {index}; !open.empty();) {
     const Claim& claim = ledger.claims[open.back()];
     open.pop_back();
+    if (!claim.blocked.empty() && !with_blocked) continue;
     if (claim.citation) evidence.insert(claim.citation->identity());
     if (!claim.signature.empty() && claim.blocked.empty()) evidence.insert(claim.signature);
     for (const std::size_t basis : claim.from) {
@@ -146,8 +148,8 @@ void check_rises(const Ledger& ledger, const Ledger& earlier, std::vector<ClaimO
     if (name == names.end()) continue;
     const std::size_t before = known.at(*name);
     const std::string rise = rise_between(earlier.claims[before], ledger.claims[index]);
-    if (!rise.empty() &&
-        std::ranges::includes(evidence_of(earlier, before), evidence_of(ledger, index))) {
+    if (!rise.empty() && std::ranges::includes(evidence_of(earlier, before, true),
+                                               evidence_of(ledger, index, false))) {
       outcomes[index].faults.push_back(
           cat(rise, " without new evidence since ", earlier.claims[before].place));
     }

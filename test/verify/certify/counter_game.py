@@ -26,7 +26,7 @@ class Counter:
         return {
             "engine": "counter",
             "build": "1",
-            "capabilities": CAPABILITIES + portable,
+            "capabilities": CAPABILITIES[:3] if FAULT == "unlisted" else CAPABILITIES + portable,
             "scenarios": ["map01", "map02"],
             "volatile": ["/clock"],
         }

@@ -25,11 +25,12 @@ def test_own_commands(candidate):
     candidate.gate("smoke", [SUCCEEDS, blocked], "partial")
 
 
-def test_a_gate_cannot_repair_the_package_for_a_later_one(candidate):
-    gates = {
-        "repair": {"command": ["touch", "{package}/fix"]},
-        "later": {"command": ["test", "-e", "{package}/fix"]},
-    }
+@pytest.mark.parametrize("repair, check", [
+    ("touch {package}/fix", "test -e {package}/fix"),
+    ("chmod -x {package}/counter_game.py", "test ! -x {package}/counter_game.py"),
+])
+def test_a_gate_cannot_repair_the_package_for_a_later_one(candidate, repair, check):
+    gates = {"repair": {"command": repair}, "later": {"command": check}}
     assert candidate.certify(gates, code=1)["gates"] == {"repair": "fail", "later": "fail"}
 
 
@@ -61,10 +62,26 @@ def test_clean_build(candidate):
     assert "built from the commit" not in candidate.gate("clean_build", recipe, "pass", **unnamed)
     assert b"committed" in candidate.package.read_bytes()
     assert b"not committed" not in candidate.package.read_bytes()
+    (source / "part").mkdir()
+    (source / "part/rules").write_text("committed")
+    subprocess.run(git + ["add", "part"], check=True)
+    subprocess.run(git + ["commit", "-qm", "Add a part"], check=True)
+    (source / "part/rules").write_text("stale")
+    head = subprocess.check_output(git + ["rev-parse", "HEAD"], text=True).strip()
+    candidate.gate("clean_build", {**recipe, "source": "source/part"}, "pass", commit=head,
+                   package=None)
+    assert b"stale" not in candidate.package.read_bytes()
     leaking = {**recipe, "command": "pwd >rules; " + recipe["command"]}
     assert "two builds differ" in candidate.gate("clean_build", leaking, "fail", **unnamed)
     candidate.write_plan({"clean_build": {**recipe, "command": "false {output}"}}, **unnamed)
     assert "made no package" in candidate.run(code=2).stderr
+
+
+def test_a_plain_source_may_hold_the_manifest(candidate):
+    candidate.package = candidate.manifest.with_name("game.tar")
+    (candidate.folder / "rules").write_text("plain")
+    recipe = {"source": ".", "command": "tar --mtime=@0 -cf {output}/game.tar rules"}
+    assert "plain folder" in candidate.gate("clean_build", recipe, "pass", package=None)
 
 
 def test_blank_profile_boot(candidate, monkeypatch):
@@ -73,6 +90,7 @@ def test_blank_profile_boot(candidate, monkeypatch):
     candidate.gate(name, {"runtime": runtime()}, "pass")
     assert "COUNTER_SETTINGS" in candidate.gate(name, {"runtime": runtime("settings")}, "fail")
     assert "starts differ" in candidate.gate(name, {"runtime": runtime("random")}, "fail")
+    assert "give a trace" in candidate.gate(name, {"runtime": runtime("unlisted")}, "partial")
     blank = 'cd {package}; test -z "$(ls -A "$HOME")$COUNTER_SETTINGS"'
     candidate.gate(name, {"command": blank}, "pass")
 

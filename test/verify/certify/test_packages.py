@@ -68,6 +68,10 @@ def test_what_cannot_be_searched_does_not_pass(contents):
     cut = {"data/cut.gz": gzip.compress(ROM)[:900]}
     assert "cannot look inside" in contents(cut, "fail")
     assert "cannot look inside" in contents(cut, "pass", opaque="cut.gz")
+    flipped = b"b" + tar_of([("a", b"x"), ("rom", ROM)])[1:]
+    commented = b"stub" + zip_of("a", ROM)[:-2] + b"\x00\x60" + bytes(0x6000)
+    for odd in flipped, commented:
+        assert "cannot look inside" in contents({"data/odd": odd}, "fail")
     nested = b"x"
     for _ in range(20):
         nested = zip_of("a", nested)

@@ -36,10 +36,11 @@ class Project:
         self.ledger = folder / "claims.yaml"
         (folder / "game.rom").write_bytes(ROM)
 
-    def trace(self, engine="emulator", **first_reply):
+    def trace(self, engine="emulator", hello={}, **first_reply):
         lines = [
             {"op": "hello", "protocol": 1, "client": "test"},
-            {"ok": True, "engine": engine, "build": "1", "capabilities": ["reset", "step"]},
+            {"ok": True, "engine": engine, "build": "1", "capabilities": ["reset", "step"],
+             **hello},
             {"op": "reset", "scenario": "cave", "seed": 0},
             {"ok": True, "tick": 0, "values": {"ys": [HEIGHTS[0]]}, **first_reply},
         ]
@@ -208,9 +209,20 @@ def test_a_grade_rises_only_with_new_evidence(project):
     hunch = claim("lives", "hypothesis", test="Die.")
     bare = claim("lives", "inferred", confidence="low")
     assert "rose from hypothesis" in project.fault(bare, **since(hunch))
+    assert "rose from inferred" in project.fault(source(scenario="any"), **since(guess))
+    unread = source("a", blocked="No disc.")
+    assert "rose from hypothesis" in project.fault(unread, {**bare, "from": ["a"]}, **since(hunch))
     project.check(source(), **since(hunch))
     project.check(hunch, **since(source()))
     project.check(source("a"), {**bare, "from": ["a"]}, **since(source("a"), hunch))
+
+
+def test_only_an_original_that_the_model_accepts_is_evidence(project):
+    assert "neither an original" in project.fault(source(), model="efp")
+    cited = project.trace(hello={"provenance": {"media": {"name": "a", "sha256": sha256(ROM)}}})
+    seen = claim("y", "observed", tick=0, field="/ys/0", value=100, **cited)
+    project.check(seen)
+    assert "was recorded from" in project.fault(seen, model="efp")
 
 
 def test_constants_are_held_against_the_model(project):
