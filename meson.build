@@ -22,6 +22,11 @@ add_project_arguments(
   cpp.get_supported_arguments('-Wshadow=local', '-Wno-missing-field-initializers'),
   language: 'cpp',
 )
+# Position-independent code may then inline its own functions, and call libraries directly.
+add_project_arguments(
+  cpp.get_supported_arguments('-fno-semantic-interposition', '-fno-plt'),
+  language: 'cpp',
+)
 if get_option('native')
   add_project_arguments('-march=native', language: ['c', 'cpp'])
 endif

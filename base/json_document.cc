@@ -76,6 +76,22 @@ std::vector<JsonNode> JsonNode::items() const {
 }
 
 std::vector<JsonNode> JsonNode::members() const {
+  std::vector<JsonNode> sorted = members_as_written();
+  std::ranges::sort(sorted, {}, &JsonNode::key);
+  return sorted;
+}
+
+std::vector<JsonNode> JsonNode::members_from(const JsonNode& first) const {
+  std::vector<JsonNode> sorted = members();
+  if (!first.exists()) return sorted;
+  std::vector<std::string> names(sorted.size());
+  std::ranges::transform(sorted, names.begin(), &JsonNode::key);
+  const auto chosen = sorted.begin() + static_cast<std::ptrdiff_t>(first.choice(names));
+  if (chosen != sorted.end()) std::rotate(sorted.begin(), chosen, chosen + 1);
+  return sorted;
+}
+
+std::vector<JsonNode> JsonNode::members_as_written() const {
   return exists_ && expect(Kind::object, "an object") ? children() : std::vector<JsonNode>();
 }
 
@@ -146,7 +162,7 @@ const JsonNode& JsonNode::required() const {
 }
 
 void JsonNode::allow_only(std::initializer_list<std::string_view> keys) const {
-  for (const JsonNode& member : members()) {
+  for (const JsonNode& member : members_as_written()) {
     if (std::find(keys.begin(), keys.end(), member.key()) != keys.end()) continue;
     const std::vector<std::string> known(keys.begin(), keys.end());
     member.fail(cat("unknown key", suggestion(member.key(), known)));

@@ -55,9 +55,13 @@ class JsonNode {
 
   /// A member of this object. A member of an absent node is absent.
   [[nodiscard]] JsonNode operator[](std::string_view key) const;
-  /// An array's elements, or an object's members in file order. Absent gives none.
+  /// An array's elements. Absent gives none.
   [[nodiscard]] std::vector<JsonNode> items() const;
+  /// An object's members, sorted by name so that the file's order cannot matter. Absent gives none.
   [[nodiscard]] std::vector<JsonNode> members() const;
+  /// Likewise, but with the member that the string `first` names in front, if `first` exists.
+  [[nodiscard]] std::vector<JsonNode> members_from(const JsonNode& first) const;
+  [[nodiscard]] std::vector<JsonNode> members_as_written() const;
   /// This node's name in its parent object.
   [[nodiscard]] const std::string& key() const { return value_->key; }
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <iterator>
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <set>
 
 #include "base/cat.h"
@@ -84,10 +85,28 @@ class TreeBuilder {
     const bool unicode = reason.find("UTF-8") != std::string_view::npos ||
                          reason.find("surrogate") != std::string_view::npos;
     return fail(cat(unicode ? "invalid Unicode; write text as UTF-8 (" : "not valid JSON (",
-                    excerpt(reason, 160), ")"));
+                    excerpt(unicode ? reason : usual_cause().value_or(reason), 160), ")"));
   }
 
  private:
+  // What people tend to leave in a file, which the parser only calls unexpected.
+  [[nodiscard]] std::optional<std::string_view> usual_cause() const {
+    const std::string_view rest = text_.substr(offset_);
+    const std::size_t last = text_.substr(0, offset_).find_last_not_of(" \t\r\n");
+    const char before = last == std::string_view::npos ? ' ' : text_[last];
+    if (rest.starts_with("```")) return "remove the Markdown fence";
+    if (rest.starts_with("//") || rest.starts_with("/*") || rest.starts_with('#')) {
+      return "it cannot hold a comment";
+    }
+    if (before == ',' && (rest.starts_with('}') || rest.starts_with(']'))) {
+      return "remove the comma before this bracket";
+    }
+    if (before == '}' && rest.starts_with('{') && text_[offset_ - 1] == '\r') {
+      return "the lines end in a bare CR; save the file with LF or CRLF";
+    }
+    return std::nullopt;
+  }
+
   struct Open {
     JsonValue* value;
     std::set<std::string> keys;

@@ -33,6 +33,7 @@ bool LineReader::next(std::string_view& line) {
     begin_ = scanned_ = begin_ + line.size() + (line_was_ended_ ? 1 : 0);
     ++line_number_;
     if (line.ends_with('\r')) line.remove_suffix(1);
+    if (line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);  // Left by joining two files.
     if (!line.empty() && (line[0] > ' ' || line.find_first_not_of(" \t\r") < line.size())) {
       return true;
     }

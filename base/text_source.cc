@@ -55,8 +55,9 @@ absl::StatusOr<std::size_t> TextSource::read_bytes(std::span<char> buffer) {
   gzerror(file_.get(), &code);
   if (code == Z_OK) return 0;
   if (code == Z_ERRNO) return errno_failure(path_);
+  const z_off_t offset = gzoffset(file_.get());  // A pipe has none.
   return bad_input(cat(path_, ": the gzip data is ", code == Z_BUF_ERROR ? "cut off" : "damaged",
-                       " near byte ", gzoffset(file_.get())));
+                       offset < 0 ? "" : cat(" near byte ", offset)));
 }
 
 absl::Status TextSource::decode_utf16() {

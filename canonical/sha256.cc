@@ -2,24 +2,20 @@
 
 // The EVP interface allocates on every initialisation, which costs more than hashing a small state.
 #define OPENSSL_SUPPRESS_DEPRECATED
+#include <endian.h>
 #include <openssl/sha.h>
 
 #include <cstring>
 #include <new>
+#include <utility>
 
 #include "base/text.h"
 
 namespace lockstep {
 namespace {
 
-constexpr auto kHexPairs = [] {
-  constexpr std::string_view kDigits = "0123456789abcdef";
-  std::array<std::array<char, 2>, 256> pairs{};
-  for (std::size_t byte = 0; byte < 256; ++byte) {
-    pairs[byte] = {kDigits[byte >> 4], kDigits[byte & 15]};
-  }
-  return pairs;
-}();
+constexpr std::size_t kBlockBytes = SHA256_CBLOCK;
+constexpr std::size_t kShortBytes = 1024;
 
 SHA256_CTX* context_in(unsigned char* storage) {
   return std::launder(reinterpret_cast<SHA256_CTX*>(storage));
@@ -36,9 +32,20 @@ std::optional<Digest> Digest::from_hex(std::string_view hex) {
 }
 
 char* Digest::write_hex(char* out) const {
-  for (const std::uint8_t byte : bytes) {
-    std::memcpy(out, kHexPairs[byte].data(), 2);
-    out += 2;
+  // The compiler's portable vectors: sixteen digits at a time on any processor that can.
+  using Bytes = std::uint8_t __attribute__((vector_size(16)));
+  const auto put = [&out](Bytes nibbles) {
+    const Bytes digits = nibbles + '0' + ((nibbles > 9) & ('a' - '0' - 10));
+    std::memcpy(std::exchange(out, out + sizeof digits), &digits, sizeof digits);
+  };
+  for (std::size_t at = 0; at < bytes.size(); at += sizeof(Bytes)) {
+    Bytes half;
+    std::memcpy(&half, &bytes[at], sizeof half);
+    const Bytes high = half >> 4;
+    const Bytes low = half & 15;
+    put(__builtin_shufflevector(high, low, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23));
+    put(__builtin_shufflevector(high, low, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15,
+                                31));
   }
   return out;
 }
@@ -69,8 +76,21 @@ Digest sha256(std::string_view bytes) {
   SHA256_CTX context;
   Digest digest;
   SHA256_Init(&context);
-  SHA256_Update(&context, bytes.data(), bytes.size());
-  SHA256_Final(digest.bytes.data(), &context);
+  if (bytes.size() > kShortBytes) {
+    SHA256_Update(&context, bytes.data(), bytes.size());
+    SHA256_Final(digest.bytes.data(), &context);
+    return digest;
+  }
+  // Padded here as FIPS 180-4 says, a short state takes one pass through OpenSSL instead of two.
+  alignas(kBlockBytes) char blocks[kShortBytes + 2 * kBlockBytes];
+  const std::uint64_t bits = htobe64(8 * bytes.size());
+  const std::size_t size = (bytes.size() + sizeof bits) / kBlockBytes * kBlockBytes + kBlockBytes;
+  std::memset(blocks + bytes.copy(blocks, kShortBytes), 0, kBlockBytes);
+  blocks[bytes.size()] = '\x80';
+  std::memcpy(blocks + size - sizeof bits, &bits, sizeof bits);
+  SHA256_Update(&context, blocks, size);
+  for (SHA_LONG& word : context.h) word = htobe32(word);
+  std::memcpy(digest.bytes.data(), context.h, digest.bytes.size());
   return digest;
 }
 

@@ -37,7 +37,7 @@ void add_check(Command& root) {
                       "lockstep check hanoi --scenario 4x6\n"
                       "lockstep check 'exec:python3 game.py' --alphabet commands.jsonl --json");
   CheckArguments& arguments = command.runs(run_check);
-  add_runtime_argument(command, "runtime", arguments.runtime);
+  add_runtime_argument(command, "RUNTIME", arguments.runtime);
   add_start_options(command, arguments.options.start);
   command.option("--steps", arguments.options.steps, "Random commands that the checks build on")
       .between(1, 1'000'000);

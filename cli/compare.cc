@@ -70,7 +70,7 @@ absl::StatusOr<CompareOptions> compare_options(const CompareArguments& arguments
 }
 
 void print_comparison(const CompareArguments& arguments, const CompareResult& result) {
-  for (const std::string& warning : result.replay.warnings) note("warning: " + warning);
+  for (const std::string& warning : result.replay.warnings) note("warning: " + printable(warning));
   if (arguments.json) return print_line(compare_json(result));
   if (!result.replay.error.ok()) return;
   const std::string& media = arguments.runtime_options.media;
@@ -149,7 +149,7 @@ void add_compare(Command& root) {
   command.option("-o,--output", arguments.output, "Write a divergence here, as a trace")
       .shown_as("TRACE");
   command.flag("--json", arguments.json, "Print one JSON object");
-  command.option("--html", arguments.html, "Write a self-contained page").shown_as("FILE");
+  add_report_option(command, "--html", arguments.html, "Write a self-contained page");
   add_runtime_options(command, arguments.runtime_options);
 }
 

@@ -37,7 +37,7 @@ void add_movie_import(Command& movie) {
   Command command = movie.subcommand("import", "Print a movie as one press command a frame",
                                      "lockstep movie import run.fm2 --media game.nes -o run.jsonl");
   MovieArguments& arguments = command.runs(run_movie_import);
-  command.option("file", arguments.input, "An FM2 or BK2 movie").required();
+  command.option("FILE", arguments.input, "An FM2 or BK2 movie").required();
   command.option("-o,--output", arguments.output, "Where to write the commands").shown_as("FILE");
   command.option("--frame-offset", arguments.frame_offset,
                  "Play each frame this many frames later");
@@ -70,7 +70,7 @@ void add_movie_export(Command& movie) {
       "export", "Write a trace as an FM2 movie from power-on, lag frames included",
       "lockstep movie export run.jsonl --runtime libretro:games/efp/nestopia.json -o run.fm2");
   MovieArguments& arguments = command.runs(run_movie_export);
-  command.option("trace", arguments.input, "A trace from the emulator or from a model").required();
+  command.option("TRACE", arguments.input, "A trace from the emulator or from a model").required();
   command.option("--runtime", arguments.runtime, "libretro:PROFILE, of a NES game").required();
   command.option("-o,--output", arguments.output, "The movie").shown_as("FILE.fm2").required();
   add_runtime_options(command, arguments.options);

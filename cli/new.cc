@@ -26,7 +26,7 @@ void add_new(Command& root) {
   Command command = root.subcommand("new", "Start a game of your own, with a test and a trace",
                                     "lockstep new vault\nlockstep new vault --lang python");
   NewArguments& arguments = command.runs(run_new);
-  command.option("name", arguments.folder, "The folder to create; its last part names the game")
+  command.option("NAME", arguments.folder, "The folder to create; its last part names the game")
       .shown_as("NAME")
       .required();
   command.option("--lang", arguments.language, "cpp and c give a plug-in, python an exec: runtime")

@@ -67,9 +67,6 @@ absl::StatusOr<ExitCode> run_record(const RecordArguments& arguments) {
     note(cat("warning: the runtime refused ", counted(recording.refused, "command"), ", first ",
              excerpt(recording.first_refusal, 400)));
   }
-  if (recording.steps == 0) {
-    return bad_input(arguments.output + ": no command was legal, so the trace has no step");
-  }
   note(cat("recorded ", counted(recording.steps, "step"), " of ", session.start().scenario,
            ", to tick ", with_commas(recording.last_tick), ", in ", arguments.output));
   return ExitCode::passed;

@@ -71,9 +71,7 @@ class ResultPrinter {
       report_error(names_trace ? result.error : at_place(result.trace, result.error));
     }
     if (arguments_.json) {
-      JsonWriter json;
-      write_replay_members(result, json.begin_object());
-      print_line(json.end_object().text());
+      print_line(replay_json(result));
     } else if (result.error.ok() || results_.size() > 1) {
       print(replay_text(result, command_lines_[index]));
     }
@@ -111,7 +109,7 @@ absl::Status write_replay_outputs(const ReplayArguments& arguments, const Result
   return absl::OkStatus();
 }
 
-absl::StatusOr<ExitCode> run_replay(const ReplayArguments& arguments) {
+absl::StatusOr<ExitCode> replay_all(const ReplayArguments& arguments, bool& has_begun) {
   LOCKSTEP_ASSIGN(const std::vector<std::string> traces, find_traces(arguments.paths));
   ReplayOptions options{.allow_unhashed = arguments.allow_unhashed,
                         .keep_going = arguments.keep_going || !arguments.baseline.empty() ||
@@ -131,6 +129,7 @@ absl::StatusOr<ExitCode> run_replay(const ReplayArguments& arguments) {
     usual_media.media.clear();
     LOCKSTEP_ASSIGN(oracle, Runtime::open(arguments.oracle, usual_media));
   }
+  has_begun = true;
   ResultPrinter printer(arguments, traces.size());
   std::vector<ReplayPagePart> page(arguments.html.empty() ? 0 : traces.size());
   for_each_in_parallel(traces.size(), replay_threads(arguments), [&](std::size_t index) {
@@ -146,6 +145,20 @@ absl::StatusOr<ExitCode> run_replay(const ReplayArguments& arguments) {
   LOCKSTEP_TRY(write_replay_outputs(arguments, printer, page));
   ExitCode code = ExitCode::passed;
   for (const ReplayResult& result : printer.results()) code = worse(code, result.exit_code());
+  return code;
+}
+
+// An earlier run's green report must not outlive a run that could not begin.
+absl::StatusOr<ExitCode> run_replay(const ReplayArguments& arguments) {
+  bool has_begun = false;
+  absl::StatusOr<ExitCode> code = replay_all(arguments, has_begun);
+  if (has_begun) return code;
+  const ReplayResult failure{.trace = join(arguments.paths, " "), .error = code.status()};
+  if (arguments.json) print_line(replay_json(failure));
+  if (!arguments.junit.empty()) {
+    const std::string no_command_line;
+    write_file(arguments.junit, junit_xml({&failure, 1}, {&no_command_line, 1})).IgnoreError();
+  }
   return code;
 }
 
@@ -167,12 +180,12 @@ void add_replay(Command& root) {
   command.flag("--keep-going", arguments.keep_going, "List the first divergence of each field");
   command.option("--baseline", arguments.baseline, "Fail only on new or earlier divergences")
       .shown_as("FILE");
-  command.option("--write-baseline", arguments.write_baseline, "Write today's divergences as one")
-      .shown_as("FILE");
+  add_report_option(command, "--write-baseline", arguments.write_baseline,
+                    "Write today's divergences as one");
   command.flag("--json", arguments.json, "Print one JSON object a trace");
-  command.option("--junit", arguments.junit, "Write a JUnit XML report").shown_as("FILE");
+  add_report_option(command, "--junit", arguments.junit, "Write a JUnit XML report");
   const Argument html =
-      command.option("--html", arguments.html, "Write a self-contained page").shown_as("FILE");
+      add_report_option(command, "--html", arguments.html, "Write a self-contained page");
   command.option("--oracle", arguments.oracle, "An emulator for the page's screenshot")
       .shown_as("RUNTIME")
       .needs(html);

@@ -1,6 +1,7 @@
 #include "cli/runtime_arguments.h"
 
 #include "games/registry.h"
+#include "replay/trace_reader.h"
 #include "report/replay_report.h"
 
 namespace lockstep::cli {
@@ -10,6 +11,16 @@ void add_runtime_options(Command& command, RuntimeOptions& options) {
   command.option("--media", options.media, "Your copy of the original").shown_as("FILE");
   command.option("--timeout", options.timeout, "Seconds to wait for each reply (default 30)")
       .shown_as("SECONDS");
+}
+
+Argument add_report_option(Command& command, const std::string& name, std::string& path,
+                           const std::string& help) {
+  const auto take = [&path](const std::string& text) {
+    path = text;
+    return is_named_as_trace(text) ? bad_input(text + " is the name of a trace; name another file")
+                                   : absl::OkStatus();
+  };
+  return command.custom(name, take, help).shown_as("FILE");
 }
 
 void add_runtime_argument(Command& command, const std::string& name, std::string& spelling) {

@@ -26,17 +26,23 @@ absl::StatusOr<Runtime> runtime_to_watch(const WatchArguments& arguments) {
   return Runtime(arguments.runtime, std::move(factory));
 }
 
-absl::StatusOr<CommandSource> commands_to_watch(const WatchArguments& arguments) {
+absl::StatusOr<CommandSource> commands_to_watch(const WatchArguments& arguments,
+                                                const Session& session) {
   if (!arguments.commands.empty()) return commands_in_file(arguments.commands);
   if (arguments.random) return random_commands(*arguments.random, arguments.start.seed);
+  // A gdb: profile names its own commands, whose arguments default to no input.
+  const std::vector<std::string> names = names_in(session.reply().legal);
+  if (!names.empty() && std::ranges::count(names, "press") == 0) {
+    return random_commands(arguments.idle, 0, {{names.front()}});
+  }
   return random_commands(arguments.idle, 0, {{"press", R"({"buttons":[],"ticks":1})"}});
 }
 
 absl::StatusOr<ExitCode> run_watch(const WatchArguments& arguments) {
-  LOCKSTEP_ASSIGN(const CommandSource next, commands_to_watch(arguments));
   LOCKSTEP_ASSIGN(const Runtime runtime, runtime_to_watch(arguments));
   LOCKSTEP_ASSIGN(Session session, runtime.start());
   LOCKSTEP_TRY(session.reset(arguments.start));
+  LOCKSTEP_ASSIGN(const CommandSource next, commands_to_watch(arguments, session));
   WatchOptions options = arguments.watch;
   options.values_are_ram = libretro_profile_in(arguments.runtime).has_value();
   LOCKSTEP_ASSIGN(const WatchResult result, watch(session, next, options));
@@ -51,7 +57,7 @@ void add_watch(Command& root) {
       root.subcommand("watch", "List the addresses that change, or that follow a button",
                       "lockstep watch libretro:games/efp/nestopia.json --idle 100 --follow right");
   WatchArguments& arguments = command.runs(run_watch);
-  add_runtime_argument(command, "runtime", arguments.runtime);
+  add_runtime_argument(command, "RUNTIME", arguments.runtime);
   add_start_options(command, arguments.start);
   Argument commands =
       command.option("--commands", arguments.commands, "Play the commands in a file");

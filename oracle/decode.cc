@@ -165,6 +165,7 @@ Hello decode_hello(const JsonNode& reply) {
   hello.content = member("content").strings();
   hello.stages = decode_stages(member("stages"));
   hello.whole_state = member("whole_state").boolean_or(true);
+  if (member("has_goal").exists()) hello.has_goal = reply["has_goal"].boolean();
   if (const JsonNode provenance = member("provenance"); provenance.exists()) {
     const absl::StatusOr<std::string> canonical = canonical_json(provenance.json());
     if (!canonical.ok()) provenance.fail("write numbers with a fraction as strings here");

@@ -113,6 +113,7 @@ std::string encode_hello(const Hello& hello) {
   write_list(json, "content", hello.content);
   write_stages(json, hello.stages);
   if (!hello.whole_state) json.field("whole_state", false);
+  if (hello.has_goal) json.field("has_goal", *hello.has_goal);
   if (!hello.provenance.empty()) json.key("provenance").raw(hello.provenance);
   return json.end_object().take();
 }

@@ -11,7 +11,11 @@ namespace {
 
 void collect_marks(void (*mark)(const void*, const void*, std::uint64_t*), const void* model,
                    const ModelState& state, std::size_t count, std::vector<std::uint64_t>& words) {
-  words.assign((count + 63) / 64, 0);
+  if (words.size() == 1 && count > 0 && count <= 64) [[likely]] {
+    words[0] = 0;
+  } else {
+    words.assign((count + 63) / 64, 0);
+  }
   if (mark == nullptr || count == 0) return;
   mark(model, state.data(), words.data());
   LOCKSTEP_CHECK((count % 64 == 0 || words.back() >> (count % 64) == 0) &&

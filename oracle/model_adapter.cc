@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "absl/container/flat_hash_map.h"
 #include "base/cat.h"
+#include "base/text_map.h"
 #include "oracle/local_adapter.h"
 #include "oracle/model_save.h"
 
@@ -21,8 +21,13 @@ class NameSetCache {
 
   const std::string& json(std::span<const std::uint64_t> words) {
     // With a predicate this is a loop over a word or two, not a call to memcmp.
-    if (std::equal(words.begin(), words.end(), words_.begin(), words_.end(), std::equal_to<>()))
-      return json_;
+    const bool is_same =
+        std::equal(words.begin(), words.end(), words_.begin(), words_.end(), std::equal_to<>());
+    return is_same ? json_ : rebuilt(words);
+  }
+
+ private:
+  [[gnu::noinline]] const std::string& rebuilt(std::span<const std::uint64_t> words) {
     words_.assign(words.begin(), words.end());
     std::vector<std::string> chosen;
     for (std::size_t bit = 0; bit < names_.size(); ++bit) {
@@ -31,7 +36,6 @@ class NameSetCache {
     return json_ = name_set_json(std::move(chosen));
   }
 
- private:
   std::vector<std::string> names_;
   std::vector<std::uint64_t> words_;
   std::string json_;
@@ -64,7 +68,7 @@ class ModelAdapter final : public LocalAdapter {
     std::vector<Command> commands;
     for (const Action& action : model_->legal(state_, room_)) {
       const std::string_view bytes(reinterpret_cast<const char*>(&action), sizeof action);
-      const auto known = commands_.find(absl::string_view(bytes.data(), bytes.size()));
+      const auto known = commands_.find(bytes);
       commands.push_back(
           known != commands_.end()
               ? known->second
@@ -94,8 +98,7 @@ class ModelAdapter final : public LocalAdapter {
   };
 
   template <class Value>
-  static const Value& remember(absl::flat_hash_map<std::string, Value>& cache,
-                               const std::string& key, Value value) {
+  static const Value& remember(TextMap<Value>& cache, const std::string& key, Value value) {
     if (cache.size() >= kMaxRemembered) cache.clear();
     return cache.insert_or_assign(key, std::move(value)).first->second;
   }
@@ -183,7 +186,6 @@ class ModelAdapter final : public LocalAdapter {
   absl::Status fill(Tick now, Reply& reply) {
     reply.tick = now;
     LOCKSTEP_TRY(model_->values(state_, reply.values));
-    reply.hash = sha256(reply.values);
     reply.status = model_->status(state_);
     const std::uint64_t commands = model_->legal_commands(state_, room_);
     reply.legal = legal_names_.json({&commands, 1});
@@ -198,6 +200,8 @@ class ModelAdapter final : public LocalAdapter {
         reply.broken = broken;
       }
     }
+    // Last, once the bytes just written have left the store buffer.
+    reply.hash = sha256(reply.values);
     return absl::OkStatus();
   }
 
@@ -209,8 +213,8 @@ class ModelAdapter final : public LocalAdapter {
   NameSetCache legal_names_;
   NameSetCache reached_names_;
   NameSetCache broken_names_;
-  absl::flat_hash_map<std::string, KnownCommand> actions_;  // By the command's arguments.
-  absl::flat_hash_map<std::string, Command> commands_;      // By the action's bytes.
+  TextMap<KnownCommand> actions_;  // By the command's arguments.
+  TextMap<Command> commands_;      // By the action's bytes.
 };
 
 }  // namespace

@@ -64,6 +64,7 @@ struct Hello {
   std::string provenance;
   /// False if the values are known to leave out part of the state, as most RAM maps do.
   bool whole_state = true;
+  std::optional<bool> has_goal;  ///< As ScenarioInfo's, for a runtime without `describe`.
 
   [[nodiscard]] bool can(std::string_view capability) const;
 };

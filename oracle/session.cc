@@ -109,7 +109,8 @@ absl::Status Session::drop(const std::string& state) {
 
 absl::StatusOr<ScenarioInfo> Session::describe() {
   if (hello_.can("describe")) return named(adapter_->describe());
-  return ScenarioInfo{.content = hello_.content, .stages = hello_.stages};
+  return ScenarioInfo{
+      .content = hello_.content, .stages = hello_.stages, .has_goal = hello_.has_goal};
 }
 
 absl::StatusOr<std::string> Session::screenshot() { return named(adapter_->screenshot()); }

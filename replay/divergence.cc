@@ -65,16 +65,18 @@ class ReplyComparer {
 
   void compare_part(std::string_view pointer, const std::string& expected,
                     const std::string& actual) {
-    if (!expected.empty() && expected != actual && mask_.counts(pointer)) {
-      add_part(pointer, expected, actual);
-    }
+    if (expected.empty()) return;
+    if (expected != actual && mask_.counts(pointer)) add_part(pointer, expected, actual);
+    // A part that is asked for by name stands in for the state.
+    state_compared_ |=
+        std::ranges::count(mask_.only.patterns(), pointer) > 0 && mask_.counts(pointer);
   }
 
   void compare_other_parts() {
     if (expected_.tick != actual_.tick && !mask_.ignore.covers("/@tick")) {
       add_part("/@tick", cat(expected_.tick), cat(actual_.tick));
     }
-    if (expected_.status != actual_.status) {
+    if (expected_.status != actual_.status || !mask_.only.empty()) {
       compare_part("/@status", status_json(expected_), status_json(actual_));
     }
     compare_part("/@events", expected_.events, actual_.events);
@@ -113,14 +115,16 @@ class ReplyComparer {
   }
 
   void compare_values(std::string_view previous_values) {
-    state_compared_ = !masks_values(mask_) || leaves_a_value(mask_, expected_.values);
+    state_compared_ =
+        masks_values(mask_) ? leaves_a_value(mask_, expected_.values) : expected_.values != "{}";
     found_.fields = diff_fields(expected_.values, actual_.values, previous_values);
     std::erase_if(found_.fields,
                   [&](const FieldDifference& field) { return !mask_.counts(field.path); });
   }
 
   void compare_hashes(const Digest& wanted) {
-    state_compared_ = true;
+    static const Digest kOfNoValues = sha256("{}");
+    state_compared_ = wanted != kOfNoValues;
     if (actual_.hash == wanted) return;
     const std::string_view side = expected_.values.empty() ? "expected" : "actual";
     differ_in_hash(!actual_.hash ? "The runtime gave no state."

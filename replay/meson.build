@@ -1,5 +1,6 @@
 replay_sources = files(
   'baseline.cc',
+  'blind_spots.cc',
   'command_sources.cc',
   'divergence.cc',
   'playback.cc',
@@ -9,7 +10,7 @@ replay_sources = files(
   'restore_probe.cc',
   'trace_reader.cc',
 )
-replay_libraries = [simdjson_dep]
+replay_libraries = [simdjson_dep, xxhash_dep]
 subdir('movie')
 
 replay_lib = static_library(

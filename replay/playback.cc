@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "oracle/command_file.h"
 #include "oracle/encode.h"
+#include "replay/blind_spots.h"
 
 namespace lockstep {
 namespace {
@@ -81,7 +82,8 @@ class Playback {
     LOCKSTEP_TRY(at_step(session_.step_as(request.sequence, tick, request.command)));
     const Reply& actual = session_.reply();
     step_is_hashed_ = false;
-    if (may_skip_parsing_ && actual.ok() && !result_.divergence) {
+    if (may_skip_parsing_ && actual.ok() && actual.values != "{}" && !result_.divergence &&
+        (recorded_keys_.events || actual.events.size() <= 2)) {
       // If our reply, written the way the last one was recorded, is the recorded line, all that
       // was recorded agrees.
       line_.clear();
@@ -168,6 +170,7 @@ class Playback {
   }
 
   void judge(const Exchange& exchange) {
+    blind_spots_.observe(exchange.reply, session_.reply(), options_.mask);
     account(exchange.request, exchange.reply,
             compare_replies(exchange.reply, session_.reply(), options_.mask, previous_.values));
   }
@@ -242,9 +245,15 @@ class Playback {
     if (result_.divergence) {
       if (auto note = shift_.finding(options_.mask)) result_.divergence->notes.push_back(*note);
     } else if (saw_state_ && !compared_state_) {
-      return bad_input(cat(result_.trace, ": --only and --ignore leave no field to compare"));
+      return bad_input(
+          cat(result_.trace, ": --only, --ignore or \"volatile\" leave no field to compare"));
     }
-    result_.ends_unhashed = (has_unverified_run_ || !is_verified_) && !options_.allow_unhashed;
+    for (std::string& warning : blind_spots_.warnings(options_.mask)) {
+      result_.warnings.push_back(std::move(warning));
+    }
+    const bool has_gap =
+        has_unverified_run_ || !is_verified_ || (result_.hashed_frames == 0 && !result_.divergence);
+    result_.ends_unhashed = has_gap && !options_.allow_unhashed;
     result_.verdict = result_.divergence      ? Verdict::diverged
                       : result_.ends_unhashed ? Verdict::unverified
                                               : Verdict::match;
@@ -266,6 +275,7 @@ class Playback {
   std::map<std::string, std::string> saves_;  // The runtime's state for each recorded one.
   std::set<std::string> diverged_fields_;
   ShiftDetector shift_;
+  BlindSpots blind_spots_;
   std::uint64_t steps_read_ = 0;
   std::uint64_t steps_after_ = 0;
   bool drop_shift_ = false;

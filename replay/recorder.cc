@@ -85,11 +85,12 @@ absl::StatusOr<Recording> record(Session& session, const Start& start, const Com
   Recorder recorder(session, file, options);
   LOCKSTEP_TRY(recorder.write_opening(folder_of(path)));
   const absl::Status played = recorder.play(next);
+  const std::uint64_t steps = recorder.recording().steps;
   if (played.ok()) {
+    if (steps == 0) return bad_input(path + ": no command was legal, so the trace has no step");
     LOCKSTEP_TRY(file.commit());
     return recorder.recording();
   }
-  const std::uint64_t steps = recorder.recording().steps;
   const std::string partial = partial_trace_path(path);
   if (steps == 0 || !file.commit_as(partial).ok() || file.is_direct()) return played;
   return absl::Status(played.code(), cat(message_of(played), "\nkept the ", counted(steps, "step"),

@@ -43,6 +43,7 @@ struct Recording {
 
 /// Resets the runtime, plays the commands and replaces `path` with the trace. After an error the
 /// steps so far are kept as a valid trace under partial_trace_path(path), which the error names.
+/// With no step to record, `path` stays as it was and that is bad input.
 absl::StatusOr<Recording> record(Session& session, const Start& start, const CommandSource& next,
                                  const std::string& path, const RecordOptions& options = {});
 

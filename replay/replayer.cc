@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "absl/strings/ascii.h"
 #include "base/cat.h"
 #include "base/file.h"
 #include "base/text.h"
@@ -100,10 +99,7 @@ absl::StatusOr<std::vector<std::string>> find_traces(const std::vector<std::stri
       continue;
     }
     LOCKSTEP_ASSIGN(std::vector<std::string> files, list_files(path));
-    std::erase_if(files, [](const std::string& file) {
-      const std::string name = absl::AsciiStrToLower(file);
-      return !name.ends_with(".jsonl") && !name.ends_with(".jsonl.gz");
-    });
+    std::erase_if(files, std::not_fn(is_named_as_trace));
     if (files.empty()) return bad_input(path + ": the folder holds no trace (*.jsonl, *.jsonl.gz)");
     traces.insert(traces.end(), files.begin(), files.end());
   }

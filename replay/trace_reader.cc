@@ -1,12 +1,11 @@
 #include "replay/trace_reader.h"
 
-#include <charconv>
-
-#include "absl/container/flat_hash_map.h"
+#include "absl/strings/ascii.h"
 #include "base/cat.h"
 #include "base/file.h"
 #include "base/line_reader.h"
 #include "base/text.h"
+#include "base/text_map.h"
 #include "canonical/file_hash.h"
 #include "oracle/decode.h"
 #include "oracle/encode.h"
@@ -19,15 +18,21 @@ using Op = Request::Op;
 constexpr std::size_t kMaxKnownCommands = 1 << 12;
 constexpr std::size_t kMaxKnownCommandBytes = 512;
 
-// Reads LABEL and a JSON integer off the front of the text.
+// Reads LABEL and a JSON integer off the front of the text, unless it is long enough to overflow.
 [[gnu::always_inline]] inline bool take_labelled_number(std::string_view& text,
                                                         std::string_view label,
                                                         std::uint64_t& number) {
   if (!text.starts_with(label)) return false;
-  const char* digits = text.data() + label.size();
-  const auto [end, error] = std::from_chars(digits, text.data() + text.size(), number);
-  text.remove_prefix(static_cast<std::size_t>(end - text.data()));
-  return error == std::errc() && (*digits != '0' || end == digits + 1);
+  text.remove_prefix(label.size());
+  std::uint64_t sum = 0;
+  std::size_t digits = 0;
+  for (; digits < text.size() && text[digits] >= '0' && text[digits] <= '9'; ++digits) {
+    sum = 10 * sum + static_cast<unsigned>(text[digits] - '0');
+  }
+  const bool is_plain = digits == 1 || (digits > 1 && digits < 20 && text[0] != '0');
+  text.remove_prefix(digits);
+  number = sum;
+  return is_plain;
 }
 
 }  // namespace
@@ -39,12 +44,16 @@ struct TraceReader::Impl {
     return bad_input(cat(lines.place(), ": ", problem));
   }
 
-  absl::Status message_status() const {
-    if (!message.failed()) return absl::OkStatus();
+  absl::Status message_status() const { return message.failed() ? failure() : absl::OkStatus(); }
+
+  absl::Status failure() const {
+    if (line.starts_with('[')) {
+      return refuse("expected one JSON object a line, found an array; `jq -c '.[]'` converts it");
+    }
     const std::string_view last = line.substr(0, line.find_last_not_of(" \t") + 1);
     const absl::Status status = message.status(lines.name(), lines.line_number());
-    const bool ends_early =
-        !last.ends_with('}') || message_of(status).find("end of input") != std::string::npos;
+    const bool ends_early = !last.ends_with('}') ||
+                            message_of(status).find("unexpected end of input") != std::string::npos;
     if (lines.line_was_ended() || !last.starts_with('{') || !ends_early) return status;
     return bad_input(cat(lines.place(line.size() + 1),
                          ": the last line is cut off; remove it and any request that it answers, "
@@ -68,18 +77,18 @@ struct TraceReader::Impl {
         take_labelled_number(rest, R"({"op":"step","sequence":)", request.sequence) &&
         take_labelled_number(rest, R"(,"tick":)", request.tick) && rest.starts_with(',');
     if (!is_plain_step || rest.size() > kMaxKnownCommandBytes) return parse_request();
-    const absl::string_view key(rest.data(), rest.size());
-    if (const auto known = known_commands.find(key); known != known_commands.end()) {
+    if (const auto known = known_commands.find(rest); known != known_commands.end()) {
       request.op = Op::step;
       request.command = known->second;
       return absl::OkStatus();
     }
     LOCKSTEP_TRY(parse_request());
     if (known_commands.size() == kMaxKnownCommands) known_commands.clear();
-    known_commands.emplace(key, request.command);
+    known_commands.emplace(rest, request.command);
     return absl::OkStatus();
   }
 
+  // For any request but the expected step.
   absl::Status check_order() {
     const Request& request = exchange.request;
     if (request.op == Op::hello && request.protocol != kProtocolVersion) {
@@ -89,10 +98,10 @@ struct TraceReader::Impl {
       message.fail("op", cat("unknown op '", excerpt(message.string("op"), 60), "'"));
     } else if (request.op == Op::step && !was_reset) {
       return refuse("a step before any accepted reset");
-    } else if (request.op == Op::step && request.sequence != next_sequence++) {
+    } else if (request.op == Op::step) {
       message.parse(line);
       message.fail("sequence",
-                   cat("expected sequence ", next_sequence - 1, ", found ", request.sequence));
+                   cat("expected sequence ", next_sequence, ", found ", request.sequence));
     }
     return message_status();
   }
@@ -142,7 +151,7 @@ struct TraceReader::Impl {
   Hello hello;
   PointerSet volatile_fields;
   Exchange exchange;
-  absl::flat_hash_map<std::string, Command> known_commands;  // By the end of their line.
+  TextMap<Command> known_commands;  // By the end of their line.
   std::uint64_t next_sequence = 1;
   bool was_reset = false;
 };
@@ -173,7 +182,12 @@ absl::StatusOr<const Request*> TraceReader::next_request() {
     return nullptr;
   }
   LOCKSTEP_TRY(self.read_request());
-  LOCKSTEP_TRY(self.check_order());
+  if (self.exchange.request.op == Op::step && self.was_reset &&
+      self.exchange.request.sequence == self.next_sequence) [[likely]] {
+    ++self.next_sequence;
+  } else {
+    LOCKSTEP_TRY(self.check_order());
+  }
   LOCKSTEP_TRY(self.read_reply_line());
   return &self.exchange.request;
 }
@@ -215,6 +229,11 @@ absl::StatusOr<Start> TraceReader::locate(const Request& reset) const {
   if (!reset.scenario_hash) return reset.start;
   problem.Update(bad_input(cat("cannot find the scenario file ", path_in(folder, name))));
   return at_place(place(), problem);
+}
+
+bool is_named_as_trace(const std::string& path) {
+  const std::string name = absl::AsciiStrToLower(path);
+  return name.ends_with(".jsonl") || name.ends_with(".jsonl.gz");
 }
 
 absl::StatusOr<Playthrough> read_playthrough(const std::string& path) {

@@ -50,6 +50,9 @@ class TraceReader {
   std::unique_ptr<Impl> impl_;
 };
 
+/// Whether the path ends in .jsonl or .jsonl.gz, in any letter case.
+[[nodiscard]] bool is_named_as_trace(const std::string& path);
+
 /// What was played in a trace since its last reset, less the refused commands.
 struct Playthrough {
   Hello hello;

@@ -103,9 +103,11 @@ std::vector<PageSection> compare_sections(const CompareResult& result) {
 std::string compare_text(const CompareResult& result, const std::string& reproduce) {
   ReplayResult headed = result.replay;
   headed.trace = cat(headed.runtime, " against ", result.oracle);
-  std::string text = headed.verdict == Verdict::unverified
-                         ? cat(printable(headed.trace), ": unverified: no state was compared\n")
-                         : replay_text(headed, reproduce);
+  std::string text =
+      headed.verdict == Verdict::unverified
+          ? cat(printable(headed.trace),
+                ": unverified: the oracle gave no state on some steps, or refused them all\n")
+          : replay_text(headed, reproduce);
   for (const PageSection& section : compare_sections(result)) {
     text += cat("  ", section.heading, ":\n");
     for (const std::string& line : section.lines) text += cat("    ", excerpt(line, 1000), "\n");

@@ -149,6 +149,12 @@ std::string mask_arguments(const FieldMask& mask) {
   return mask.by_values ? words + " --by-values" : words;
 }
 
+std::string replay_json(const ReplayResult& result) {
+  JsonWriter json;
+  write_replay_members(result, json.begin_object());
+  return json.end_object().take();
+}
+
 void write_replay_members(const ReplayResult& result, JsonWriter& json) {
   json.field("trace", result.trace).field("verdict", name_of(result.verdict));
   json.field("frames", result.frames).field("hashed_frames", result.hashed_frames);

@@ -20,6 +20,8 @@ namespace lockstep {
 /// The options that ask for this mask on a command line, each with a space before it.
 [[nodiscard]] std::string mask_arguments(const FieldMask& mask);
 
+[[nodiscard]] std::string replay_json(const ReplayResult& result);
+
 /// The members of the --json object, so that a caller can add its own.
 void write_replay_members(const ReplayResult& result, JsonWriter& json);
 

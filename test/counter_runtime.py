@@ -24,6 +24,8 @@ def state():
         reply["state_hash"] = hashlib.sha256(text.encode()).hexdigest()
     if "bad-hash" in options:
         reply["state_hash"] = hashlib.sha256(text.encode() + b" ").hexdigest()
+    if tick >= int(options.get("stateless-from", 10**9)):
+        return {"tick": tick}
     if "volatile" in options:
         values["wall_clock"] = time.time()
         values["units"] = [time.time()] + [{**unit, "t": time.time()} for unit in values["units"]]
@@ -56,6 +58,7 @@ def answer(request):
     global tick, total, last
     if request["op"] == "hello":
         dropped = ["/units/0", "/units/*/t"] if "volatile" in options else []
+        dropped += ["/*"] * ("all-volatile" in options)
         capabilities = ["reset", "step", "snapshot"]
         return {"engine": "counter", "build": "1", "capabilities": capabilities,
                 "volatile": dropped}
@@ -68,6 +71,8 @@ def answer(request):
             return {"ok": False, "error": "illegal_command", "message": "only add"}
         tick, last, total = tick + 1, total, total + request["args"]["n"]
         events = {"events": [{"type": options.get("event", "added")}]}
+        if "odd-events" in options and tick % 2 == 0:
+            events = {}
         return {"tick": tick, **events} if "terse" in options else {**state(), **events}
     return state()
 

@@ -57,7 +57,8 @@ class EscapeFromPong {
   }
 
   /// Thrust. It does not affect this tick's flight, so the ball is set back by what it will add.
-  void apply_action(State& state, const Action& action, Events& /*events*/) const {
+  [[gnu::always_inline]] void apply_action(State& state, const Action& action,
+                                           Events& /*events*/) const {
     const int buttons = without_opposites(action.args[0]);
     Ball& ball = state.ball;
     const Ball before = ball;

@@ -148,7 +148,7 @@ absl::StatusOr<Variables> find_originals(const Layers& layers, const std::string
 }
 
 void read_scenarios(const Layers& layers, const Variables& variables, Profile& profile) {
-  for (const JsonNode& scenario : layers["scenarios"].members()) {
+  for (const JsonNode& scenario : layers["scenarios"].members_from(layers["default_scenario"])) {
     scenario.allow_only({"variables"});
     profile.hello.scenarios.push_back(scenario.key());
     read_variables(scenario["variables"], profile.scenarios.emplace_back(variables));
@@ -187,10 +187,11 @@ void read_body(const Layers& layers, Profile& profile) {
   context.pointer.width = static_cast<std::uint8_t>(profile.program.word_size);
   if (profile.program.big_endian) context.pointer.order = NumberType::Order::big;
   context.symbol = [&profile](const std::string& name) { return profile.program.find(name); };
-  profile.values = ValueMap::read(body, folder_of(layers.body().path), std::move(context),
-                                  {"version", "game", "build", "program", "media", "variables",
-                                   "scenarios", "start", "environment", "files", "connect", "setup",
-                                   "tick", "breakpoints", "block_size", "commands"});
+  profile.values =
+      ValueMap::read(body, folder_of(layers.body().path), std::move(context),
+                     {"version", "game", "build", "program", "media", "variables", "scenarios",
+                      "default_scenario", "start", "environment", "files", "connect", "setup",
+                      "tick", "breakpoints", "block_size", "commands"});
   if (!profile.values.has_values()) body.fail(R"(expected at least one value in "values")");
   profile.launch = LaunchPlan::read(body);
   read_run_control(body, profile);

@@ -57,6 +57,15 @@ void Pads::add_button(const JsonNode& node, const std::string& name,
   ids_.push_back(*id);
 }
 
+std::optional<std::string> Pads::name_for(std::string_view joypad_button) const {
+  for (std::size_t index = 0; index < names_.size(); ++index) {
+    const std::size_t pad = index / ids_.size() + 1;
+    const std::string prefix = pad == 1 ? "" : cat("p", pad, "_");
+    if (joypad_button == cat(prefix, kJoypadNames[ids_[index % ids_.size()]])) return names_[index];
+  }
+  return std::nullopt;
+}
+
 PadInput Pads::read_buttons(const JsonNode& list) const {
   PadInput input;
   for (const JsonNode& item : list.items()) {

@@ -47,6 +47,8 @@ class Pads {
 
   [[nodiscard]] unsigned count() const { return count_; }
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
+  /// The profile's name for a button such as "a" or "p2_left" of the joypad, if it offers that.
+  [[nodiscard]] std::optional<std::string> name_for(std::string_view joypad_button) const;
   /// Whether there are few enough combinations to list.
   [[nodiscard]] bool can_list() const { return names_.size() <= 16; }
   /// A one-tick press of every combination, counting in binary with the first button lowest.

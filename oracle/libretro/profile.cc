@@ -77,8 +77,9 @@ StartStep read_start_step(const JsonNode& node, const LibretroProfile& profile) 
   return step;
 }
 
-void read_scenarios(const JsonNode& node, LibretroProfile& profile) {
-  for (const JsonNode& member : node.members()) {
+void read_scenarios(const JsonNode& root, LibretroProfile& profile) {
+  const JsonNode node = root["scenarios"];
+  for (const JsonNode& member : node.members_from(root["default_scenario"])) {
     member.allow_only({"state", "start", "wait"});
     LibretroScenario scenario{.name = member.key(), .waits = member["wait"].boolean_or(true)};
     if (scenario.name.empty() || scenario.name.ends_with(".json")) {
@@ -118,10 +119,10 @@ absl::StatusOr<LibretroProfile> LibretroProfile::load(const std::string& path) {
   profile.core = root["core"].string();
   profile.core_place = root["core"].place();
   profile.system = read_system(root["system"]);
-  profile.map =
-      ValueMap::read(root, folder_of(path), {.pointer = *NumberType::parse(profile.system.pointer)},
-                     {"version", "comment", "game", "build", "core", "system", "media",
-                      "system_files", "options", "pads", "buttons", "tick", "scenarios"});
+  profile.map = ValueMap::read(
+      root, folder_of(path), {.pointer = *NumberType::parse(profile.system.pointer)},
+      {"version", "comment", "game", "build", "core", "system", "media", "system_files", "options",
+       "pads", "buttons", "tick", "scenarios", "default_scenario"});
   profile.game = root["game"].string_or("");
   profile.build = root["build"].string_or("");
   profile.media = MediaRule::read(root["media"].required(), folder_of(path));
@@ -131,7 +132,7 @@ absl::StatusOr<LibretroProfile> LibretroProfile::load(const std::string& path) {
   }
   profile.pads = Pads::read(root, profile.system.buttons);
   profile.tick = read_tick_rule(root["tick"], profile.map);
-  read_scenarios(root["scenarios"], profile);
+  read_scenarios(root, profile);
   LOCKSTEP_TRY(document.status());
   return profile;
 }

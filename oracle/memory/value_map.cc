@@ -90,11 +90,10 @@ void ValueMap::read_goals(const JsonNode& profile) {
 std::vector<ValueMap::Named> ValueMap::read_named(const JsonNode& node,
                                                   std::vector<std::string>& names) const {
   std::vector<Named> named;
-  for (const JsonNode& member : node.members()) names.push_back(member.key());
-  std::vector<std::string> sorted = names;
-  std::sort(sorted.begin(), sorted.end());
-  named.reserve(sorted.size());
-  for (const std::string& name : sorted) named.push_back({name, read_condition(node[name])});
+  for (const JsonNode& member : node.members()) {
+    names.push_back(member.key());
+    named.push_back({member.key(), read_condition(member)});
+  }
   return named;
 }
 

@@ -72,6 +72,7 @@ struct LogColumn {
   Kind kind = Kind::other;
   unsigned rank = 0;  // Of a button, among those of all pads.
   unsigned bit = 0;
+  std::optional<bool> follows_bar;  // Unknown unless the key marks its groups.
 };
 
 std::string lower_case(std::string_view text) { return absl::AsciiStrToLower(std::string(text)); }
@@ -107,11 +108,15 @@ absl::StatusOr<std::vector<LogColumn>> read_log_key(const MovieLines& lines) {
   } else {  // stable-retro leaves out the console's group, which its rows do have.
     columns = {{"Reset", LogColumn::Kind::reset}, {"Power", LogColumn::Kind::power}};
   }
+  const bool has_groups = std::ranges::count(rest, '#') > 1;
   while (!rest.empty()) {
+    const bool opens_group =
+        has_groups && rest.data() != lines.line().data() && *(rest.data() - 1) == '#';
     const std::string_view name = rest.substr(0, rest.find_first_of("|#"));
     rest.remove_prefix(std::min(name.size() + 1, rest.size()));
     if (name.empty()) continue;
     LOCKSTEP_ASSIGN(columns.emplace_back(), column_named(name, lines));
+    if (has_groups) columns.back().follows_bar = opens_group;
   }
   return columns;
 }
@@ -136,6 +141,10 @@ absl::Status name_buttons(std::vector<LogColumn>& columns, const MovieLines& lin
 // Takes a character, or a sensor's padded number and comma, and says whether it is in use.
 absl::StatusOr<bool> take_cell(const LogColumn& column, std::string_view& rest,
                                const MovieLines& lines) {
+  if (!rest.empty() && column.follows_bar.value_or(rest[0] == '|') != (rest[0] == '|')) {
+    return lines.error(rest,
+                       cat("the frame's groups differ from the LogKey's at \"", column.name, "\""));
+  }
   while (rest.starts_with('|')) rest.remove_prefix(1);
   const bool is_number = column.kind == LogColumn::Kind::sensor;
   const std::size_t size = is_number ? rest.find(',') + 1 : rest.empty() ? 0 : 1;

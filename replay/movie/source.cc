@@ -78,7 +78,7 @@ absl::StatusOr<Movie> load_movie_for(const std::string& path, std::int64_t frame
   if (const auto profile = libretro_profile_in(runtime)) {
     LOCKSTEP_ASSIGN(const LibretroSetup setup, LibretroSetup::load(*profile, options.media));
     LOCKSTEP_TRY(movie.check_rom(setup.media.bytes, setup.media.path));
-    LOCKSTEP_TRY(check_buttons(movie, setup.profile));
+    LOCKSTEP_TRY(adopt_button_names(movie, setup.profile));
     return movie;
   }
 #endif

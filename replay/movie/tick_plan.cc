@@ -10,6 +10,8 @@
 namespace lockstep {
 namespace {
 
+constexpr std::string_view kJoypadSystems[] = {"nes", "gb", "gba", "snes"};
+
 using TickSteps = std::vector<TickPlan::Step>;
 
 // After its end a movie holds no button.
@@ -124,11 +126,17 @@ absl::StatusOr<TickPlan> plan_ticks(Movie& movie, const std::string& profile_pat
   return plan;
 }
 
-absl::Status check_buttons(const Movie& movie, const LibretroProfile& profile) {
+absl::Status adopt_button_names(Movie& movie, const LibretroProfile& profile) {
   const std::vector<std::string>& offered = profile.pads.names();
+  // On other systems the joypad's "a" is not the console's, and only the profile can say which is.
+  const bool has_joypad_names = std::ranges::count(kJoypadSystems, profile.system.name) > 0;
   std::uint64_t lacking = 0;
   for (std::size_t bit = 0; bit < movie.buttons.size(); ++bit) {
-    const bool is_offered = std::count(offered.begin(), offered.end(), movie.buttons[bit]) > 0;
+    std::string& name = movie.buttons[bit];
+    const std::optional<std::string> own = profile.pads.name_for(name);
+    const bool is_offered =
+        has_joypad_names ? own.has_value() : std::ranges::count(offered, name) > 0;
+    if (has_joypad_names) name = own.value_or(name);
     if (!is_offered) lacking |= std::uint64_t{1} << bit;
   }
   for (std::size_t frame = 0; frame < movie.frames.size(); ++frame) {

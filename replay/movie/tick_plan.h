@@ -29,7 +29,7 @@ struct TickPlan {
 absl::StatusOr<TickPlan> plan_ticks(Movie& movie, const std::string& profile_path,
                                     const RuntimeOptions& options);
 
-/// Bad input if the movie presses a button that the profile does not offer.
-absl::Status check_buttons(const Movie& movie, const LibretroProfile& profile);
+/// Gives the movie's buttons the profile's names. Bad input if it presses one that is not offered.
+absl::Status adopt_button_names(Movie& movie, const LibretroProfile& profile);
 
 }  // namespace lockstep

@@ -114,6 +114,8 @@ def counted(tmp_path):
     (["--only", "/typo"], 2, ["all but /typo"]),
     (["--only", "/units/0/hp/deeper"], 2, ["all but /units/0/hp/deeper"]),
     (["--ignore", "/*"], 2, ["/*"]),
+    (["--only", "/@events"], 0, ["all but /@events"]),
+    (["--only", "/@scene"], 2, ["all but /@scene"]),
 ])
 def test_masks(mask, code, ignored, counted):
     [result] = lockstep_json("replay", counted, "--runtime", counter("wrong-from=3"), *mask,

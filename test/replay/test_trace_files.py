@@ -42,6 +42,11 @@ def changed(lines, index, **members):
     (lambda lines: changed(lines, 7, values={"x": 1.5}), "/values/x: not an integer"),
     (lambda lines: text_of(lines).replace('"sequence":39', '"sequence":039'), ":81: byte"),
     (lambda lines: changed(lines, 7, tick=5) + "rubbish\n", ":85: byte 1: not valid JSON"),
+    (lambda lines: text_of(lines).replace("\n", "\r"), "the lines end in a bare CR"),
+    (lambda lines: json.dumps(lines, indent=1), ":1: byte 1: expected one JSON object a line"),
+    (lambda lines: "```\n" + text_of(lines), ":1: byte 1: not valid JSON (remove the Markdown"),
+    (lambda lines: "// mine\n" + text_of(lines), ":1: byte 1: not valid JSON (it cannot hold a"),
+    (lambda lines: text_of(lines).replace("}\n", ",}\n", 1), "remove the comma"),
     (lambda lines: text_of(lines[:6]) + "x" * (65 << 20), ":7: byte 67108865: the line is longer"),
 ])
 def test_a_damaged_trace_is_refused_with_its_place(damage, message, hanoi_lines, tmp_path):

@@ -45,7 +45,7 @@ class Comparer {
                   [&](const auto& range) { return !options_.mask.counts(range.first); });
     LOCKSTEP_TRY(found.status());
     LOCKSTEP_TRY(declare_coverage());
-    if (!found->has_value()) return conclude_agreement();
+    if (!found->has_value()) return conclude_agreement(tally);
     // Beside the trace, which names a scenario file by the way from its own folder.
     const std::string draft = cat(trace, ".", ::getpid(), ".draft");
     absl::Status status = examine(**std::move(found), draft);
@@ -125,13 +125,19 @@ class Comparer {
     return absl::OkStatus();
   }
 
-  absl::Status conclude_agreement() {
+  absl::Status conclude_agreement(const HuntTally& tally) {
     LOCKSTEP_TRY(close_pairs());
     ReplayResult& replay = result_.replay;
-    if (replay.hashed_frames == 0 && replay.frames > 0 && !options_.mask.empty()) {
-      return bad_input("--only and --ignore leave no part of the state to compare");
+    const bool saw_state = tally.stateless_steps == 0 && !tally.coverage.commands.seen.empty();
+    if (replay.hashed_frames == 0 && saw_state) {
+      return bad_input(R"(--only, --ignore or "volatile" leave no part of the state to compare)");
     }
-    replay.verdict = replay.hashed_frames > 0 ? Verdict::match : Verdict::unverified;
+    replay.warnings = tally.blind_spots.warnings(options_.mask);
+    if (!tally.unlisted.empty() && options_.mask.counts("/@legal")) {
+      replay.warnings.push_back(cat("the lists of legal commands differ, so traversals will too: ",
+                                    excerpt(tally.unlisted, 300), ", though both answer it alike"));
+    }
+    replay.verdict = saw_state ? Verdict::match : Verdict::unverified;
     return absl::OkStatus();
   }
 

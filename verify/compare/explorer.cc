@@ -9,8 +9,6 @@ namespace {
 
 // Short outings suit a game in which one wrong step undoes all; long ones suit most others.
 constexpr std::array<std::uint64_t, 5> kOutingSteps = {4, 4, 16, 32, 64};
-// Without checkpoints an outing costs its whole path, so it had better be long.
-constexpr std::uint64_t kLongOutingSteps = 256;
 constexpr std::size_t kMaxNodes = 1'000'000;
 // What one step of the scout counts for, next to one that is judged for novelty.
 constexpr std::uint64_t kScoutStepsPerStep = 200;
@@ -73,9 +71,9 @@ absl::Status Explorer::follow_scout() {
 absl::Status Explorer::go_out(const Deadline& deadline) {
   Outing outing{{pick_origin()}};
   LOCKSTEP_TRY(begin_outing(outing.trail.origin));
-  const std::uint64_t depth = nodes_[outing.trail.origin].depth;
-  const std::uint64_t length =
-      player_.can_restore() ? dice_.pick(kOutingSteps) : std::max(kLongOutingSteps, depth);
+  // Without checkpoints an outing costs its whole path, so it had better be as long.
+  const std::uint64_t approach = player_.can_restore() ? 0 : nodes_[outing.trail.origin].depth;
+  const std::uint64_t length = std::max(dice_.pick(kOutingSteps), approach);
   LOCKSTEP_TRY(wander(outing, length, deadline));
   keep(std::move(outing));
   return absl::OkStatus();

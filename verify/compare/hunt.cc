@@ -38,7 +38,10 @@ struct JobResult {
   std::optional<Mismatch> mismatch;
   std::uint64_t steps = 0;
   std::uint64_t hashed_steps = 0;
+  std::uint64_t stateless_steps = 0;
   CoverageRecorder coverage;
+  BlindSpots blind_spots;
+  std::string unlisted;
 };
 
 // Plays one job on one pair.
@@ -76,6 +79,8 @@ class JobRun {
     const Reply& expected = pair_.oracle().reply();
     if (expected.ok() && pair_.actual().ok()) {
       result_.coverage.add(command, expected, pair_.actual());
+      result_.blind_spots.observe(expected, pair_.actual(), setting_.options.mask);
+      if (!expected.has_state()) ++result_.stateless_steps;
     }
   }
 
@@ -99,8 +104,16 @@ class JobRun {
     LOCKSTEP_ASSIGN(const std::vector<Command> expected, oracle.legal());
     if (allowed == expected) return absl::OkStatus();
     std::vector<const Command*> disputed = missing_from(allowed, expected);
-    if (disputed.empty()) disputed = missing_from(expected, allowed);
-    return disputed.empty() ? absl::OkStatus() : step(dice_.pick(disputed));
+    const bool oracle_lists_it = !disputed.empty();
+    if (!oracle_lists_it) disputed = missing_from(expected, allowed);
+    if (disputed.empty()) return absl::OkStatus();
+    const Command* command = dice_.pick(disputed);
+    LOCKSTEP_TRY(step(command));
+    if (!result_.mismatch) {
+      result_.unlisted = cat("only the ", oracle_lists_it ? "oracle" : "model", " lists ",
+                             command->name, " ", command->args);
+    }
+    return absl::OkStatus();
   }
 
   std::vector<const Command*> missing_from(const std::vector<Command>& list,
@@ -206,7 +219,7 @@ class Hunt {
     std::uint64_t tail = kTailSteps;
     if (!pairs_.front().oracle().can_restore()) {
       lead.known_steps = opening_steps;
-      tail = std::max(kLongTailSteps, depth);
+      tail = std::max(dice_.one_in(4) ? kLongTailSteps : kTailSteps, depth);
     }
     const std::uint64_t budget = depth - lead.known_steps + tail;
     return {std::move(lead), budget, dice_.roll()};
@@ -252,6 +265,9 @@ class Hunt {
     for (JobResult& result : results) {
       tally_.steps += result.steps;
       tally_.hashed_steps += result.hashed_steps;
+      tally_.stateless_steps += result.stateless_steps;
+      tally_.blind_spots.merge(result.blind_spots);
+      if (tally_.unlisted.empty()) tally_.unlisted = result.unlisted;
       tally_.coverage.merge(result.coverage.report());
       LOCKSTEP_TRY(result.status);
       if (!result.mismatch) continue;

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "replay/blind_spots.h"
 #include "verify/compare/pair.h"
 
 namespace lockstep::guided {
@@ -11,7 +12,11 @@ namespace lockstep::guided {
 struct HuntTally {
   std::uint64_t steps = 0;
   std::uint64_t hashed_steps = 0;
+  std::uint64_t stateless_steps = 0;  ///< Accepted by the oracle, which gave no state.
   std::uint64_t explored_steps = 0;
+  BlindSpots blind_spots;
+  /// The first command that only one side listed, though both answered it alike.
+  std::string unlisted;
   CoverageReport coverage;
   std::map<std::string, std::uint64_t> alternative_steps;
 };

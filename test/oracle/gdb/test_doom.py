@@ -51,3 +51,7 @@ def test_level_9_repeats_itself_and_differs_from_level_2(tmp_path):
     [other] = lockstep_json("replay", trace, "--runtime", f"gdb:{LEVEL_2}", code=1)
     assert other["divergence"]["tick"] > 0
     assert other["divergence"]["fields"][0]["path"].startswith("/objects/")
+
+
+def test_watch_idles_with_the_profile_s_own_command():
+    assert "/leveltime" in lockstep("watch", f"gdb:{LEVEL_2}", "--idle", 3).stdout

@@ -226,3 +226,16 @@ def test_watch_finds_what_follows_a_button(tmp_path, maker, x):
 def test_watch_takes_the_values_of_any_other_runtime():
     changed = watched("efp", "--idle", 4)
     assert changed["/ball/x"][0] == 4 and "/lap" not in changed
+
+
+def test_the_order_of_a_profiles_keys_changes_nothing(tmp_path):
+    def recorded(order, **more):
+        scenarios = dict(order([("early", {}), ("late", {"start": [{"frames": 9}]})]))
+        buttons = dict(order([("jump", "a"), ("walk", "right")]))
+        runtime = nes_runtime(tmp_path, scenarios=scenarios, buttons=buttons, **more)
+        trace = lockstep("record", runtime, "--random", 20, "-o", "-").stdout
+        return trace.splitlines()[2:]
+
+    assert recorded(list) == recorded(reversed)
+    assert '"scenario":"early"' in recorded(reversed)[0]
+    assert '"scenario":"late"' in recorded(list, default_scenario="late")[0]

@@ -114,6 +114,7 @@ REFUSED = {
     "FDS Eject": bk2("LogKey:#FDS Eject|#P1 A|\n|.|A|\n|E|.|\n"),
     "listed twice": bk2("LogKey:#P1 A|P1 A|\n|AA|\n"),
     "Tilt X": bk2("LogKey:#Tilt X|A|\n|  -10,.|\n"),
+    "groups differ": bk2("LogKey:#Reset|Power|#P1 Up|\n|.|U.|\n"),
     "Input Log.txt:2: byte 5": bk2("LogKey:#Reset|#P1 A|\n|.|A.|\n"),
 }
 
@@ -225,6 +226,12 @@ def test_an_exported_movie_plays_on_the_bare_core(tmp_path):
     assert f"romChecksum base64:{CHECKSUM}\n" in movie
     play_bare(tmp_path, joypad_words(movie))
     assert list((tmp_path / "ram").read_bytes()[:11]) == last["values"]["ram"]
+
+
+def test_a_movie_s_buttons_get_the_profile_s_names(tmp_path):
+    runtime = nes_runtime(tmp_path, buttons={"b": "a", "jump": "b"})
+    presses = imported(tmp_path, fm2(rows("A", "B.")), "--runtime", runtime)
+    assert [one["args"]["buttons"] for one in presses] == [["b"], ["jump"]]
 
 
 def test_export_refuses_what_a_movie_cannot_show(tmp_path):

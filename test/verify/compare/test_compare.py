@@ -61,7 +61,7 @@ def test_plain_random_play_misses_it_and_says_what_it_did_not_cover(tmp_path):
 
 @pytest.mark.parametrize("quirks", [[], ["no-save"]])
 def test_the_search_goes_on_from_the_end_of_a_trace(top, quirks):
-    report = compare(tower("tax", *quirks), tower(*quirks), "--from", top, "--steps", 600, code=1,
+    report = compare(tower("tax", *quirks), tower(*quirks), "--from", top, "--steps", 3000, code=1,
                      workers=2)
     assert report["shrunk"]["commands"] == SHORTEST_TAXED
 
@@ -70,6 +70,11 @@ def test_a_command_that_only_the_oracle_allows_is_a_divergence():
     report = compare(tower(), tower("generous"), "--steps", 1500, code=1)
     assert report["shrunk"]["commands"] == CLIMB[:2] + [{"command": "pay", "args": {"coins": 77}}]
     assert report["divergence"]["fields"][0]["path"] == "/@error"
+
+
+def test_a_command_that_only_one_side_lists_is_a_warning():
+    [warning] = compare(tower(), tower("lists-more"), "--steps", 100, code=0)["warnings"]
+    assert 'only the oracle lists pay {"coins":5}' in warning
 
 
 def test_runtimes_without_legal_need_an_alphabet(tmp_path):

@@ -26,6 +26,7 @@ class Tower(lockstep_runtime.Game):
 
     def legal(self, state):
         purse = [9, 40] + ([77] if "generous" in QUIRKS and state["floor"] == 2 else [])
+        purse += [5] * ("lists-more" in QUIRKS)
         return ([("climb", {"rung": rung}) for rung in range(4)]
                 + [("pay", {"coins": coins}) for coins in purse])
 
