@@ -99,7 +99,11 @@ class TraverseRun {
     if (!arguments_.witnesses.empty() && !traversal.campaign.empty()) {
       const TraversalReport& first = traversal.reports.front();
       LOCKSTEP_TRY(write_witness(*runtime_, {first.scenario, first.seed}, traversal.campaign,
-                                 path_in(arguments_.witnesses, "campaign.jsonl")));
+                                 path_in(arguments_.witnesses, std::string(kCampaignTraceName))));
+    }
+    if (!arguments_.witnesses.empty()) {
+      const std::vector<std::string> others = other_traces_in(arguments_.witnesses, traversal);
+      if (!others.empty()) note("not from this run: " + excerpt(join(others, ", "), 500));
     }
     if (arguments_.update_baseline) LOCKSTEP_TRY(write_file(arguments_.baseline, baseline_.text()));
     if (arguments_.html.empty()) return absl::OkStatus();
@@ -176,8 +180,7 @@ void add_endurance_options(Command& command, TraverseArguments& arguments) {
 void add_result_options(Command& command, TraverseArguments& arguments) {
   command.option("--witnesses", arguments.witnesses, "Write a trace for each finding here")
       .shown_as("DIR");
-  command.option("--html", arguments.html, "Write a page that plays the witnesses")
-      .shown_as("FILE");
+  add_report_option(command, "--html", arguments.html, "Write a page that plays the witnesses");
   const Argument baseline =
       command
           .option("--baseline", arguments.baseline, "Reviewed findings, which do not fail the run")
@@ -197,7 +200,7 @@ void add_traverse(Command& root) {
       "lockstep traverse tactics --scenario map01-north-east --witnesses found\n"
       "lockstep traverse pegs --scenario english --memory 512M --work-dir work");
   TraverseArguments& arguments = command.runs(run_traverse);
-  add_runtime_argument(command, "runtime", arguments.runtime);
+  add_runtime_argument(command, "RUNTIME", arguments.runtime);
   add_start_options(command, arguments.options.start);
   add_search_options(command, arguments);
   add_endurance_options(command, arguments);

@@ -69,7 +69,10 @@ absl::StatusOr<SearchResult> Checkpoints::resume() {
   LOCKSTEP_TRY(cluster_.agree(create_folders(options_.folder)));
   checksums_.resize(kShards + 1);
   LOCKSTEP_ASSIGN(CheckpointManifest manifest, newest_sound());
-  if (manifest.result.finished) return std::move(manifest.result);
+  if (manifest.result.finished) {
+    graph_.crew.on_note(cat("reusing the finished search in ", options_.folder));
+    return std::move(manifest.result);
+  }
   LOCKSTEP_TRY(cluster_.agree(restore(manifest)));
   if (cluster_.leads()) {
     graph_.journal = [this](std::string_view news) { return append_to_journal(news); };

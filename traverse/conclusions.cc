@@ -4,6 +4,8 @@
 #include <numeric>
 #include <tuple>
 
+#include "base/cat.h"
+
 namespace lockstep {
 namespace {
 
@@ -35,7 +37,13 @@ class Concluder {
     report_.depth = std::max<std::size_t>(result_.states_by_depth.size(), 1) - 1;
     report_.transitions = result_.transitions;
     report_.wins = sum(result_.wins_by_depth);
-    report_.has_goal = venture_.goal || info_.has_goal.value_or(report_.wins > 0);
+    report_.has_goal =
+        venture_.goal || info_.has_goal.value_or(report_.wins > 0 || result_.saw_loss);
+    if (!venture_.goal && !info_.has_goal && report_.wins == 0) {
+      report_.notes.push_back(
+          cat("No win was seen, and the hello has no \"has_goal\"; the game was taken to have ",
+              report_.has_goal ? "one, since it can be lost." : "none, since it never ends."));
+    }
     if (const Sighting* const win = first(kWinMark)) {
       report_.shortest_win = win->depth;
       add_witness("win", *win);

@@ -1,6 +1,7 @@
 #include "traverse/external_space.h"
 
 #include <algorithm>
+#include <random>
 
 #include "traverse/chart.h"
 
@@ -10,6 +11,9 @@ namespace {
 // The first repeated states are all expanded again to look for hidden state, and then a sample.
 constexpr std::uint64_t kRepeatsAllRechecked = 256;
 constexpr std::uint64_t kRepeatsPerRecheck = 32;
+// That shows only the next step. Whole walks show what takes longer to come out.
+constexpr std::uint64_t kAuditWalks = 24;
+constexpr std::uint64_t kLongestAuditWalk = 96;
 
 struct ChartNews {
   std::string key;
@@ -32,7 +36,9 @@ struct ExternalLane {
 class ExternalSpace final : public Space {
  public:
   ExternalSpace(FlightPlan& plan, const Venture& venture, const MemoryPlan& memory, bool keeps_news)
-      : max_bytes_(memory.graph_bytes), keeps_news_(keeps_news) {
+      : max_bytes_(memory.graph_bytes),
+        keeps_news_(keeps_news),
+        has_alphabet_(!plan.alphabet.empty()) {
     while (lanes_.size() < memory.workers) lanes_.emplace_back(plan, venture);
   }
 
@@ -115,8 +121,41 @@ class ExternalSpace final : public Space {
   absl::StatusOr<bool> confirm(std::span<const Command> commands,
                                std::string_view record) override {
     LOCKSTEP_ASSIGN(const std::optional<Observation> seen, lanes_[0].pilot.follow(commands));
-    const Chart::Node& node = chart_->node(id_of(as_bytes(record)));
-    if (seen && seen->key == record && seen->status == node.status && seen->marks == *node.marks) {
+    return arrives(commands, seen, id_of(as_bytes(record)));
+  }
+
+  absl::Status audit() override {
+    std::mt19937_64 random(kAuditWalks);
+    for (std::uint64_t walk = 1; walk <= kAuditWalks && !chart_->hidden_state; ++walk) {
+      std::vector<Command> commands;
+      std::uint32_t id = 0;
+      while (commands.size() < walk * kLongestAuditWalk / kAuditWalks) {
+        const std::vector<Chart::Link>& edges = chart_->node(id).edges;
+        if (edges.empty()) break;
+        const Chart::Link edge = edges[random() % edges.size()];
+        commands.push_back(chart_->command(edge.command));
+        id = edge.node;
+      }
+      const auto seen = lanes_[0].pilot.follow_once(commands);
+      // A runtime that does not last for a whole walk has still answered the search.
+      if (is_runtime_failure(seen.status())) break;
+      LOCKSTEP_TRY(seen.status());
+      arrives(commands, *seen, id);
+    }
+    return absl::OkStatus();
+  }
+
+  [[nodiscard]] std::optional<HiddenState> hidden_state() const override {
+    return chart_->hidden_state;
+  }
+
+ private:
+  // Notes hidden state if what was seen after the commands is not that node.
+  bool arrives(std::span<const Command> commands, const std::optional<Observation>& seen,
+               std::uint32_t id) {
+    const Chart::Node& node = chart_->node(id);
+    if (seen && seen->key == key_of(id) && seen->status == node.status &&
+        seen->marks == *node.marks) {
       return true;
     }
     if (!chart_->hidden_state) {
@@ -126,11 +165,6 @@ class ExternalSpace final : public Space {
     return false;
   }
 
-  [[nodiscard]] std::optional<HiddenState> hidden_state() const override {
-    return chart_->hidden_state;
-  }
-
- private:
   [[nodiscard]] std::uint32_t id_of(const std::uint8_t* key) const {
     const std::uint32_t id = chart_->find(key);
     LOCKSTEP_CHECK(id != Chart::kNone);
@@ -165,6 +199,9 @@ class ExternalSpace final : public Space {
     LOCKSTEP_ASSIGN(news.moves, pilot.fan_out(here, [this](const Observation& seen) {
       return is_worth_saving(seen);
     }));
+    if (id == 0 && news.moves.empty() && has_alphabet_) {
+      return bad_input("--alphabet: the runtime refuses every command of it at the start");
+    }
 
     std::unique_lock lock(mutex_);
     const bool knew_of_hidden_state = chart_->hidden_state.has_value();
@@ -192,6 +229,7 @@ class ExternalSpace final : public Space {
 
   std::size_t max_bytes_;
   bool keeps_news_;
+  bool has_alphabet_;
   std::deque<ExternalLane> lanes_;
   Entry entry_;
   std::mutex mutex_;  // For all that follows.

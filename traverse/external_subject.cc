@@ -1,4 +1,8 @@
+#include <unistd.h>
+
+#include "absl/strings/str_split.h"
 #include "base/cat.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "canonical/file_hash.h"
 #include "replay/restore_probe.h"
@@ -7,6 +11,24 @@
 
 namespace lockstep {
 namespace {
+
+constexpr int kProbeAttempts = 3;
+
+// The profile, or the programs and scripts that a command names. Other files, such as a log, may
+// change during a search.
+std::vector<std::string> files_behind(const std::string& spelling) {
+  const std::string argument = spelling.substr(spelling.find(':') + 1);
+  if (!spelling.starts_with("exec:")) return {argument};
+  std::vector<std::string> words = absl::StrSplit(argument, absl::ByAnyChar(" \t\"';|&"));
+  std::erase_if(words, [](const std::string& word) {
+    const auto ends_word = [&](const char* ending) { return word.ends_with(ending); };
+    return ::access(word.c_str(), X_OK) != 0 &&
+           std::ranges::none_of(
+               std::array{".py", ".lua", ".js", ".rb", ".pl", ".sh", ".jar", ".so", ".exe"},
+               ends_word);
+  });
+  return words;
+}
 
 class ExternalSubject final : public Subject {
  public:
@@ -52,6 +74,9 @@ class ExternalSubject final : public Subject {
     LOCKSTEP_ASSIGN(Session session, plan_.runtime->start());
     LOCKSTEP_TRY(session.reset(options_.start));
     start = session.start();
+    if (!session.hello().unkeyed.empty() && session.reply().values.empty()) {
+      plan_.note("warning: without values, unkeyed fields stay in the key; the search may not end");
+    }
     LOCKSTEP_ASSIGN(info, session.describe());
     LOCKSTEP_TRY(session.close());
     return session.hello();
@@ -61,7 +86,7 @@ class ExternalSubject final : public Subject {
     if (hello.whole_state) {
       notes.emplace_back(
           "The state hash is assumed to cover the whole state; a sample of repeated states was "
-          "expanded again to test that.");
+          "expanded again to test that, and `lockstep check` tests it further.");
     } else {
       blind_spot = "partial_state";
     }
@@ -74,7 +99,11 @@ class ExternalSubject final : public Subject {
   absl::Status choose_way_back(const Hello& hello) {
     std::optional<std::string> doubt = "the runtime has no save and restore";
     if (hello.can("save") && hello.can("restore")) {
-      const auto probed = find_unsound_restore(*plan_.runtime, start, plan_.alphabet);
+      auto probed = find_unsound_restore(*plan_.runtime, start, plan_.alphabet);
+      for (int attempt = 1; attempt < kProbeAttempts && is_runtime_failure(probed.status());
+           ++attempt) {
+        probed = find_unsound_restore(*plan_.runtime, start, plan_.alphabet);
+      }
       if (!is_runtime_failure(probed.status())) LOCKSTEP_TRY(probed.status());
       doubt = probed.value_or("the runtime failed while its restore was being tested");
     }
@@ -82,7 +111,7 @@ class ExternalSubject final : public Subject {
     plan_.saves_are_portable = hello.can("portable_save");
     if (!doubt) return absl::OkStatus();
     notes.push_back(cat("States were reached by reset and replay: ", *doubt, "."));
-    if (options_.on_note) options_.on_note(cat("using reset and replay, which is slow: ", *doubt));
+    plan_.note(cat("using reset and replay, which is slow: ", *doubt));
     return absl::OkStatus();
   }
 
@@ -95,6 +124,11 @@ class ExternalSubject final : public Subject {
         {"content", digest_of(std::vector{info.content, info.invariants, hello.unkeyed})},
         {"--alphabet", digest_of(plan_.alphabet)},
     };
+    std::vector<std::string> code;
+    for (const std::string& path : files_behind(plan_.runtime->spelling())) {
+      if (is_regular_file(path)) code.push_back(sha256_of_file(path).value_or(Digest{}).hex());
+    }
+    identity["program or profile"] = digest_of(code);
     // The file may be on the runtime's machine only.
     if (is_scenario_file(start.scenario)) {
       identity["scenario data"] = sha256_of_file(start.scenario).value_or(Digest{}).hex();

@@ -10,6 +10,7 @@ struct alignas(64) LevelTally {
   std::uint64_t states = 0;
   std::uint64_t wins = 0;
   bool saw_win = false;
+  bool saw_loss = false;
   std::map<std::uint32_t, Sighting> first;
 
   void merge(const LevelTally& other) {
@@ -17,9 +18,10 @@ struct alignas(64) LevelTally {
     states += other.states;
     wins += other.wins;
     saw_win = saw_win || other.saw_win;
+    saw_loss = saw_loss || other.saw_loss;
     for (const auto& [mark, sighting] : other.first) first[mark].merge(sighting);
   }
-  void fields(auto& archive) { archive(transitions, states, wins, saw_win, first); }
+  void fields(auto& archive) { archive(transitions, states, wins, saw_win, saw_loss, first); }
 };
 
 class LevelBuilder {
@@ -98,6 +100,7 @@ class LevelBuilder {
   [[gnu::noinline]] bool keeps_ending(unsigned worker, std::uint8_t status,
                                       const std::uint8_t* record) {
     if (status == LOCKSTEP_WON) tallies_[worker].saw_win = true;
+    if (status == LOCKSTEP_LOST) tallies_[worker].saw_loss = true;
     if (status == LOCKSTEP_LOST && has_marks_) inspect(worker, record);
     return status != LOCKSTEP_LOST;
   }
@@ -135,6 +138,7 @@ class LevelBuilder {
 
   void commit(const LevelTally& tally) {
     result_.transitions += tally.transitions;
+    result_.saw_loss = result_.saw_loss || tally.saw_loss;
     for (const auto& [mark, sighting] : tally.first) result_.first[mark].merge(sighting);
     result_.exhausted = tally.states == tally.wins;
     if (tally.states == 0) {

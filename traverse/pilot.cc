@@ -10,8 +10,8 @@
 namespace lockstep {
 namespace {
 
-// More failures than this on one state are the state's fault, which no restart will mend.
-constexpr unsigned kAttemptsOnOneState = 4;
+// More failures than this on one command are the command's fault, which no restart will mend.
+constexpr unsigned kAttemptsOnOneCommand = 4;
 
 // A runtime failure that is not worth a restart.
 absl::Status misbehaviour(const std::string& message) { return absl::AbortedError(message); }
@@ -22,28 +22,42 @@ std::string spelled(const Command& command) {
 
 }  // namespace
 
+void FlightPlan::note(const std::string& text) {
+  const std::lock_guard lock(note_mutex);
+  if (on_note) on_note(text);
+}
+
 Pilot::~Pilot() {
   if (session_) session_->close().IgnoreError();
 }
 
 absl::StatusOr<std::optional<Observation>> Pilot::follow(std::span<const Command> path) {
   std::optional<Observation> end;
-  LOCKSTEP_TRY(with_restarts([&]() -> absl::Status {
-    LOCKSTEP_ASSIGN(const bool accepted, replay(path));
-    if (!accepted) return absl::OkStatus();
-    LOCKSTEP_ASSIGN(end, observe());
-    return absl::OkStatus();
-  }));
+  LOCKSTEP_TRY(with_restarts([&] { return observe_end(path, end); }));
   return end;
+}
+
+absl::StatusOr<std::optional<Observation>> Pilot::follow_once(std::span<const Command> path) {
+  std::optional<Observation> end;
+  absl::Status status = session_ ? absl::OkStatus() : launch();
+  if (status.ok()) status = observe_end(path, end);
+  if (status.ok()) return end;
+  session_.reset();
+  return status;
+}
+
+absl::Status Pilot::observe_end(std::span<const Command> path, std::optional<Observation>& end) {
+  LOCKSTEP_ASSIGN(const bool accepted, replay(path));
+  if (!accepted) return absl::OkStatus();
+  LOCKSTEP_ASSIGN(end, observe());
+  return absl::OkStatus();
 }
 
 absl::StatusOr<std::vector<Move>> Pilot::fan_out(const Destination& from,
                                                  const WorthSaving& worth_saving) {
   std::vector<Move> moves;
-  LOCKSTEP_TRY(with_restarts([&] {
-    moves.clear();
-    return try_commands(from, worth_saving, moves);
-  }));
+  commands_tried_ = 0;
+  LOCKSTEP_TRY(with_restarts([&] { return try_commands(from, worth_saving, moves); }));
   return moves;
 }
 
@@ -53,23 +67,22 @@ void Pilot::drop(const SavedState& saved) {
 
 absl::Status Pilot::with_restarts(const std::function<absl::Status()>& attempt) {
   for (unsigned attempts = 1;; ++attempts) {
+    const std::size_t tried_before = commands_tried_;
     absl::Status status = session_ ? absl::OkStatus() : launch();
     if (status.ok()) status = attempt();
+    if (commands_tried_ != tried_before) attempts = 1;
     if (absl::IsAborted(status)) return runtime_failure(message_of(status));
     if (!is_runtime_failure(status)) return status;
 
     const bool had_started = session_.has_value();
     session_.reset();
     const unsigned restart = ++plan_.restarts;
-    if (restart > plan_.max_restarts || attempts == kAttemptsOnOneState) {
+    if (restart > plan_.max_restarts || attempts == kAttemptsOnOneCommand) {
       return runtime_failure(
           cat("giving up after ", counted(restart - 1, "restart"), ": ", message_of(status)));
     }
-    if (plan_.on_note) {
-      const std::lock_guard lock(plan_.note_mutex);
-      plan_.on_note(
-          cat("restart ", restart, " of at most ", plan_.max_restarts, ": ", message_of(status)));
-    }
+    plan_.note(
+        cat("restart ", restart, " of at most ", plan_.max_restarts, ": ", message_of(status)));
     if (!had_started) std::this_thread::sleep_for(std::chrono::seconds(attempts));
   }
 }
@@ -128,7 +141,9 @@ absl::Status Pilot::try_commands(const Destination& from, const WorthSaving& wor
     LOCKSTEP_ASSIGN(legal, session_->legal());
   }
   bool is_away = false;
-  for (const Command& command : plan_.alphabet.empty() ? legal : plan_.alphabet) {
+  const std::vector<Command>& commands = plan_.alphabet.empty() ? legal : plan_.alphabet;
+  for (; commands_tried_ < commands.size(); ++commands_tried_) {
+    const Command& command = commands[commands_tried_];
     if (is_away) LOCKSTEP_TRY(go_to(home));
     LOCKSTEP_TRY(at_place(spelled(command), session_->step(command)));
     is_away = session_->reply().ok();
@@ -136,12 +151,20 @@ absl::Status Pilot::try_commands(const Destination& from, const WorthSaving& wor
       return misbehaviour(
           cat(session_->name(), ": it refused ", spelled(command), ", which it listed as legal"));
     }
-    if (!is_away) continue;
-    Move& move = moves.emplace_back(Move{.command = command});
+    if (!is_away) {
+      const Reply& reply = session_->reply();
+      if (reply.error != refusal::kIllegalCommand && !plan_.warned_of_alphabet.exchange(true)) {
+        plan_.note(cat("warning: --alphabet: ", spelled(command), " is refused as ",
+                       excerpt(cat(reply.error, ": ", reply.message), 300)));
+      }
+      continue;
+    }
+    Move move{.command = command};
     LOCKSTEP_ASSIGN(move.to, observe());
     if (plan_.restores && worth_saving && worth_saving(move.to)) {
       LOCKSTEP_ASSIGN(move.saved, save());
     }
+    moves.push_back(std::move(move));
   }
   if (saves_home) drop(home.saved);
   return absl::OkStatus();
@@ -156,10 +179,22 @@ bool Pilot::can_restore(const SavedState& saved) const {
   return saved.process == process_ || (saved.process != 0 && plan_.saves_are_portable);
 }
 
-absl::StatusOr<Observation> Pilot::observe() const {
-  const Reply& reply = session_->reply();
+// A step's reply may leave to a snapshot what a search cannot do without.
+absl::StatusOr<Reply> Pilot::whole_reply() {
+  Reply reply = session_->reply();
+  if (reply.status && (plan_.info.content.empty() || !reply.reached.empty())) return reply;
+  LOCKSTEP_TRY(session_->snapshot());
+  if (!reply.status) reply.status = session_->reply().status;
+  for (const auto part : {&Reply::values, &Reply::reached, &Reply::broken}) {
+    if ((reply.*part).empty()) reply.*part = session_->reply().*part;
+  }
+  return reply;
+}
+
+absl::StatusOr<Observation> Pilot::observe() {
+  LOCKSTEP_ASSIGN(const Reply reply, whole_reply());
   if (!reply.hash) return bad_input(cat(session_->name(), ": it shows no state to search by"));
-  Digest key = *reply.hash;
+  Digest key = state_hash_ = *reply.hash;
   if (!plan_.unkeyed.empty() && !reply.values.empty()) {
     LOCKSTEP_ASSIGN(const std::string keyed, canonical_state(reply.values, plan_.unkeyed));
     key = sha256(keyed);

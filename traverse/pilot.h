@@ -18,6 +18,8 @@ inline constexpr std::size_t kExternalKeySize = 16;
 
 /// What all the pilots of one external runtime share.
 struct FlightPlan {
+  void note(const std::string& text);
+
   const Runtime* runtime = nullptr;
   ScenarioInfo info;  ///< Its last invariant stands for any that the runtime did not declare.
   PointerSet unkeyed;
@@ -29,6 +31,7 @@ struct FlightPlan {
 
   std::atomic<unsigned> restarts = 0;
   std::atomic<std::uint32_t> processes = 0;
+  std::atomic<bool> warned_of_alphabet = false;
   std::mutex note_mutex;
 };
 
@@ -72,8 +75,10 @@ class Pilot {
 
   /// Where the path leads from the entry; nothing if a command is refused.
   absl::StatusOr<std::optional<Observation>> follow(std::span<const Command> path);
+  /// Likewise, but a failure costs none of the plan's restarts.
+  absl::StatusOr<std::optional<Observation>> follow_once(std::span<const Command> path);
   /// Of the state that `follow` ended in.
-  [[nodiscard]] Digest state_hash() const { return *session_->reply().hash; }
+  [[nodiscard]] Digest state_hash() const { return state_hash_; }
 
   using WorthSaving = std::function<bool(const Observation&)>;
   /// Tries every command there. An empty `worth_saving` saves none.
@@ -87,17 +92,21 @@ class Pilot {
   absl::Status launch();
   absl::StatusOr<bool> play(std::span<const Command> commands);
   absl::StatusOr<bool> replay(std::span<const Command> path);
+  absl::Status observe_end(std::span<const Command> path, std::optional<Observation>& end);
   absl::Status go_to(const Destination& destination);
   absl::Status try_commands(const Destination& from, const WorthSaving& worth_saving,
                             std::vector<Move>& moves);
   absl::StatusOr<SavedState> save();
   [[nodiscard]] bool can_restore(const SavedState& saved) const;
-  [[nodiscard]] absl::StatusOr<Observation> observe() const;
+  absl::StatusOr<Reply> whole_reply();
+  absl::StatusOr<Observation> observe();
 
   FlightPlan& plan_;
   const Venture& venture_;
   std::optional<Session> session_;
   std::uint32_t process_ = 0;
+  std::size_t commands_tried_ = 0;  // In the state at hand; a restart goes on from there.
+  Digest state_hash_;
 };
 
 }  // namespace lockstep

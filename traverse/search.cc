@@ -32,6 +32,10 @@ class Search {
       LOCKSTEP_TRY(grown);
       LOCKSTEP_TRY(saved);
     }
+    if (result_.exhausted) {
+      LOCKSTEP_TRY(
+          crew_.cluster.agree(crew_.cluster.leads() ? graph_.space.audit() : absl::OkStatus()));
+    }
     if (analysis_is_due()) LOCKSTEP_TRY(note_cut(analyse()));
     if (options_.trace_paths) LOCKSTEP_TRY(note_cut(trace_all_paths()));
     for (const std::string& seen : crew_.cluster.gather(encode(graph_.space.hidden_state()))) {
@@ -122,7 +126,8 @@ class Search {
   [[nodiscard]] bool analysis_is_due() const {
     using enum SearchOptions::Softlocks;
     return options_.softlocks == analyse ||
-           (options_.softlocks == if_won && result_.first.contains(kWinMark));
+           (options_.softlocks == if_it_ends &&
+            (result_.first.contains(kWinMark) || result_.saw_loss));
   }
 
   absl::Status analyse() {

@@ -17,7 +17,7 @@ struct SearchOptions {
   std::optional<std::uint64_t> max_depth;
   /// If given, the search ends on the level by which all these marks have been seen.
   std::optional<std::vector<std::uint32_t>> wanted;
-  enum class Softlocks : std::uint8_t { skip, analyse, if_won } softlocks = Softlocks::analyse;
+  enum class Softlocks : std::uint8_t { skip, analyse, if_it_ends } softlocks = Softlocks::analyse;
   /// Whether to find the commands that lead to each sighting.
   bool trace_paths = true;
   /// How long the softlock analysis may still take after the deadline has cut the search.

@@ -72,15 +72,16 @@ struct SearchResult {
   std::vector<std::uint64_t> wins_by_depth;
   std::uint64_t transitions = 0;
   std::map<std::uint32_t, Sighting> first;  ///< By mark.
-  bool exhausted = false;                   ///< Every running state has been expanded.
-  bool finished = false;                    ///< Running it again would add nothing.
-  std::string cut;                          ///< Why it ended early, if it did.
+  bool saw_loss = false;
+  bool exhausted = false;  ///< Every running state has been expanded.
+  bool finished = false;   ///< Running it again would add nothing.
+  std::string cut;         ///< Why it ended early, if it did.
   std::optional<Traps> traps;
   std::optional<HiddenState> hidden_state;
 
   void fields(auto& archive) {
-    archive(states_by_depth, wins_by_depth, transitions, first, exhausted, finished, traps,
-            hidden_state);
+    archive(states_by_depth, wins_by_depth, transitions, first, saw_loss, exhausted, finished,
+            traps, hidden_state);
   }
 };
 

@@ -95,6 +95,8 @@ class Space {
                                        std::string_view /*record*/) {
     return true;
   }
+  /// Once every state has been expanded: a last look for hidden state.
+  virtual absl::Status audit() { return absl::OkStatus(); }
   [[nodiscard]] virtual std::optional<HiddenState> hidden_state() const { return std::nullopt; }
 };
 

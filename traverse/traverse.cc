@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdlib>
+#include <filesystem>
 
 #include "base/cat.h"
 #include "base/config.h"
@@ -72,10 +73,17 @@ class Expedition {
   }
 
   absl::StatusOr<Traversal> run() {
-    if (!options_.campaign) {
-      LOCKSTEP_TRY(explore().status());
-      return std::move(traversal_);
+    LOCKSTEP_TRY(options_.campaign ? explore_stages() : explore().status());
+    // Nothing can show that an external runtime is still the same, so its verdict is not kept.
+    if (subject_.needs(refinement_).is_external && !was_cut_ && cluster_.leads()) {
+      std::error_code ignored;
+      for (const std::string& folder : folders_) std::filesystem::remove_all(folder, ignored);
     }
+    return std::move(traversal_);
+  }
+
+ private:
+  absl::Status explore_stages() {
     const ScenarioInfo& info = subject_.info;
     bool open = true;
     for (std::size_t stage = 0; stage < options_.stages.value_or(info.stages.size()); ++stage) {
@@ -92,14 +100,14 @@ class Expedition {
       open = win && result.cut != cut::kMaxTime && result.cut != cut::kInterrupted;
     }
     traversal_.campaign = subject_.shortened(std::move(venture_.prefix));
-    return std::move(traversal_);
+    return absl::OkStatus();
   }
 
- private:
   absl::StatusOr<SearchResult> explore() {
     refinement_ = options_.coarse ? 0 : LOCKSTEP_EXACT;
     wanted_ = coarse_goals();
     LOCKSTEP_ASSIGN(SearchResult result, options_.coarse ? search_coarsely() : search_once());
+    was_cut_ = was_cut_ || !result.cut.empty();
     TraversalReport report = conclude(subject_, venture_, stage_, refinement_, result, record_);
     report.met_coarse_goals = options_.coarse && wanted_.empty() && result.cut.empty();
     if (stage_) report.entry = StageEntry{venture_.prefix.size(), entry_hash_};
@@ -149,7 +157,9 @@ class Expedition {
     const auto space = subject_.space(crew, venture_, refinement_);
     LOCKSTEP_TRY(cluster_.agree(space.status()));
     entry_hash_ = (*space)->entry().state_hash.hex();
-    return search(crew, **space, search_options((*space)->entry()));
+    const SearchOptions options = search_options((*space)->entry());
+    if (!options_.work_dir.empty()) folders_.push_back(options.checkpoints.folder);
+    return search(crew, **space, options);
   }
 
   [[nodiscard]] SearchOptions search_options(const Space::Entry& entry) const {
@@ -157,7 +167,7 @@ class Expedition {
     SearchOptions search{.max_states = options_.max_states, .max_depth = options_.max_depth};
     if (options_.coarse) search.wanted = wanted_;
     const std::optional<bool> has_goal = stage_ ? true : subject_.info.has_goal;
-    search.softlocks = has_goal.has_value() ? analyse : if_won;
+    search.softlocks = has_goal.has_value() ? analyse : if_it_ends;
     if (!options_.softlocks || options_.coarse || has_goal == false) search.softlocks = skip;
     // A checkpoint must serve a later run that asks for witnesses, and replaying them is part of
     // the test for an external runtime's hidden state.
@@ -194,6 +204,8 @@ class Expedition {
   int refinement_ = LOCKSTEP_EXACT;
   std::vector<std::uint32_t> wanted_;  // The goals of a coarse search that have no witness yet.
   std::string entry_hash_;
+  std::vector<std::string> folders_;  // Of the checkpoints.
+  bool was_cut_ = false;
   CampaignRecord record_;
   Traversal traversal_;
 };

@@ -22,9 +22,11 @@ MOVES = {
 
 def legal(state):
     names = [name for name, moves in MOVES.items() if state["cell"] in moves]
-    if state["cell"] == 2 and not state["key"]:
+    if state["cell"] == 2 and (not state["key"] or "bricked-up" in FLAGS):
         names.remove("right")
-    if state["cell"] == 1 and not state["key"]:
+    if "tires" in FLAGS and state["tick"] > 12:
+        names = ["wait"]
+    elif state["cell"] == 1 and not state["key"]:
         names.append("take")
     return names if state["cell"] not in (3, -1) else []
 
@@ -54,6 +56,7 @@ def hello():
         "scenarios": ["maze"],
         "unkeyed": ["/clock"],
         "content": ["key", "exit", "treasure"],
+        "has_goal": False if "no-goal" in FLAGS else None,
         "stages": [{"name": "fetch", "goal": "key"}, {"name": "leave", "goal": "exit"}],
     }
 
@@ -76,7 +79,8 @@ def step(state, command):
         state["key"] = True
     else:
         state["cell"] = MOVES[command][state["cell"]]
-    return snapshot(state)
+    reply = snapshot(state)
+    return {key: reply[key] for key in ("tick", "values")} if "thin-steps" in FLAGS else reply
 
 
 def answer(request, state, saves):
@@ -100,7 +104,9 @@ def answer(request, state, saves):
 
 def main():
     state, saves = {}, []
-    for line in sys.stdin:
+    for number, line in enumerate(sys.stdin):
+        if number == int(FLAGS.get("lives", -1)):
+            sys.exit("the maze wore out")
         print(json.dumps({"ok": True, **answer(json.loads(line), state, saves)}), flush=True)
 
 

@@ -1,10 +1,13 @@
 """External runtimes. The maze's figures are counted by hand from its description."""
 
 import json
+import shutil
+import sys
+from pathlib import Path
 
 import pytest
 from harness import LOCKSTEP, lockstep, lockstep_json, write_lines
-from traverse.maze_runtime import COMMANDS
+from traverse import maze_runtime
 from traverse.runs import commands_of, maze, on_ranks, traverse
 
 # Cells 0, 1, 2, 4 and 5 with and without the key, and the exit. Cells 4 and 5 cannot win, and 5
@@ -51,7 +54,7 @@ def test_reset_and_replay_stands_in_for_a_restore_that_is_missing_or_unsound(fla
 
 def test_an_alphabet_stands_in_for_legal(tmp_path):
     assert "--alphabet" in lockstep("traverse", maze("no-legal"), code=2).stderr
-    alphabet = write_lines(tmp_path / "a.jsonl", [{"command": name} for name in COMMANDS])
+    alphabet = write_lines(tmp_path / "a.jsonl", [{"command": name} for name in maze_runtime.COMMANDS])
     assert figures(traverse(maze("no-legal"), "--alphabet", alphabet, code=1)) == MAZE
 
 
@@ -107,3 +110,44 @@ def test_a_served_model_gives_the_model_s_own_findings():
     served = traverse(f"exec:{LOCKSTEP} serve pegs", *scenario, "--threads", 2, code=1)
     direct = traverse("pegs", *scenario, code=1)
     assert {**served, "key": "state", "notes": []} == direct
+
+
+def test_what_a_step_leaves_out_is_taken_from_a_snapshot():
+    assert figures(traverse(maze("thin-steps"), code=1)) == MAZE
+
+
+def test_hidden_state_that_only_shows_far_from_the_start_is_found():
+    assert traverse(maze("tires", "no-save"), code=4)["incomplete_because"] == "hidden_state"
+
+
+def test_a_game_that_can_only_be_lost_has_a_goal_unless_it_says_not():
+    assert "no-win" in traverse(maze("bricked-up"), code=1)["findings"]
+    assert "no-win" not in traverse(maze("bricked-up", "no-goal"), code=1)["findings"]
+
+
+def test_an_alphabet_of_mistakes_is_no_complete_search(tmp_path):
+    alphabet = write_lines(tmp_path / "a.jsonl", [{"command": "rihgt"}])
+    refused = lockstep("traverse", maze("no-legal"), "--alphabet", alphabet, code=2)
+    assert "refuses every command" in refused.stderr
+
+
+def test_witnesses_outlast_a_runtime_that_keeps_crashing(tmp_path):
+    report = traverse(maze("no-save", "lives=26"), "--max-restarts", 99, "--witnesses", tmp_path,
+                      code=1)
+    assert figures(report) == MAZE
+    assert sorted(map(str, tmp_path.iterdir())) == sorted(report["witnesses"].values())
+
+
+def test_an_edited_runtime_gets_neither_an_old_checkpoint_nor_an_old_verdict(tmp_path):
+    script = Path(shutil.copy(maze_runtime.__file__, tmp_path))
+    run = ("traverse", f"exec:{sys.executable} {script}", "--work-dir", tmp_path / "work")
+    lockstep(*run, code=1)
+    assert "reusing" not in lockstep(*run, "--max-depth", 2, code=4).stderr
+    script.write_text(script.read_text().replace("{2: 4}", "{2: 5}"))
+    assert "another program or profile" in lockstep(*run, code=2).stderr
+
+
+def test_an_earlier_run_s_witnesses_are_named(tmp_path):
+    assert "not from" not in lockstep("traverse", maze(), "--witnesses", tmp_path, code=1).stderr
+    again = lockstep("traverse", maze("bricked-up"), "--witnesses", tmp_path, code=1).stderr
+    assert "not from this run" in again and "win.jsonl" in again and "stuck.jsonl" not in again
