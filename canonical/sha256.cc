@@ -2,7 +2,6 @@
 
 // The EVP interface allocates on every initialisation, which costs more than hashing a small state.
 #define OPENSSL_SUPPRESS_DEPRECATED
-#include <endian.h>
 #include <openssl/sha.h>
 
 #include <cstring>
@@ -13,9 +12,6 @@
 
 namespace lockstep {
 namespace {
-
-constexpr std::size_t kBlockBytes = SHA256_CBLOCK;
-constexpr std::size_t kShortBytes = 1024;
 
 SHA256_CTX* context_in(unsigned char* storage) {
   return std::launder(reinterpret_cast<SHA256_CTX*>(storage));
@@ -76,21 +72,8 @@ Digest sha256(std::string_view bytes) {
   SHA256_CTX context;
   Digest digest;
   SHA256_Init(&context);
-  if (bytes.size() > kShortBytes) {
-    SHA256_Update(&context, bytes.data(), bytes.size());
-    SHA256_Final(digest.bytes.data(), &context);
-    return digest;
-  }
-  // Padded here as FIPS 180-4 says, a short state takes one pass through OpenSSL instead of two.
-  alignas(kBlockBytes) char blocks[kShortBytes + 2 * kBlockBytes];
-  const std::uint64_t bits = htobe64(8 * bytes.size());
-  const std::size_t size = (bytes.size() + sizeof bits) / kBlockBytes * kBlockBytes + kBlockBytes;
-  std::memset(blocks + bytes.copy(blocks, kShortBytes), 0, kBlockBytes);
-  blocks[bytes.size()] = '\x80';
-  std::memcpy(blocks + size - sizeof bits, &bits, sizeof bits);
-  SHA256_Update(&context, blocks, size);
-  for (SHA_LONG& word : context.h) word = htobe32(word);
-  std::memcpy(digest.bytes.data(), context.h, digest.bytes.size());
+  SHA256_Update(&context, bytes.data(), bytes.size());
+  SHA256_Final(digest.bytes.data(), &context);
   return digest;
 }
 

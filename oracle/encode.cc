@@ -15,6 +15,38 @@ char* write_number(std::uint64_t number, char* out) {
   return Field<std::uint64_t>::write<false>(number, out);
 }
 
+// Gives `put` an accepted reply's line, piece by piece.
+[[gnu::always_inline]] inline void spell_reply(const Reply& reply, const ReplyKeys& keys,
+                                               auto put) {
+  const auto member = [&put](bool wanted, std::string_view label, const std::string& json)
+      __attribute__((always_inline)) {
+    if (!wanted || json.empty()) return;
+    put(label);
+    put(json);
+  };
+  char text[Digest::kHexSize];
+  put(R"({"ok":true,"tick":)");
+  put({text, write_number(reply.tick, text)});
+  if (keys.hash && reply.hash) {
+    reply.hash->write_hex(text);
+    put(R"(,"state_hash":")");
+    put({text, sizeof text});
+    put("\"");
+  }
+  member(keys.values, R"(,"values":)", reply.values);
+  member(keys.events, R"(,"events":)", reply.events);
+  if (keys.status && reply.status) {
+    put(R"(,"status":")");
+    put(name_of(*reply.status));
+    put("\"");
+  }
+  member(keys.scene, R"(,"scene":)", reply.scene);
+  member(keys.legal, R"(,"legal":)", reply.legal);
+  member(keys.reached, R"(,"reached":)", reply.reached);
+  member(keys.broken, R"(,"broken":)", reply.broken);
+  put("}");
+}
+
 void write_list(JsonWriter& json, std::string_view key, const std::vector<std::string>& list) {
   if (!list.empty()) json.field(key, list);
 }
@@ -81,25 +113,20 @@ void append_reply(const Reply& reply, const ReplyKeys& keys, std::string& out) {
   const std::size_t start = out.size();
   out.resize(start + kFixedPartSize + reply.values.size() + reply.events.size() +
              reply.scene.size() + reply.legal.size() + reply.reached.size() + reply.broken.size());
-  char* at = write_number(reply.tick, write_literal(R"({"ok":true,"tick":)", &out[start]));
-  const auto member = [&at](bool wanted, std::string_view label, const std::string& json) {
-    if (wanted && !json.empty()) at = write_literal(json, write_literal(label, at));
-  };
-  if (keys.hash && reply.hash) {
-    at = write_literal("\"", reply.hash->write_hex(write_literal(R"(,"state_hash":")", at)));
-  }
-  member(keys.values, R"(,"values":)", reply.values);
-  member(keys.events, R"(,"events":)", reply.events);
-  if (keys.status && reply.status) {
-    at = write_literal(name_of(*reply.status), write_literal(R"(,"status":")", at));
-    *at++ = '"';
-  }
-  member(keys.scene, R"(,"scene":)", reply.scene);
-  member(keys.legal, R"(,"legal":)", reply.legal);
-  member(keys.reached, R"(,"reached":)", reply.reached);
-  member(keys.broken, R"(,"broken":)", reply.broken);
-  *at++ = '}';
+  char* at = &out[start];
+  spell_reply(reply, keys, [&at](std::string_view piece) { at = write_literal(piece, at); });
   out.resize(static_cast<std::size_t>(at - out.data()));
+}
+
+bool is_spelled_as(const Reply& reply, const ReplyKeys& keys, std::string_view line) {
+  bool same = reply.ok();
+  spell_reply(
+      reply, keys, [&](std::string_view piece) __attribute__((always_inline)) {
+        same = same && line.size() >= piece.size() &&
+               std::memcmp(line.data(), piece.data(), piece.size()) == 0;
+        if (same) line.remove_prefix(piece.size());
+      });
+  return same && line.empty();
 }
 
 std::string encode_hello(const Hello& hello) {

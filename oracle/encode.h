@@ -35,6 +35,8 @@ struct ReplyKeys {
 void append_step(std::uint64_t sequence, Tick tick, const Command& command, std::string& out);
 
 void append_reply(const Reply& reply, const ReplyKeys& keys, std::string& out);
+/// Whether the reply is accepted, and append_reply would give exactly this line.
+[[nodiscard]] bool is_spelled_as(const Reply& reply, const ReplyKeys& keys, std::string_view line);
 [[nodiscard]] std::string encode_hello(const Hello& hello);
 [[nodiscard]] std::string encode_legal(std::span<const Command> commands);
 [[nodiscard]] std::string encode_description(const ScenarioInfo& info);

@@ -1,6 +1,7 @@
 #include "oracle/model_adapter.h"
 
 #include <algorithm>
+#include <array>
 
 #include "base/cat.h"
 #include "base/text_map.h"
@@ -93,7 +94,7 @@ class ModelAdapter final : public LocalAdapter {
   static constexpr std::size_t kMaxRemembered = 1 << 14;
 
   struct KnownCommand {
-    std::string name;
+    Command command;
     Action action;
   };
 
@@ -128,6 +129,7 @@ class ModelAdapter final : public LocalAdapter {
     reached_names_.use(game.info.content);
     broken_names_.use(game.info.invariants);
     actions_.clear();
+    last_at_.fill({});
     commands_.clear();
   }
 
@@ -143,10 +145,18 @@ class ModelAdapter final : public LocalAdapter {
   }
 
   const Action* action_for(const Command& command, Reply& refused) {
+    // A caller that keeps its commands passes the same few addresses, which spares hashing them.
+    const auto place = reinterpret_cast<std::uintptr_t>(&command) / alignof(std::max_align_t);
+    std::shared_ptr<const KnownCommand>& last = last_at_[place % last_at_.size()];
+    if (last && last->command == command) return &last->action;
     const auto known = actions_.find(command.args);
-    if (known != actions_.end() && known->second.name == command.name) return &known->second.action;
+    if (known != actions_.end() && known->second->command.name == command.name) {
+      return &(last = known->second)->action;
+    }
     const std::optional<Action> action = model_->description().action_for(command, refused);
-    return action ? &remember(actions_, command.args, {command.name, *action}).action : nullptr;
+    if (!action) return nullptr;
+    last = std::make_shared<const KnownCommand>(KnownCommand{command, *action});
+    return &remember(actions_, command.args, last)->action;
   }
 
   absl::Status on_step(const Command& command, Reply& reply) override {
@@ -213,8 +223,9 @@ class ModelAdapter final : public LocalAdapter {
   NameSetCache legal_names_;
   NameSetCache reached_names_;
   NameSetCache broken_names_;
-  TextMap<KnownCommand> actions_;  // By the command's arguments.
-  TextMap<Command> commands_;      // By the action's bytes.
+  std::array<std::shared_ptr<const KnownCommand>, 2039> last_at_;  // A prime, to spread addresses.
+  TextMap<std::shared_ptr<const KnownCommand>> actions_;           // By the command's arguments.
+  TextMap<Command> commands_;                                      // By the action's bytes.
 };
 
 }  // namespace

@@ -17,6 +17,13 @@ namespace {
 
 constexpr std::size_t kRecentCommands = 5;
 
+struct RecentStep {
+  std::uint64_t sequence = 0;
+  Tick tick = 0;
+  const Command* command = nullptr;
+  Command copy;  // Of one that the reader does not keep.
+};
+
 std::string command_set_json(const std::vector<Command>& commands) {
   std::set<std::string> sorted;
   for (const Command& command : commands) sorted.insert(command_json(command));
@@ -73,22 +80,20 @@ class Playback {
     ++steps_read_;
     if (is_counting()) ++result_.frames;
     if (result_.divergence) ++steps_after_;
-    PlayedCommand& played = recent_[recent_count_++ % kRecentCommands];
-    played.sequence = request.sequence;
-    played.tick = request.tick;
-    played.command = request.command;
+    RecentStep& recent = recent_[recent_count_++ % kRecentCommands];
+    recent.sequence = request.sequence;
+    recent.tick = request.tick;
+    recent.command = reader_.keeps_command() ? &request.command : &(recent.copy = request.command);
     // A right tick stays right for the runtime, even if the two clocks have drifted apart.
     const Tick tick = request.tick == recorded_tick_ ? session_.tick() : request.tick;
     LOCKSTEP_TRY(at_step(session_.step_as(request.sequence, tick, request.command)));
     const Reply& actual = session_.reply();
     step_is_hashed_ = false;
-    if (may_skip_parsing_ && actual.ok() && actual.values != "{}" && !result_.divergence &&
+    if (may_skip_parsing_ && actual.values.size() > 2 && !result_.divergence &&
         (recorded_keys_.events || actual.events.size() <= 2)) {
       // If our reply, written the way the last one was recorded, is the recorded line, all that
       // was recorded agrees.
-      line_.clear();
-      append_reply(actual, recorded_keys_, line_);
-      if (line_ == reader_.reply_line()) {
+      if (is_spelled_as(actual, recorded_keys_, reader_.reply_line())) {
         account(request, actual, {std::nullopt, recorded_keys_.hash || recorded_keys_.values});
         return absl::OkStatus();
       }
@@ -207,7 +212,8 @@ class Playback {
     if (options_.keep_going) note_fields(divergence);
     if (result_.divergence) return;
     for (std::size_t age = std::min(recent_count_, kRecentCommands); age > 0; --age) {
-      divergence.recent_commands.push_back(recent_[(recent_count_ - age) % kRecentCommands]);
+      const RecentStep& recent = recent_[(recent_count_ - age) % kRecentCommands];
+      divergence.recent_commands.push_back({recent.sequence, recent.tick, *recent.command});
     }
     result_.divergence = std::move(divergence);
   }
@@ -267,10 +273,9 @@ class Playback {
   const bool may_skip_parsing_;
 
   ReplyKeys recorded_keys_;
-  std::string line_;
   Tick recorded_tick_ = 0;
   Reply previous_;
-  std::array<PlayedCommand, kRecentCommands> recent_;
+  std::array<RecentStep, kRecentCommands> recent_;
   std::size_t recent_count_ = 0;
   std::map<std::string, std::string> saves_;  // The runtime's state for each recorded one.
   std::set<std::string> diverged_fields_;

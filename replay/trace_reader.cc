@@ -71,26 +71,30 @@ struct TraceReader::Impl {
 
   // Steps differ only in two numbers and a few commands, so most need no JSON parser.
   absl::Status read_request() {
-    Request& request = exchange.request;
+    current = &exchange.request;
     std::string_view rest = line;
+    std::uint64_t sequence = 0;
+    Tick tick = 0;
     const bool is_plain_step =
-        take_labelled_number(rest, R"({"op":"step","sequence":)", request.sequence) &&
-        take_labelled_number(rest, R"(,"tick":)", request.tick) && rest.starts_with(',');
+        take_labelled_number(rest, R"({"op":"step","sequence":)", sequence) &&
+        take_labelled_number(rest, R"(,"tick":)", tick) && rest.starts_with(',');
     if (!is_plain_step || rest.size() > kMaxKnownCommandBytes) return parse_request();
-    if (const auto known = known_commands.find(rest); known != known_commands.end()) {
-      request.op = Op::step;
-      request.command = known->second;
+    if (const auto known = known_steps.find(rest); known != known_steps.end()) {
+      current = known->second.get();
+      current->sequence = sequence;
+      current->tick = tick;
       return absl::OkStatus();
     }
     LOCKSTEP_TRY(parse_request());
-    if (known_commands.size() == kMaxKnownCommands) known_commands.clear();
-    known_commands.emplace(rest, request.command);
+    if (known_steps.size() < kMaxKnownCommands) {
+      known_steps.emplace(rest, std::make_unique<Request>(exchange.request));
+    }
     return absl::OkStatus();
   }
 
   // For any request but the expected step.
   absl::Status check_order() {
-    const Request& request = exchange.request;
+    const Request& request = *current;
     if (request.op == Op::hello && request.protocol != kProtocolVersion) {
       message.fail("protocol",
                    cat("expected protocol ", kProtocolVersion, ", found ", request.protocol));
@@ -151,7 +155,8 @@ struct TraceReader::Impl {
   Hello hello;
   PointerSet volatile_fields;
   Exchange exchange;
-  TextMap<Command> known_commands;  // By the end of their line.
+  Request* current = &exchange.request;
+  TextMap<std::unique_ptr<Request>> known_steps;  // By the end of their line.
   std::uint64_t next_sequence = 1;
   bool was_reset = false;
 };
@@ -182,19 +187,22 @@ absl::StatusOr<const Request*> TraceReader::next_request() {
     return nullptr;
   }
   LOCKSTEP_TRY(self.read_request());
-  if (self.exchange.request.op == Op::step && self.was_reset &&
-      self.exchange.request.sequence == self.next_sequence) [[likely]] {
+  if (self.current->op == Op::step && self.was_reset &&
+      self.current->sequence == self.next_sequence) [[likely]] {
     ++self.next_sequence;
   } else {
     LOCKSTEP_TRY(self.check_order());
   }
   LOCKSTEP_TRY(self.read_reply_line());
-  return &self.exchange.request;
+  return self.current;
 }
+
+bool TraceReader::keeps_command() const { return impl_->current != &impl_->exchange.request; }
 
 std::string_view TraceReader::reply_line() const { return impl_->line; }
 
 absl::StatusOr<const Exchange*> TraceReader::parse_reply() {
+  if (keeps_command()) impl_->exchange.request = *impl_->current;
   // A later hello comes from joining traces, and says what is volatile from there on.
   LOCKSTEP_TRY(impl_->exchange.request.op == Op::hello ? impl_->parse_hello()
                                                        : impl_->parse_reply());

@@ -36,6 +36,8 @@ class TraceReader {
 
   /// Null at the end. Must be followed by parse_reply unless the request is a step.
   absl::StatusOr<const Request*> next_request();
+  /// Whether that request's command stays where it is for as long as the reader lasts.
+  [[nodiscard]] bool keeps_command() const;
   [[nodiscard]] std::string_view reply_line() const;
   absl::StatusOr<const Exchange*> parse_reply();
 

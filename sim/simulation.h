@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <type_traits>
 #include <utility>
 
 #include "sim/frame.h"
@@ -69,12 +70,15 @@ class Simulation {
           static_cast<decltype(Result::events)*>(list)->push_back(*event);
         }};
     Events events(&sink);
+    // A small state is worked on apart from the result, so that it can stay in registers.
+    std::conditional_t<sizeof(State) <= 64, State, State&> next = result.state;
     for (const Action& action : frame.actions) {
-      result.accepted = result.accepted && accepts(result.state, action);
-      if (result.accepted) game_.apply_action(result.state, action, events);
+      result.accepted = result.accepted && accepts(next, action);
+      if (result.accepted) game_.apply_action(next, action, events);
     }
     if (result.accepted) [[likely]] {
-      finish_tick(result.state, events);
+      finish_tick(next, events);
+      if (&next != &result.state) result.state = next;
       ++result.tick;
     } else {
       result.state = state;

@@ -109,13 +109,5 @@ TEST_CASE("a diff names the innermost fields, with absent ones and previous valu
                     R"({"a/b":0,"type":"},"})") == expected);
 }
 
-TEST_CASE("a digest of any length is the one that OpenSSL's own padding gives") {
-  std::string text;
-  for (Sha256 streaming; text.size() < 1200; text += static_cast<char>(~text.size())) {
-    streaming.update(text);
-    REQUIRE(sha256(text) == streaming.finish());
-  }
-}
-
 }  // namespace
 }  // namespace lockstep
