@@ -18,6 +18,7 @@ base_lib = static_library(
     'status.cc',
     'text.cc',
     'text_source.cc',
+    'waiter.cc',
     'workers.cc',
   ),
   include_directories: root_include,

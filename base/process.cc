@@ -159,7 +159,7 @@ bool Process::await(int descriptor, short event, Deadline deadline) {
   while (true) {
     const int wait_ms = poll_time_ms(deadline);
     pollfd watched[] = {{descriptor, event, 0}, {errors_.get(), POLLIN, 0}};
-    ::poll(watched, 2, wait_ms);
+    waiter_.wait(watched, wait_ms);
     if (watched[1].revents != 0) drain_errors();
     if (watched[0].revents != 0) return true;
     if (wait_ms == 0) return false;

@@ -13,6 +13,7 @@
 
 #include "base/channel.h"
 #include "base/descriptor.h"
+#include "base/waiter.h"
 #include "base/status.h"
 
 namespace lockstep {
@@ -66,6 +67,7 @@ class Process final : public Channel {
   Descriptor input_;
   Descriptor output_;
   Descriptor errors_;
+  Waiter waiter_;
   std::string error_tail_;
   std::optional<int> wait_status_;
 };

@@ -100,28 +100,29 @@ def build_peers(scratch: Path) -> dict[str, Callable[[], Run]]:
 def traversal(rounds: int, scratch: Path) -> None:
     peers = build_peers(scratch)
     runs = interleaved({
-        "2 threads": partial(hanoi, PEER_DISCS, 2), "1 thread": partial(hanoi, PEER_DISCS, 1),
-        **peers, "4x14": partial(hanoi, PEER_DISCS + 2, 2),
+        "4x12": partial(hanoi, PEER_DISCS, 2), **peers, "4x14": partial(hanoi, PEER_DISCS + 2, 2),
     }, rounds)
     print_runs(runs)
-    ours, fastest_peer = runs["2 threads"], min(runs[name].seconds for name in peers)
+    ours, fastest_peer = runs["4x12"], min(runs[name].seconds for name in peers)
     report_ratio("over the fastest peer", fastest_peer / ours.seconds, 12)
     report_ratio("bytes a state", ours.peak_bytes / 4**PEER_DISCS, 24, True)
-    report_ratio("2 threads over 1", runs["1 thread"].seconds / ours.seconds, 1.7)
     report_ratio("time a state, 4x14 over 4x12", runs["4x14"].seconds / 16 / ours.seconds, 2, True)
 
 
-def plugin(rounds: int, _scratch: Path) -> None:
-    runtimes = {"built in": "hanoi", "plug-in": str(BUILD / "bench/plugin/hanoi.so")}
-    runs = interleaved({name: partial(hanoi, PEER_DISCS, 2, runtime)
-                        for name, runtime in runtimes.items()}, 3 * rounds)
+def scaling(rounds: int, _scratch: Path) -> None:
+    """These runs are short, and so need more rounds."""
+    runs = interleaved({
+        "1 thread": partial(hanoi, PEER_DISCS, 1), "2 threads": partial(hanoi, PEER_DISCS, 2),
+        "plug-in": partial(hanoi, PEER_DISCS, 2, str(BUILD / "bench/plugin/hanoi.so")),
+    }, 3 * rounds)
     print_runs(runs)
-    report_ratio("plug-in's time over the built-in's",
-                 runs["plug-in"].seconds / runs["built in"].seconds, 1.1, True)
+    usual = runs["2 threads"].seconds
+    report_ratio("2 threads over 1", runs["1 thread"].seconds / usual, 1.7)
+    report_ratio("plug-in's time over the built-in's", runs["plug-in"].seconds / usual, 1.1, True)
 
 
 PARTS: dict[str, Callable[[int, Path], None]] = {
-    "core": core, "replay": replay, "traversal": traversal, "plugin": plugin,
+    "core": core, "replay": replay, "traversal": traversal, "scaling": scaling,
     "long-traces": long_traces,
 }
 SCRIPTS = {
@@ -131,7 +132,7 @@ SCRIPTS = {
     "efp-guided": "efp_guided.py", "tactics-agreement": "tactics_agreement.py",
     "tactics-maps": "tactics_maps.py",
 }
-USUAL = ("core", "replay", "traversal", "plugin", "shooter", "frame-rate")
+USUAL = ("core", "replay", "traversal", "scaling", "shooter", "frame-rate")
 
 
 def main() -> None:

@@ -13,6 +13,7 @@
 #include "base/line_reader.h"
 #include "base/socket.h"
 #include "base/text.h"
+#include "base/waiter.h"
 #include "oracle/decode.h"
 #include "oracle/encode.h"
 #include "oracle/runtime.h"
@@ -125,8 +126,11 @@ class Server {
 }  // namespace
 
 absl::Status serve(OracleAdapter& adapter, int input, int output) {
-  LineReader lines("request", [input](std::span<char> buffer) -> absl::StatusOr<std::size_t> {
+  Waiter waiter;
+  LineReader lines("request", [&](std::span<char> buffer) -> absl::StatusOr<std::size_t> {
     while (true) {
+      pollfd watched{input, POLLIN, 0};
+      waiter.wait({&watched, 1}, -1);
       const ssize_t count = ::read(input, buffer.data(), buffer.size());
       if (count >= 0) return static_cast<std::size_t>(count);
       if (errno != EINTR) return errno_failure("cannot read a request");
@@ -135,7 +139,6 @@ absl::Status serve(OracleAdapter& adapter, int input, int output) {
   Server server(adapter);
   std::string reply;
   for (std::string_view line; lines.next(line);) {
-    if (lines.line_number() == 1 && line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);
     LOCKSTEP_TRY(server.answer(line, lines.line_number(), reply));
     reply += '\n';
     LOCKSTEP_TRY(write_all(output, reply, "cannot write a reply"));

@@ -1,7 +1,7 @@
 """The libretro runtime's frame rate against the bare core's, with no lag detection.
 
-Lockstep records one command a frame, so its time includes starting up, the pipe, the values, the
-hash and the trace. The bare core's time is that of its frames alone.
+Lockstep records one command a frame, so its time includes the pipe, the values, the hash and the
+trace. Neither time includes starting up.
 """
 
 import argparse
@@ -29,8 +29,9 @@ def measure(folder: Path, count: int, rounds: int) -> dict[str, Run]:
         return Run(seconds, 0, str(struct.unpack_from("<4h", ram, 0x15)))
 
     def recorded() -> Run:
-        return lockstep("record", f"libretro:{folder}/profile.json",
-                        "--commands", folder / "commands", "-o", folder / "trace")
+        record = ("record", f"libretro:{folder}/profile.json", "-o", folder / "trace")
+        start_up = lockstep(*record, "--random", 1).seconds
+        return Run(lockstep(*record, "--commands", folder / "commands").seconds - start_up, 0, "")
 
     runs = interleaved({"bare core": bare, "lockstep record": recorded}, rounds)
     ball = json.loads((folder / "trace").read_text().splitlines()[-1])["values"]["ball"]
@@ -41,8 +42,8 @@ def measure(folder: Path, count: int, rounds: int) -> dict[str, Run]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--frames", type=int, default=10_000)
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--frames", type=int, default=2_000)
+    parser.add_argument("--rounds", type=int, default=15)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         runs = measure(Path(folder), options.frames, options.rounds)
