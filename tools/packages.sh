@@ -12,7 +12,7 @@ feature_packages=(
 )
 test_packages=(
   doctest-dev librapidcheck-dev libbenchmark-dev
-  python3-pytest python3-pytest-xdist python3-mpmath python3-pil python3-yaml
+  python3-pytest python3-pytest-xdist python3-mpmath python3-networkx python3-pil python3-yaml
   efp libretro-nestopia libretro-gambatte libretro-mgba
   dsda-doom freedoom gdbserver qemu-system-x86 assimp-utils chromium time
 )

@@ -129,6 +129,7 @@ def peak_kib_of_replay(steps):
     return int(result.stderr.split()[-1])
 
 
+@pytest.mark.unsanitized
 def test_memory_does_not_grow_with_the_trace():
     assert peak_kib_of_replay(400_000) < peak_kib_of_replay(2_000) + 2048
 

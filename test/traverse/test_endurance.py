@@ -50,6 +50,7 @@ def test_three_ranks_resume_one_process_s_checkpoint_and_back(tmp_path, expected
         assert outcome(result.stdout, tmp_path) == expected
 
 
+@pytest.mark.unsanitized
 def test_a_tight_cap_holds_and_changes_nothing(tmp_path, expected, tight_mebibytes):
     command = command_line(*PEGS, "--memory", f"{tight_mebibytes}M", "--work-dir", "work")
     result = subprocess.run(

@@ -1,0 +1,106 @@
+// States, traces, both ends of the protocol, and what a compiled game is loaded from.
+#include <fcntl.h>
+#include <sys/mman.h>
+
+#include "base/cat.h"
+#include "base/check.h"
+#include "base/descriptor.h"
+#include "canonical/canonical_json.h"
+#include "games/efp/importer.h"
+#include "games/registry.h"
+#include "games/tactics/game.h"
+#include "oracle/command_file.h"
+#include "oracle/game_description.h"
+#include "oracle/remote_adapter.h"
+#include "oracle/server.h"
+#include "replay/baseline.h"
+#include "report/replay_report.h"
+#include "test/fuzz/target.h"
+
+namespace lockstep::fuzz {
+namespace {
+
+absl::Status canonicalise(std::string_view input) {
+  LOCKSTEP_ASSIGN(const std::string once, canonical_state(input));
+  LOCKSTEP_CHECK(canonical_state(once).value() == once);
+  return {};
+}
+
+absl::Status replay_trace(std::string_view input) {
+  const ReplayResult result = replay_on_built_in(as_file(input), {.built_in = built_in_games()},
+                                                 {.keep_going = input.size() % 2 == 1});
+  LOCKSTEP_CHECK(result.verdict != Verdict::match || result.hashed_frames <= result.frames);
+  LOCKSTEP_CHECK(canonical_json(replay_json(result)).ok() && !replay_text(result, "").empty());
+  return result.error;
+}
+
+absl::Status answer_requests(std::string_view input) {
+  static const Runtime runtime = Runtime::of_game(tactics::game(), {}).value();
+  const Descriptor requests(open(as_file(input).c_str(), O_RDONLY));
+  const Descriptor replies(memfd_create("replies", 0));
+  LOCKSTEP_TRY(serve(*runtime.start_adapter().value(), requests.get(), replies.get()));
+  LineReader lines = LineReader::open(cat("/proc/self/fd/", replies.get())).value();
+  absl::Status refusal;
+  for (std::string_view line; lines.next(line);) {
+    LOCKSTEP_CHECK(canonical_json(line).ok());
+    if (line.starts_with(R"({"ok":false)")) refusal = bad_input(line);
+  }
+  return refusal;
+}
+
+absl::Status take_replies(std::string_view input) {
+  LOCKSTEP_ASSIGN(Session session,
+                  Session::open(make_remote_adapter(std::make_unique<ScriptedPeer>(input),
+                                                    std::chrono::seconds(1)),
+                                "peer"));
+  LOCKSTEP_TRY(session.reset({.scenario = "s"}));
+  LOCKSTEP_TRY(session.step({"wait", "{}"}));
+  LOCKSTEP_TRY(session.legal().status());
+  LOCKSTEP_ASSIGN(const std::string state, session.save());
+  LOCKSTEP_TRY(session.restore(state));
+  LOCKSTEP_TRY(session.describe().status());
+  session.screenshot().IgnoreError();
+  return session.close();
+}
+
+// A map that loads must also play.
+absl::Status play_scenario(std::string_view input) {
+  const lockstep_game& game = *tactics::game();
+  const lockstep_scenario scenario{"map.json", input.empty() ? "" : input.data(), input.size()};
+  const lockstep_text_sink ignore{nullptr, [](void*, const char*, std::size_t) {}};
+  void* const model = game.load(&scenario, &ignore);
+  if (model == nullptr) return bad_input("refused");
+  game.describe(model, &ignore);
+  std::vector<std::max_align_t> state(game.state_size / sizeof(std::max_align_t) + 1);
+  std::vector<Action> actions(game.max_actions);
+  std::vector<std::uint8_t> packed(game.packed_size);
+  game.reset(model, input.size(), state.data());
+  for (std::size_t turn = 0; turn < 40; ++turn) {
+    game.pack(model, state.data(), packed.data());
+    LOCKSTEP_CHECK(game.unpack(model, packed.data(), state.data()));
+    if (game.status(model, state.data()) != LOCKSTEP_RUNNING) break;
+    const std::size_t count = game.legal(model, state.data(), LOCKSTEP_EXACT, actions.data());
+    const Action& action = actions[(turn * turn + input.size()) % count];
+    LOCKSTEP_CHECK(game.execute(model, state.data(), &action, nullptr) > 0);
+  }
+  game.unload(model);
+  return {};
+}
+
+}  // namespace
+
+void add_protocol_targets(Targets& targets) {
+  targets["state"] = canonicalise;
+  targets["trace"] = replay_trace;
+  targets["requests"] = answer_requests;
+  targets["replies"] = take_replies;
+  targets["scenario"] = play_scenario;
+  targets["commands"] = [](auto input) { return read_commands(as_file(input)).status(); };
+  targets["description"] = [](auto input) { return GameDescription::parse(input, "").status(); };
+  targets["efp-rom"] = [](auto input) { return efp::import_rom(input, "rom").status(); };
+  targets["replay-baseline"] = [](auto input) {
+    return ReplayBaseline::load(as_file(input)).status();
+  };
+}
+
+}  // namespace lockstep::fuzz
