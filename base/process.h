@@ -13,8 +13,8 @@
 
 #include "base/channel.h"
 #include "base/descriptor.h"
-#include "base/waiter.h"
 #include "base/status.h"
+#include "base/waiter.h"
 
 namespace lockstep {
 

@@ -133,6 +133,7 @@ void trace_replay(benchmark::State& run) {
   const TemporaryFolder folder = TemporaryFolder::create().value();
   const std::string trace = path_in(folder.path(), "play.jsonl");
   std::vector<Command> commands;
+  commands.reserve(play.actions.size());
   for (const Action& action : play.actions) {
     commands.push_back(play.runtime.compiled()->description().command_for(action));
   }

@@ -185,6 +185,7 @@ template <>
 struct Field<bool> : PlainField<1, 5> {
   template <bool WithHidden>
   static char* write(bool value, char* out) {
+    // NOLINTNEXTLINE(bugprone-not-null-terminated-result): the caller counts the bytes
     std::memcpy(out, value ? "true," : "false", 5);
     return out + (value ? 4 : 5);
   }

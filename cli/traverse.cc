@@ -83,9 +83,9 @@ class TraverseRun {
     progress_.erase();
     if (arguments_.update_baseline) baseline_.update(report);
     baseline_.apply(report);
-    const absl::Status written = arguments_.witnesses.empty()
-                                     ? absl::OkStatus()
-                                     : write_witnesses(*runtime_, arguments_.witnesses, report);
+    absl::Status written = arguments_.witnesses.empty()
+                               ? absl::OkStatus()
+                               : write_witnesses(*runtime_, arguments_.witnesses, report);
     print(arguments_.json ? traversal_json(report) + "\n" : traversal_text(report));
     std::fflush(stdout);
     for (const std::string& name : baseline_.gone_from(report)) {
@@ -108,8 +108,10 @@ class TraverseRun {
     if (arguments_.update_baseline) LOCKSTEP_TRY(write_file(arguments_.baseline, baseline_.text()));
     if (arguments_.html.empty()) return absl::OkStatus();
     std::vector<TraversalPagePart> parts;
-    for (const TraversalReport& report : traversal.reports)
+    parts.reserve(traversal.reports.size());
+    for (const TraversalReport& report : traversal.reports) {
       parts.push_back(traversal_page_part(report));
+    }
     return write_traversal_page(arguments_.html, *runtime_, parts);
   }
 

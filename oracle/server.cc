@@ -32,9 +32,9 @@ class Server {
     out.clear();
     message_.parse(line);
     decode_request(message_, request_);
-    const absl::Status status = message_.failed() ? refuse_malformed(line_number)
-                                : hello_.ok()     ? dispatch(out)
-                                                  : hello_.status();
+    absl::Status status = message_.failed() ? refuse_malformed(line_number)
+                          : hello_.ok()     ? dispatch(out)
+                                            : hello_.status();
     if (status.ok() || is_runtime_failure(status)) return status;
     reply_.refuse(absl::IsUnimplemented(status) ? refusal::kUnsupported : refusal::kBadRequest,
                   message_of(status));

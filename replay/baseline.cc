@@ -37,12 +37,14 @@ absl::Status ReplayBaseline::save(const std::string& path, std::span<const Repla
   for (const ReplayResult& result : results) {
     if (!result.error.ok()) return bad_input(path + ": not written, since a trace did not replay");
     std::vector<std::string> lines;
+    lines.reserve(result.field_divergences.size());
     for (const FieldDivergence& found : result.field_divergences) {
       lines.push_back(cat("\n      ", json_string(found.field.path), ": ", found.frame));
     }
     if (!lines.empty()) traces[relative_path(result.trace, folder_of(path))] = join(lines, ",");
   }
   std::vector<std::string> blocks;
+  blocks.reserve(traces.size());
   for (const auto& [name, fields] : traces) {
     blocks.push_back(cat("\n    ", json_string(name), ": {", fields, "\n    }"));
   }

@@ -46,7 +46,7 @@ class Playback {
     while (wants_more()) {
       LOCKSTEP_ASSIGN(const Request* request, reader_.next_request());
       if (request == nullptr) break;
-      const absl::Status played = request->op == Op::step ? play_step(*request) : play_parsed();
+      absl::Status played = request->op == Op::step ? play_step(*request) : play_parsed();
       if (played.ok()) continue;
       // What was played only to explain a divergence cannot take the divergence back.
       if (!result_.divergence || options_.keep_going || !is_runtime_failure(played)) return played;
@@ -128,8 +128,9 @@ class Playback {
         return at_step(play_legal(exchange));
       case Op::save: {
         absl::StatusOr<std::string> state = session_.save();
-        if (state.ok()) saves_[exchange.state] = *std::move(state);
-        return at_step(state.status());
+        if (!state.ok()) return at_step(state.status());
+        saves_[exchange.state] = *std::move(state);
+        return absl::OkStatus();
       }
       case Op::restore:
         return at_step(play_restore(exchange));

@@ -51,7 +51,7 @@ struct TraceReader::Impl {
       return refuse("expected one JSON object a line, found an array; `jq -c '.[]'` converts it");
     }
     const std::string_view last = line.substr(0, line.find_last_not_of(" \t") + 1);
-    const absl::Status status = message.status(lines.name(), lines.line_number());
+    absl::Status status = message.status(lines.name(), lines.line_number());
     const bool ends_early = !last.ends_with('}') ||
                             message_of(status).find("unexpected end of input") != std::string::npos;
     if (lines.line_was_ended() || !last.starts_with('{') || !ends_early) return status;

@@ -38,6 +38,7 @@ std::string divergence_text(const Divergence& divergence) {
   for (const std::string& note : divergence.notes) text += cat("  ", excerpt(note, 500), "\n");
   if (divergence.recent_commands.empty()) return text;
   std::vector<TableRow> rows;
+  rows.reserve(divergence.recent_commands.size());
   for (const PlayedCommand& played : divergence.recent_commands) {
     rows.push_back({cat("#", played.sequence), cat("tick ", played.tick),
                     excerpt(cat(played.command.name, " ", played.command.args), kCellBytes)});

@@ -138,6 +138,7 @@ TraversalPagePart traversal_page_part(const TraversalReport& report) {
 std::string traversal_text(const TraversalReport& report) {
   const TraversalPagePart part = traversal_page_part(report);
   std::vector<TableRow> rows;
+  rows.reserve(part.figures.size());
   for (const auto& [name, value] : part.figures) rows.push_back({name, printable(value)});
   std::string text = cat(printable(part.title), "\n", table_text(rows, "  "));
   for (const PageSection& section : part.sections) {

@@ -49,7 +49,7 @@ has_equivalent() {
     doctest-dev) has_header doctest/doctest.h ;;
     librapidcheck-dev) has_header rapidcheck.h ;;
     libclang-rt-16-dev) command -v clang-16 ;;
-    lib*-dev) local name=${1%-dev} && pkg-config --exists "$name" || pkg-config --exists "${name#lib}" ;;
+    lib*-dev) pkg-config --exists "${1%-dev}" || pkg-config --exists "${1:3:-4}" ;;
     libretro-*) compgen -G "/usr/lib*/libretro/${1#*-}_*" || compgen -G "/usr/lib/*/libretro/${1#*-}_*" ;;
     python3-pytest-xdist) python3 -c 'import xdist' ;;
     python3-pil) python3 -c 'import PIL' ;;

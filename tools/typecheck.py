@@ -7,6 +7,7 @@ from collections import defaultdict
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+IMPORTED_FOLDERS = ("sdk/python", "bench", "games/tactics")
 
 
 def main() -> int:
@@ -15,7 +16,7 @@ def main() -> int:
         if not name.startswith("test/"):
             folders[Path(name).parent].append(name)
     mypy = [sys.executable, "-m", "mypy", "--strict", "--no-error-summary"]
-    environment = {**os.environ, "MYPYPATH": f"{ROOT}/sdk/python:{ROOT}/bench"}
+    environment = {**os.environ, "MYPYPATH": ":".join(IMPORTED_FOLDERS)}
     codes = [
         subprocess.run([*mypy, *names], cwd=ROOT, env=environment).returncode
         for names in folders.values()

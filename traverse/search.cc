@@ -141,6 +141,7 @@ class Search {
     crew_.deadline = Crew::Clock::time_point::max();
     crew_.progress.phase = "tracing witnesses";
     std::vector<Sighting*> sightings;
+    sightings.reserve(result_.first.size());
     for (auto& [mark, sighting] : result_.first) sightings.push_back(&sighting);
     if (result_.traps) {
       sightings.push_back(&result_.traps->nearest_softlock);

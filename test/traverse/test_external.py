@@ -54,7 +54,8 @@ def test_reset_and_replay_stands_in_for_a_restore_that_is_missing_or_unsound(fla
 
 def test_an_alphabet_stands_in_for_legal(tmp_path):
     assert "--alphabet" in lockstep("traverse", maze("no-legal"), code=2).stderr
-    alphabet = write_lines(tmp_path / "a.jsonl", [{"command": name} for name in maze_runtime.COMMANDS])
+    commands = [{"command": name} for name in maze_runtime.COMMANDS]
+    alphabet = write_lines(tmp_path / "a.jsonl", commands)
     assert figures(traverse(maze("no-legal"), "--alphabet", alphabet, code=1)) == MAZE
 
 

@@ -81,9 +81,9 @@ def require_the_usual_bytes(name: str, program: Sequence[object]) -> None:
 
 def compilers() -> None:
     """The usual build is GCC at -O2."""
-    for name, level, compiler in (("gcc", 0, {}), ("clang", 0, CLANG), ("clang", 2, CLANG)):
+    for name, level in (("gcc", 0), ("clang", 0), ("clang", 2)):
         folder = build(f"{name}-O{level}", CORE_ONLY, f"-Doptimization={level}",
-                       environment=compiler)
+                       environment=CLANG if name == "clang" else {})
         require_the_usual_bytes(folder.name, [folder / "lockstep"])
 
 

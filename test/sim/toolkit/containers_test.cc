@@ -189,7 +189,8 @@ TEST_CASE("a Pool keeps ids stable and hands out the lowest free one") {
     CHECK(pool[id] == reference.at(id));
     pool.erase(id);
   }
-  CHECK((pool == Pool<int, 70>{}));
+  const Pool<int, 70> unused;
+  CHECK((pool == unused));
 }
 
 }  // namespace lockstep::containers_test

@@ -6,10 +6,12 @@
 
 #include "sim/plugin_abi.h"
 
-#define FAULTS(EACH)                                                                             \
-  EACH(clock)                                                                                    \
-  EACH(leaky_reset) EACH(global) EACH(process_id) EACH(unpacked) EACH(unhashed) EACH(undeclared) \
-      EACH(score) EACH(listed) EACH(mask) EACH(refusal) EACH(batch)
+#define FAULTS(EACH)                                                                       \
+  EACH(clock)                                                                              \
+  EACH(leaky_reset)                                                                        \
+  EACH(global)                                                                             \
+  EACH(process_id) EACH(unpacked) EACH(unhashed) EACH(undeclared) EACH(score) EACH(listed) \
+      EACH(mask) EACH(refusal) EACH(batch)
 #define AS_LIST_ITEM(name) ",\"" #name "\""
 #define AS_ENTRY(name) #name,
 
