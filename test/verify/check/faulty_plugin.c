@@ -6,12 +6,11 @@
 
 #include "sim/plugin_abi.h"
 
-#define FAULTS(EACH)                                                                       \
-  EACH(clock)                                                                              \
-  EACH(leaky_reset)                                                                        \
-  EACH(global)                                                                             \
-  EACH(process_id) EACH(unpacked) EACH(unhashed) EACH(undeclared) EACH(score) EACH(listed) \
-      EACH(mask) EACH(refusal) EACH(batch)
+// clang-format off
+#define FAULTS(EACH)                                                                        \
+  EACH(clock) EACH(leaky_reset) EACH(global) EACH(process_id) EACH(unpacked) EACH(unhashed) \
+  EACH(undeclared) EACH(score) EACH(listed) EACH(mask) EACH(refusal) EACH(batch)
+// clang-format on
 #define AS_LIST_ITEM(name) ",\"" #name "\""
 #define AS_ENTRY(name) #name,
 
