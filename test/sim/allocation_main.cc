@@ -4,6 +4,7 @@
 #include <doctest/doctest.h>
 
 #include <cstdlib>
+#include <new>
 
 #include "games/registry.h"
 #include "oracle/compiled_game.h"
@@ -18,6 +19,8 @@ void* operator new(std::size_t size) {
   ++allocations;
   return std::malloc(size);
 }
+// A sanitizer's own version would not call the one above.
+void* operator new(std::size_t size, const std::nothrow_t&) noexcept { return operator new(size); }
 void operator delete(void* memory) noexcept { std::free(memory); }
 void operator delete(void* memory, std::size_t) noexcept { std::free(memory); }
 

@@ -9,10 +9,11 @@ from pathlib import Path
 from harness import LOCKSTEP, ROOT, lockstep_json, read_lines
 
 MAPS = ROOT / "test/games/tactics/maps"
-# Shared memory and the loopback interface only.
+# Shared memory and the loopback interface only. Open MPI leaks from plug-ins that it has unloaded,
+# which no suppression can name.
 MPIRUN = (
     "mpirun --allow-run-as-root --oversubscribe --bind-to none --mca pml ob1 "
-    "--mca btl self,vader --mca oob_tcp_if_include lo"
+    "--mca btl self,vader --mca oob_tcp_if_include lo -x LSAN_OPTIONS=detect_leaks=0"
 ).split()
 
 
