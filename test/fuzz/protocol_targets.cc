@@ -1,4 +1,5 @@
 // States, traces, both ends of the protocol, and what a compiled game is loaded from.
+#include <absl/strings/str_replace.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 
@@ -26,12 +27,32 @@ absl::Status canonicalise(std::string_view input) {
   return {};
 }
 
-absl::Status replay_trace(std::string_view input) {
-  const ReplayResult result = replay_on_built_in(as_file(input), {.built_in = built_in_games()},
-                                                 {.keep_going = input.size() % 2 == 1});
+absl::Status check_reports(const ReplayResult& result) {
   LOCKSTEP_CHECK(result.verdict != Verdict::match || result.hashed_frames <= result.frames);
   LOCKSTEP_CHECK(canonical_json(replay_json(result)).ok() && !replay_text(result, "").empty());
   return result.error;
+}
+
+// Slow, since each input loads its game.
+absl::Status replay_on_owner(std::string_view input) {
+  return check_reports(replay_on_built_in(as_file(input), {.built_in = built_in_games()}));
+}
+
+// A space after each line keeps replay from comparing bytes, and must not change the verdict.
+absl::Status replay_both_ways(std::string_view input) {
+  static const RuntimeOptions games{.built_in = built_in_games()};
+  static const Runtime pong = Runtime::open("efp", games).value();
+  static const Runtime squad = Runtime::open("tactics", games).value();
+  const Runtime& runtime = input.find("map01") != input.npos ? squad : pong;
+  const ReplayOptions options{.keep_going = input.size() % 2 == 1};
+  const ReplayResult result = replay(as_file(input), runtime, options);
+  if (input.starts_with("{\"")) {
+    const std::string spaced = absl::StrReplaceAll(std::string(input), {{"\n", " \n"}});
+    const ReplayResult parsed = replay(as_file(spaced), runtime, options);
+    LOCKSTEP_CHECK(parsed.verdict == result.verdict);
+    LOCKSTEP_CHECK(!result.error.ok() || parsed.hashed_frames == result.hashed_frames);
+  }
+  return check_reports(result);
 }
 
 absl::Status answer_requests(std::string_view input) {
@@ -91,7 +112,8 @@ absl::Status play_scenario(std::string_view input) {
 
 void add_protocol_targets(Targets& targets) {
   targets["state"] = canonicalise;
-  targets["trace"] = replay_trace;
+  targets["trace"] = replay_both_ways;
+  targets["trace-owner"] = replay_on_owner;
   targets["requests"] = answer_requests;
   targets["replies"] = take_replies;
   targets["scenario"] = play_scenario;

@@ -12,7 +12,6 @@ from harness import BUILD, ROOT, lockstep, parse_lines
 from replay.movie.test_movies import SAME_MOVIE
 from verify.certify.candidate import SUCCEEDS, Candidate
 
-FINDS = Path(__file__).with_name("finds")
 ORCHARD = BUILD / "test/oracle/gdb/orchard"
 STATE = '{"b": [1, -2, {"\\u00e9\\n": null}], "a": 18446744073709551615, "wall_clock": 0.5}'
 DESCRIPTION = {
@@ -55,13 +54,15 @@ def head(name, count):
 def protocol_seeds():
     tactics = head("traces/tactics/map01-north-east-win.jsonl", 8)
     hanoi = head("certification/fixtures/traces/valid/hanoi.jsonl", 8)
+    efp = head("traces/efp/speed-limit.jsonl", 10)
     more = [{"op": op} for op in ("legal", "save", "snapshot", "describe")]
     requests = "".join(tactics.splitlines(keepends=True)[::2]) + lines(more)
     save = parse_lines(lockstep("serve", "tactics", stdin=requests).stdout)[-3]["state"]
     return {
         "state": [STATE],
-        "trace": [tactics, hanoi, head("traces/efp/speed-limit.jsonl", 8), hanoi.encode("utf-16"),
-                  gzip.compress(hanoi.encode(), mtime=0)],
+        "trace": [tactics, efp, efp.encode("utf-16"), gzip.compress(efp.encode(), mtime=0),
+                  lockstep("record", "efp", "--random", 4, "--hash-only", "-o", "-").stdout],
+        "trace-owner": [tactics, hanoi, efp],
         "requests": [requests + lines([{"op": "restore", "state": save}])],
         "replies": [lines(REPLIES)],
         "commands": read_all("traces/efp/speed-limit.commands"),

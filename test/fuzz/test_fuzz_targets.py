@@ -4,8 +4,7 @@ import random
 import re
 import subprocess
 
-import pytest
-from fuzz.seeds import FINDS, all_seeds, write_inputs
+from fuzz.seeds import all_seeds, write_inputs
 from harness import BUILD
 
 MUTATIONS = 150
@@ -42,9 +41,3 @@ def test_every_target_accepts_its_seeds_and_survives_their_mutations(tmp_path):
         inputs = [mutated(chance.choice(seeds), chance) for _ in range(MUTATIONS)]
         outcomes = feed(target, write_inputs(tmp_path / target, inputs))
         assert len(outcomes) == MUTATIONS and outcomes.count("ok") < MUTATIONS, target
-
-
-@pytest.mark.parametrize("find", sorted(FINDS.glob("*/*")), ids=lambda path: path.name)
-def test_what_the_fuzzer_once_found_has_the_outcome_in_its_name(find):
-    [outcome] = feed(find.parent.name, [find])
-    assert outcome.split(":")[0] == find.suffix[1:]

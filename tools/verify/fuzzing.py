@@ -36,4 +36,4 @@ def fuzz(seconds: int, chosen: Sequence[str]) -> None:
     targets = chosen or sorted(path.name for path in (folder / "corpus").iterdir())
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         if not all(list(pool.map(lambda target: survives(folder, target, seconds), targets))):
-            sys.exit("verify: keep each find in test/fuzz/finds/ once it is fixed")
+            sys.exit("verify: fix each find, and keep its input as a test of that parser")
