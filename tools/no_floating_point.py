@@ -22,8 +22,17 @@ def floating_point_symbols(target: str) -> list[str]:
     return [name for name in names if SOFT_FLOAT.fullmatch(name) or MATH.fullmatch(name)]
 
 
+def no_float_flags(compiler: tuple[str, ...]) -> list[str]:
+    macros = subprocess.check_output([*compiler, "-dM", "-E", "-x", "c++", os.devnull], text=True)
+    if {"__clang__", "__x86_64__"} <= set(macros.split()):
+        # Without x87 Clang refuses the standard headers. Soft float keeps it from using x87.
+        return ["-mgeneral-regs-only", "-mx87", "-Xclang", "-target-feature", "-Xclang",
+                "+soft-float"]
+    return ["-mgeneral-regs-only"]
+
+
 def main(source: str, target: str, *compiler: str) -> int:
-    flags = ["-std=c++20", "-O0", "-c", "-mgeneral-regs-only", "-MD", "-MF", f"{target}.d"]
+    flags = ["-std=c++20", "-O0", "-c", "-MD", "-MF", f"{target}.d", *no_float_flags(compiler)]
     if subprocess.run([*compiler, *flags, source, "-o", target]).returncode != 0:
         print(f"{source}: does not compile without floating point", file=sys.stderr)
         return 1

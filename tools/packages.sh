@@ -14,11 +14,11 @@ test_packages=(
   doctest-dev librapidcheck-dev libbenchmark-dev
   python3-pytest python3-pytest-xdist python3-mpmath python3-networkx python3-pil python3-yaml
   efp libretro-nestopia libretro-gambatte libretro-mgba
-  dsda-doom freedoom gdbserver qemu-system-x86 assimp-utils chromium time
+  dsda-doom freedoom gdbserver qemu-system-x86 assimp-utils chromium time clang-16
 )
 lint_packages=(clang-format-16 clang-tidy-16 flake8 mypy shellcheck)
 bench_packages=(spin rumur)
-verify_packages=(clang-16 libclang-rt-16-dev g++-s390x-linux-gnu qemu-user)
+verify_packages=(libclang-rt-16-dev g++-s390x-linux-gnu qemu-user)
 
 installed_packages=false
 

@@ -5,15 +5,19 @@ import pytest
 from harness import ROOT
 
 
-def guard(tmp_path, code):
-    source = tmp_path / "rules.cc"
-    source.write_text(code)
-    command = [sys.executable, ROOT / "tools/no_floating_point.py", source, tmp_path / "o", "c++"]
-    return subprocess.run(command, capture_output=True, text=True)
+@pytest.fixture(params=["c++", "clang++-16"])
+def guard(request, tmp_path):
+    def run(code):
+        source = tmp_path / "rules.cc"
+        source.write_text(code)
+        script = ROOT / "tools/no_floating_point.py"
+        command = [sys.executable, script, source, tmp_path / "o", request.param]
+        return subprocess.run(command, capture_output=True, text=True)
+    return run
 
 
-def test_integer_rules_pass_the_guard(tmp_path):
-    result = guard(tmp_path, "__int128 f(__int128 a, long b) { return a / b + a % b; }")
+def test_integer_rules_pass_the_guard(guard):
+    result = guard("#include <string>\n__int128 f(__int128 a, long b) { return a / b + a % b; }")
     assert result.returncode == 0, result.stderr
 
 
@@ -26,8 +30,8 @@ def test_integer_rules_pass_the_guard(tmp_path):
     "int f(long double* a) { return *a * 2; }",
     "template <class T> int half(T a) { return a / 2.0; }\nint f(int a) { return half(a); }",
 ])
-def test_floating_point_stops_the_build(code, tmp_path):
-    result = guard(tmp_path, code)
+def test_floating_point_stops_the_build(code, guard, tmp_path):
+    result = guard(code)
     assert result.returncode == 1
     assert "floating point" in result.stderr
     assert not (tmp_path / "o").exists()
