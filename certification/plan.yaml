@@ -60,6 +60,7 @@ gates:
       - share/doc/lockstep/LICENSE
       - share/doc/lockstep/**/*.md
       - share/doc/lockstep/docs/**/*.png
+      - share/lockstep/**/*.commands
       - share/lockstep/**/*.json
       - share/lockstep/**/*.jsonl
       - share/lockstep/**/*.jsonl.gz
