@@ -19,7 +19,11 @@ python = find_program('python3')
 root_include = include_directories('.')
 
 add_project_arguments(
-  cpp.get_supported_arguments('-Wshadow=local', '-Wno-missing-field-initializers'),
+  cpp.get_supported_arguments(
+    '-Wshadow=local',
+    '-Wno-missing-field-initializers',
+    '-Wno-subobject-linkage',
+  ),
   language: 'cpp',
 )
 # Position-independent code may then inline its own functions, and call libraries directly.
@@ -78,6 +82,13 @@ summary(features, section: 'Features', bool_yn: true)
 # Arguments: function name, output, the folder that names are relative to, the files.
 embed = [python, files('tools/embed.py')]
 no_floating_point = [python, files('tools/no_floating_point.py')]
+# custom_target(input: SOURCES, kwargs: unit) joins a folder's sources into one translation unit.
+unit = {
+  'output': 'unit.cc',
+  'command': [python, files('tools/unit.py'), '@OUTPUT@', meson.project_source_root(), '@INPUT@'],
+}
+# For libraries with no inner loop, -O1 compiles in two thirds of the time.
+quick_to_compile = get_option('optimization') == '2' ? ['optimization=1'] : []
 
 subdir('base')
 subdir('canonical')

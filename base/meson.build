@@ -5,13 +5,13 @@ foreach name, enabled : features
 endforeach
 configure_file(output: 'config.h', configuration: config)
 
-base_lib = static_library(
-  'lockstep_base',
-  files(
+# nlohmann's header is slow to compile, so its one user stays apart.
+base_sources = files('json_parser.cc')
+base_sources += custom_target(
+  input: files(
     'file.cc',
     'interrupt.cc',
     'json_document.cc',
-    'json_parser.cc',
     'line_reader.cc',
     'process.cc',
     'socket.cc',
@@ -21,6 +21,11 @@ base_lib = static_library(
     'waiter.cc',
     'workers.cc',
   ),
+  kwargs: unit,
+)
+base_lib = static_library(
+  'lockstep_base',
+  base_sources,
   include_directories: root_include,
   dependencies: [absl_dep, nlohmann_dep, threads_dep, zlib_dep],
 )

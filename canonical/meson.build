@@ -1,11 +1,15 @@
-canonical_sources = files(
-  'canonical_json.cc',
-  'children.cc',
-  'diff.cc',
-  'file_hash.cc',
-  'json_message.cc',
-  'pointer_set.cc',
-  'sha256.cc',
+canonical_sources = []
+canonical_sources += custom_target(
+  input: files(
+    'canonical_json.cc',
+    'children.cc',
+    'diff.cc',
+    'file_hash.cc',
+    'json_message.cc',
+    'pointer_set.cc',
+    'sha256.cc',
+  ),
+  kwargs: unit,
 )
 
 canonical_lib = static_library(

@@ -14,7 +14,7 @@ if features['importers']
   extractors += ['extract_lhx', 'extract_mi']
 endif
 
-cli_sources = files('command.cc', 'output.cc', 'runtime_arguments.cc')
+cli_sources = files('output.cc', 'runtime_arguments.cc')
 command_lists = configuration_data()
 foreach macro, names : {'SUBCOMMANDS': subcommands, 'EXTRACTORS': extractors}
   calls = []
@@ -29,7 +29,10 @@ configure_file(output: 'command_lists.h', configuration: command_lists)
 cli_main = files('main.cc')
 cli_lib = static_library(
   'lockstep_cli',
-  cli_sources,
+  # CLI11's header is slow to compile, so its one user stays apart.
+  'command.cc',
+  custom_target(input: cli_sources, kwargs: unit),
   dependencies: [report_dep, games_dep, extract_dep, cli11_dep],
+  override_options: quick_to_compile,
 )
 cli_dep = declare_dependency(link_with: cli_lib, dependencies: [report_dep, games_dep, extract_dep])

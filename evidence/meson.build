@@ -1,4 +1,11 @@
-evidence_sources = files('checked_reader.cc', 'import_result.cc')
+evidence_sources = []
+evidence_sources += custom_target(
+  input: files(
+    'checked_reader.cc',
+    'import_result.cc',
+  ),
+  kwargs: unit,
+)
 evidence_libraries = []
 subdir('claims')
 subdir('inventory')
@@ -8,5 +15,6 @@ evidence_lib = static_library(
   'lockstep_evidence',
   evidence_sources,
   dependencies: [canonical_dep, evidence_libraries],
+  override_options: quick_to_compile,
 )
 evidence_dep = declare_dependency(link_with: evidence_lib, dependencies: [canonical_dep])

@@ -1,14 +1,18 @@
-replay_sources = files(
-  'baseline.cc',
-  'blind_spots.cc',
-  'command_sources.cc',
-  'divergence.cc',
-  'playback.cc',
-  'recorder.cc',
-  'reference_run.cc',
-  'replayer.cc',
-  'restore_probe.cc',
-  'trace_reader.cc',
+replay_sources = []
+replay_sources += custom_target(
+  input: files(
+    'baseline.cc',
+    'blind_spots.cc',
+    'command_sources.cc',
+    'divergence.cc',
+    'playback.cc',
+    'recorder.cc',
+    'reference_run.cc',
+    'replayer.cc',
+    'restore_probe.cc',
+    'trace_reader.cc',
+  ),
+  kwargs: unit,
 )
 replay_libraries = [simdjson_dep, xxhash_dep]
 subdir('movie')

@@ -1,14 +1,18 @@
-report_sources = files(
-  'check_report.cc',
-  'compare_report.cc',
-  'junit.cc',
-  'replay_report.cc',
-  'table.cc',
-  'throughput_report.cc',
-  'traversal_json.cc',
-  'traversal_progress.cc',
-  'traversal_text.cc',
-  'watch_report.cc',
+report_sources = []
+report_sources += custom_target(
+  input: files(
+    'check_report.cc',
+    'compare_report.cc',
+    'junit.cc',
+    'replay_report.cc',
+    'table.cc',
+    'throughput_report.cc',
+    'traversal_json.cc',
+    'traversal_progress.cc',
+    'traversal_text.cc',
+    'watch_report.cc',
+  ),
+  kwargs: unit,
 )
 subdir('certification')
 subdir('html')
@@ -17,5 +21,6 @@ report_lib = static_library(
   'lockstep_report',
   report_sources,
   dependencies: verify_dep,
+  override_options: quick_to_compile,
 )
 report_dep = declare_dependency(link_with: report_lib, dependencies: [verify_dep])

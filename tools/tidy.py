@@ -1,7 +1,7 @@
 """Runs clang-tidy on the given C++ sources, or on all of them.
 
 Parsing the standard library and Abseil takes most of clang-tidy's time, so the sources of a
-folder are checked together as one unit. Their private names must therefore differ.
+folder are checked together, as the build compiles them.
 """
 
 import json
@@ -25,7 +25,10 @@ def compile_flags() -> dict[Path, tuple[str, ...]]:
     for entry in json.loads((BUILD / "compile_commands.json").read_text()):
         words = shlex.split(entry["command"])
         private = "-I" + str(Path(entry["output"]).parent)
-        kept = tuple(word for word in words if word.startswith(KEPT_FLAGS) and word != private)
+        kept = tuple(
+            word for word in words
+            if word.startswith(KEPT_FLAGS) and word not in (private, "-Wno-subobject-linkage")
+        )
         flags.setdefault((BUILD / entry["file"]).resolve(), kept)
     return flags
 
@@ -37,9 +40,11 @@ def units(sources: list[Path]) -> list[tuple[list[Path], tuple[str, ...]]]:
     groups: dict[tuple[Path, tuple[str, ...]], list[Path]] = defaultdict(list)
     for source in sources:
         text = source.read_text()
-        alone = source not in flags or any(mark in text for mark in ("int main(", "_MAIN"))
+        unit = BUILD / source.parent.relative_to(ROOT) / "unit.cc"
+        own = flags.get(source, flags.get(unit))
+        alone = own is None or any(mark in text for mark in ("int main(", "_MAIN"))
         alone = alone or "LOCKSTEP_EXPORT_GAME" in text
-        groups[source if alone else source.parent, flags.get(source, plain)].append(source)
+        groups[source if alone else source.parent, own or plain].append(source)
     found = [(files, key[1]) for key, files in groups.items()]
     return sorted(found, key=lambda unit: -len(unit[0]))
 

@@ -9,5 +9,6 @@ verify_lib = static_library(
   'lockstep_verify',
   verify_sources,
   dependencies: [traverse_dep, evidence_dep, verify_libraries],
+  override_options: quick_to_compile,
 )
 verify_dep = declare_dependency(link_with: verify_lib, dependencies: [traverse_dep, evidence_dep])

@@ -2,8 +2,11 @@ if not features['certification']
   subdir_done()
 endif
 
-evidence_sources += files(
-  'formula.cc',
-  'ledger.cc',
-  'signature.cc',
+evidence_sources += custom_target(
+  input: files(
+    'formula.cc',
+    'ledger.cc',
+    'signature.cc',
+  ),
+  kwargs: unit,
 )

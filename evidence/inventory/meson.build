@@ -2,9 +2,12 @@ if not features['certification']
   subdir_done()
 endif
 
-evidence_sources += files(
-  'hashed_copy.cc',
-  'inventory.cc',
-  'inventory_format.cc',
-  'vault.cc',
+evidence_sources += custom_target(
+  input: files(
+    'hashed_copy.cc',
+    'inventory.cc',
+    'inventory_format.cc',
+    'vault.cc',
+  ),
+  kwargs: unit,
 )

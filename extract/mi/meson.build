@@ -12,7 +12,10 @@ mi_parser_sources = files(
   'texels.cc',
 )
 extract_libraries += [crypto_dep, zlib_dep]
-extract_sources += [
-  mi_parser_sources,
-  files('commands.cc', 'model_json.cc', 'rom_command.cc', 'script_json.cc', 'symbols.cc'),
-]
+extract_sources += custom_target(
+  input: [
+    mi_parser_sources,
+    files('commands.cc', 'model_json.cc', 'rom_command.cc', 'script_json.cc', 'symbols.cc'),
+  ],
+  kwargs: unit,
+)

@@ -1,2 +1,10 @@
-games_sources += files('description.cc', 'game.cc', 'importer.cc', 'load.cc')
+games_sources += files('game.cc')
+games_sources += custom_target(
+  input: files(
+    'description.cc',
+    'importer.cc',
+    'load.cc',
+  ),
+  kwargs: unit,
+)
 rules_sources += files('game.cc')

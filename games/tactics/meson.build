@@ -12,5 +12,13 @@ tactics_maps = custom_target(
 )
 tactics_rules = files('game.cc', 'level.cc', 'search.cc')
 
-games_sources += [tactics_rules, files('description.cc', 'map_file.cc', 'picture.cc'), tactics_maps]
+games_sources += [tactics_rules, tactics_maps]
+games_sources += custom_target(
+  input: files(
+    'description.cc',
+    'map_file.cc',
+    'picture.cc',
+  ),
+  kwargs: unit,
+)
 rules_sources += tactics_rules

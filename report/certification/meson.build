@@ -2,8 +2,11 @@ if not features['certification']
   subdir_done()
 endif
 
-report_sources += files(
-  'claims_report.cc',
-  'inventory_report.cc',
-  'manifest_report.cc',
+report_sources += custom_target(
+  input: files(
+    'claims_report.cc',
+    'inventory_report.cc',
+    'manifest_report.cc',
+  ),
+  kwargs: unit,
 )

@@ -1,9 +1,12 @@
-verify_sources += files(
-  'check.cc',
-  'input_arrival.cc',
-  'model_checks.cc',
-  'model_play.cc',
-  'model_splices.cc',
-  'repeated_states.cc',
-  'session_checks.cc',
+verify_sources += custom_target(
+  input: files(
+    'check.cc',
+    'input_arrival.cc',
+    'model_checks.cc',
+    'model_play.cc',
+    'model_splices.cc',
+    'repeated_states.cc',
+    'session_checks.cc',
+  ),
+  kwargs: unit,
 )

@@ -2,9 +2,12 @@ if not features['certification']
   subdir_done()
 endif
 
-verify_sources += files(
-  'citations.cc',
-  'claim_check.cc',
-  'derivations.cc',
-  'trace_citations.cc',
+verify_sources += custom_target(
+  input: files(
+    'citations.cc',
+    'claim_check.cc',
+    'derivations.cc',
+    'trace_citations.cc',
+  ),
+  kwargs: unit,
 )
