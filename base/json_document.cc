@@ -4,8 +4,8 @@
 #include <charconv>
 
 #include "base/cat.h"
-#include "base/file.h"
 #include "base/json_writer.h"
+#include "base/os/file.h"
 #include "base/text.h"
 
 namespace lockstep {

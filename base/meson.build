@@ -9,20 +9,15 @@ configure_file(output: 'config.h', configuration: config)
 base_sources = files('json_parser.cc')
 base_sources += custom_target(
   input: files(
-    'file.cc',
-    'interrupt.cc',
     'json_document.cc',
     'line_reader.cc',
-    'process.cc',
-    'socket.cc',
     'status.cc',
     'text.cc',
     'text_source.cc',
-    'waiter.cc',
-    'workers.cc',
   ),
   kwargs: unit,
 )
+subdir('os')
 base_lib = static_library(
   'lockstep_base',
   base_sources,

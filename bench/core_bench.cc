@@ -6,12 +6,12 @@
 #include <random>
 #include <vector>
 
-#include "base/file.h"
+#include "base/os/file.h"
 #include "canonical/state.h"
 #include "games/efp/game.h"
 #include "games/efp/rules.h"
 #include "games/hanoi/game.h"
-#include "oracle/compiled_game.h"
+#include "oracle/model/compiled_game.h"
 #include "replay/recorder.h"
 #include "replay/replayer.h"
 #include "sim/simulation.h"

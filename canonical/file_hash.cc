@@ -5,7 +5,7 @@
 #include <cerrno>
 #include <vector>
 
-#include "base/descriptor.h"
+#include "base/os/descriptor.h"
 
 namespace lockstep {
 

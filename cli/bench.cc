@@ -1,6 +1,6 @@
 #include "cli/output.h"
 #include "cli/runtime_arguments.h"
-#include "oracle/command_file.h"
+#include "oracle/protocol/command_file.h"
 #include "report/throughput_report.h"
 
 namespace lockstep::cli {

@@ -2,7 +2,7 @@
 
 #include "cli/output.h"
 #include "cli/runtime_arguments.h"
-#include "oracle/command_file.h"
+#include "oracle/protocol/command_file.h"
 #include "report/check_report.h"
 
 namespace lockstep::cli {

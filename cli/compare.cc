@@ -3,13 +3,13 @@
 #include <chrono>
 
 #include "base/cat.h"
-#include "base/file.h"
+#include "base/os/file.h"
+#include "base/os/workers.h"
 #include "base/text.h"
-#include "base/workers.h"
 #include "cli/output.h"
 #include "cli/runtime_arguments.h"
-#include "oracle/command_file.h"
-#include "replay/trace_reader.h"
+#include "oracle/protocol/command_file.h"
+#include "replay/trace/trace_reader.h"
 #include "report/compare_report.h"
 
 namespace lockstep::cli {

@@ -1,9 +1,9 @@
-#include "base/file.h"
+#include "base/os/file.h"
 #include "cli/command.h"
 #include "games/efp/game.h"
 #include "games/efp/importer.h"
-#include "oracle/game_description.h"
 #include "oracle/media.h"
+#include "oracle/model/game_description.h"
 
 namespace lockstep::cli {
 namespace {

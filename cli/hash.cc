@@ -1,5 +1,5 @@
-#include "base/file.h"
 #include "base/line_reader.h"
+#include "base/os/file.h"
 #include "canonical/canonical_json.h"
 #include "canonical/sha256.h"
 #include "cli/command.h"

@@ -1,10 +1,10 @@
 #include "base/cat.h"
 #include "base/config.h"
-#include "base/interrupt.h"
+#include "base/os/interrupt.h"
 #include "base/text.h"
 #include "cli/output.h"
 #include "cli/runtime_arguments.h"
-#include "oracle/command_file.h"
+#include "oracle/protocol/command_file.h"
 #include "replay/recorder.h"
 
 #if LOCKSTEP_WITH_MOVIES

@@ -3,9 +3,9 @@
 #include <set>
 
 #include "base/cat.h"
-#include "base/file.h"
+#include "base/os/file.h"
+#include "base/os/workers.h"
 #include "base/text.h"
-#include "base/workers.h"
 #include "cli/output.h"
 #include "cli/runtime_arguments.h"
 #include "replay/baseline.h"

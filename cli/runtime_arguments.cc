@@ -1,7 +1,7 @@
 #include "cli/runtime_arguments.h"
 
 #include "games/registry.h"
-#include "replay/trace_reader.h"
+#include "replay/trace/trace_reader.h"
 #include "report/replay_report.h"
 
 namespace lockstep::cli {

@@ -1,10 +1,10 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "base/socket.h"
+#include "base/os/socket.h"
 #include "cli/output.h"
 #include "cli/runtime_arguments.h"
-#include "oracle/server.h"
+#include "oracle/protocol/server.h"
 
 namespace lockstep::cli {
 namespace {

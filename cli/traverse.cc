@@ -4,17 +4,17 @@
 #include <cstdio>
 
 #include "base/cat.h"
-#include "base/file.h"
-#include "base/interrupt.h"
+#include "base/os/file.h"
+#include "base/os/interrupt.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/runtime_arguments.h"
-#include "oracle/command_file.h"
+#include "oracle/protocol/command_file.h"
 #include "report/traversal_json.h"
 #include "report/traversal_progress.h"
 #include "report/traversal_text.h"
-#include "traverse/cluster.h"
+#include "traverse/cluster/cluster.h"
 #include "traverse/findings_baseline.h"
 #include "traverse/witness_files.h"
 

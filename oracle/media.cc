@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "base/cat.h"
-#include "base/file.h"
 #include "base/json_document.h"
 #include "base/json_writer.h"
+#include "base/os/file.h"
 #include "base/text.h"
 
 namespace lockstep {

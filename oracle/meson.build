@@ -1,29 +1,20 @@
 oracle_sources = []
 oracle_sources += custom_target(
   input: files(
-    'action_text.cc',
     'adapter.cc',
-    'command_file.cc',
-    'compiled_game.cc',
-    'decode.cc',
-    'encode.cc',
-    'game_description.cc',
     'media.cc',
-    'model.cc',
-    'model_adapter.cc',
-    'model_save.cc',
-    'protocol.cc',
-    'remote_adapter.cc',
     'runtime.cc',
-    'server.cc',
     'session.cc',
   ),
   kwargs: unit,
 )
 oracle_libraries = [dl_dep, simdjson_dep, xxhash_dep]
-subdir('gdb')
 subdir('libretro')
 subdir('memory')
+subdir('model')
+subdir('protocol')
+subdir('remote')
+subdir('target')
 
 oracle_lib = static_library(
   'lockstep_oracle',

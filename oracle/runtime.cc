@@ -2,16 +2,16 @@
 
 #include "base/cat.h"
 #include "base/config.h"
-#include "base/file.h"
-#include "base/process.h"
-#include "base/socket.h"
+#include "base/os/file.h"
+#include "base/os/process.h"
+#include "base/os/socket.h"
 #include "base/text.h"
-#include "oracle/model_adapter.h"
-#include "oracle/remote_adapter.h"
+#include "oracle/model/model_adapter.h"
+#include "oracle/remote/remote_adapter.h"
 
 #if LOCKSTEP_WITH_EMULATORS
-#include "oracle/gdb/open.h"
 #include "oracle/libretro/open.h"
+#include "oracle/target/gdb/open.h"
 #endif
 
 namespace lockstep {

@@ -1,9 +1,9 @@
 #include "replay/baseline.h"
 
 #include "base/cat.h"
-#include "base/file.h"
 #include "base/json_document.h"
 #include "base/json_text.h"
+#include "base/os/file.h"
 #include "base/text.h"
 
 namespace lockstep {

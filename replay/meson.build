@@ -2,20 +2,17 @@ replay_sources = []
 replay_sources += custom_target(
   input: files(
     'baseline.cc',
-    'blind_spots.cc',
-    'command_sources.cc',
-    'divergence.cc',
-    'playback.cc',
-    'recorder.cc',
-    'reference_run.cc',
     'replayer.cc',
-    'restore_probe.cc',
-    'trace_reader.cc',
+    'trace_replay.cc',
   ),
   kwargs: unit,
 )
 replay_libraries = [simdjson_dep, xxhash_dep]
+subdir('drive')
+subdir('judge')
 subdir('movie')
+subdir('probes')
+subdir('trace')
 
 replay_lib = static_library(
   'lockstep_replay',

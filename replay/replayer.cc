@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "base/cat.h"
-#include "base/file.h"
+#include "base/os/file.h"
 #include "base/text.h"
-#include "oracle/game_description.h"
-#include "replay/playback.h"
+#include "oracle/model/game_description.h"
+#include "replay/trace_replay.h"
 
 namespace lockstep {
 namespace {

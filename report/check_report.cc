@@ -3,7 +3,7 @@
 #include "base/cat.h"
 #include "base/json_writer.h"
 #include "base/text.h"
-#include "oracle/command_file.h"
+#include "oracle/protocol/command_file.h"
 
 namespace lockstep {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "base/cat.h"
 #include "base/text.h"
-#include "oracle/command_file.h"
+#include "oracle/protocol/command_file.h"
 #include "report/replay_report.h"
 
 namespace lockstep {

@@ -21,7 +21,7 @@ test('unit', unit_tests, timeout: 600, workdir: meson.project_source_root())
 # Programs that the Python tests run.
 subdir('extract')
 subdir('fuzz')
-subdir('oracle/gdb')
+subdir('oracle/target')
 subdir('oracle/libretro')
 subdir('sim')
 subdir('sim/grid')

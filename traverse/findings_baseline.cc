@@ -1,9 +1,9 @@
 #include "traverse/findings_baseline.h"
 
 #include "base/cat.h"
-#include "base/file.h"
 #include "base/json_document.h"
 #include "base/json_writer.h"
+#include "base/os/file.h"
 
 namespace lockstep {
 namespace {

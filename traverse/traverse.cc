@@ -10,11 +10,11 @@
 
 #include "base/cat.h"
 #include "base/config.h"
-#include "base/file.h"
+#include "base/os/file.h"
 #include "base/text.h"
-#include "traverse/conclusions.h"
-#include "traverse/search.h"
-#include "traverse/subject.h"
+#include "traverse/analysis/conclusions.h"
+#include "traverse/search/search.h"
+#include "traverse/space/space_factory.h"
 
 namespace lockstep {
 namespace {

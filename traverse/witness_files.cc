@@ -5,9 +5,9 @@
 
 #include "absl/strings/ascii.h"
 #include "base/cat.h"
-#include "base/file.h"
+#include "base/os/file.h"
 #include "replay/recorder.h"
-#include "replay/trace_reader.h"
+#include "replay/trace/trace_reader.h"
 
 namespace lockstep {
 namespace {

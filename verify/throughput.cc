@@ -5,10 +5,10 @@
 #include "base/cat.h"
 #include "base/channel.h"
 #include "canonical/canonical_json.h"
-#include "oracle/compiled_game.h"
+#include "oracle/model/compiled_game.h"
 #include "replay/recorder.h"
 #include "replay/replayer.h"
-#include "replay/trace_reader.h"
+#include "replay/trace/trace_reader.h"
 #include "traverse/traverse.h"
 
 namespace lockstep {

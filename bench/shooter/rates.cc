@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "canonical/diff.h"
-#include "oracle/compiled_game.h"
+#include "oracle/model/compiled_game.h"
 
 namespace lockstep {
 namespace {

@@ -8,8 +8,8 @@
 #include <future>
 #include <memory>
 
-#include "base/descriptor.h"
-#include "base/file.h"
+#include "base/os/descriptor.h"
+#include "base/os/file.h"
 
 namespace lockstep {
 namespace {

@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "base/cat.h"
-#include "base/file.h"
+#include "base/os/file.h"
 #include "base/text.h"
 #include "canonical/file_hash.h"
 

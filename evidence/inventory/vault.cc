@@ -6,7 +6,7 @@
 #include <cstdio>
 
 #include "base/cat.h"
-#include "base/file.h"
+#include "base/os/file.h"
 #include "evidence/inventory/hashed_copy.h"
 
 namespace lockstep {

@@ -10,8 +10,8 @@
 
 #include "absl/strings/str_replace.h"
 #include "base/cat.h"
-#include "base/file.h"
 #include "base/json_text.h"
+#include "base/os/file.h"
 #include "base/text.h"
 #include "evidence/yaml/yaml.h"
 

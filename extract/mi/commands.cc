@@ -1,8 +1,8 @@
 #include "extract/mi/commands.h"
 
 #include "base/cat.h"
-#include "base/file.h"
 #include "base/json_writer.h"
+#include "base/os/file.h"
 #include "base/text.h"
 #include "extract/mi/model.h"
 #include "extract/mi/rom.h"

@@ -2,8 +2,8 @@
 
 #include "absl/strings/str_format.h"
 #include "base/cat.h"
-#include "base/file.h"
 #include "base/json_writer.h"
+#include "base/os/file.h"
 #include "base/text.h"
 #include "extract/mi/commands.h"
 #include "extract/mi/rom.h"

@@ -6,8 +6,8 @@
 
 #include "absl/strings/ascii.h"
 #include "base/cat.h"
-#include "base/file.h"
 #include "base/json_writer.h"
+#include "base/os/file.h"
 #include "base/text.h"
 
 namespace lockstep {

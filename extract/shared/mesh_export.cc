@@ -1,6 +1,6 @@
 #include "extract/shared/mesh_export.h"
 
-#include "base/file.h"
+#include "base/os/file.h"
 #include "base/text.h"
 #include "extract/shared/writers.h"
 

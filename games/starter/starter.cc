@@ -8,7 +8,7 @@
 
 #include "base/cat.h"
 #include "base/embedded.h"
-#include "base/file.h"
+#include "base/os/file.h"
 #include "base/text.h"
 
 namespace lockstep {

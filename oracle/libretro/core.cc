@@ -11,7 +11,7 @@
 #include "absl/strings/str_split.h"
 #include "base/cat.h"
 #include "base/check.h"
-#include "base/file.h"
+#include "base/os/file.h"
 #include "base/text.h"
 
 namespace lockstep {

@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "base/file.h"
+#include "base/os/file.h"
 
 namespace lockstep {
 

@@ -6,11 +6,11 @@
 #include <cstdlib>
 
 #include "base/cat.h"
-#include "base/file.h"
+#include "base/os/file.h"
 #include "base/text.h"
 #include "oracle/libretro/player.h"
 #include "oracle/local_adapter.h"
-#include "oracle/server.h"
+#include "oracle/protocol/server.h"
 
 namespace lockstep {
 namespace {

@@ -4,10 +4,10 @@
 #include <cstring>
 
 #include "base/cat.h"
-#include "base/file.h"
-#include "base/process.h"
+#include "base/os/file.h"
+#include "base/os/process.h"
 #include "oracle/libretro/setup.h"
-#include "oracle/remote_adapter.h"
+#include "oracle/remote/remote_adapter.h"
 
 namespace lockstep {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "base/file.h"
 #include "base/json_document.h"
+#include "base/os/file.h"
 
 namespace lockstep {
 namespace {

@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "absl/strings/escaping.h"
-#include "base/file.h"
+#include "base/os/file.h"
 
 namespace lockstep {
 namespace {

@@ -9,8 +9,8 @@
 
 #include "absl/strings/str_split.h"
 #include "base/cat.h"
-#include "base/file.h"
 #include "base/json_writer.h"
+#include "base/os/file.h"
 #include "base/text.h"
 #include "canonical/file_hash.h"
 

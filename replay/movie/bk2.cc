@@ -7,7 +7,7 @@
 #include <memory>
 
 #include "absl/strings/ascii.h"
-#include "base/file.h"
+#include "base/os/file.h"
 #include "base/text.h"
 #include "replay/movie/rom_checksum.h"
 #include "replay/movie/text_lines.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/cat.h"
-#include "base/file.h"
+#include "base/os/file.h"
 #include "oracle/libretro/frame_log.h"
 #include "oracle/libretro/open.h"
 #include "oracle/libretro/setup.h"

@@ -1,8 +1,8 @@
 #include "replay/movie/movie.h"
 
 #include "base/cat.h"
-#include "base/file.h"
 #include "base/json_writer.h"
+#include "base/os/file.h"
 #include "base/text.h"
 #include "replay/movie/bk2.h"
 #include "replay/movie/fm2.h"

@@ -4,8 +4,8 @@
 
 #include "base/cat.h"
 #include "base/config.h"
-#include "base/file.h"
 #include "base/json_writer.h"
+#include "base/os/file.h"
 #include "canonical/file_hash.h"
 #include "replay/movie/tick_plan.h"
 #if LOCKSTEP_WITH_EMULATORS

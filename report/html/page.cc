@@ -2,7 +2,7 @@
 
 #include "absl/strings/str_replace.h"
 #include "base/embedded.h"
-#include "base/file.h"
+#include "base/os/file.h"
 
 namespace lockstep {
 

@@ -2,7 +2,7 @@
 
 #include "canonical/children.h"
 #include "canonical/diff.h"
-#include "oracle/encode.h"
+#include "oracle/protocol/encode.h"
 
 namespace lockstep {
 namespace {

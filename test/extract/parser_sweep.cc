@@ -2,7 +2,7 @@
 // Prints "ok" or the refusal for the file, for each shorter length, or for each byte changed.
 #include <cstdio>
 
-#include "base/file.h"
+#include "base/os/file.h"
 #include "test/extract/parsers.h"
 
 int main(int argc, char** argv) {

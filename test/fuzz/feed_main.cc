@@ -3,7 +3,7 @@
 #include <cstdio>
 
 #include "base/check.h"
-#include "base/file.h"
+#include "base/os/file.h"
 #include "base/text.h"
 #include "test/fuzz/target.h"
 

@@ -1,10 +1,10 @@
 // Profiles, what a GDB stub says, symbol tables and movies. None of these starts a program.
 #include <array>
 
-#include "oracle/gdb/profile.h"
-#include "oracle/gdb/registers.h"
-#include "oracle/gdb/remote_memory.h"
 #include "oracle/libretro/profile.h"
+#include "oracle/target/gdb/registers.h"
+#include "oracle/target/gdb/remote_memory.h"
+#include "oracle/target/profile.h"
 #include "replay/movie/movie.h"
 #include "test/fuzz/target.h"
 

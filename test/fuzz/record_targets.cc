@@ -7,7 +7,7 @@
 #include "evidence/yaml/yaml.h"
 #include "test/fuzz/target.h"
 #include "traverse/findings_baseline.h"
-#include "traverse/manifest.h"
+#include "traverse/search/checkpoint_manifest.h"
 #include "verify/certify/manifest.h"
 #include "verify/certify/plan.h"
 

@@ -12,7 +12,7 @@ from harness import BUILD, ROOT, lockstep, parse_lines
 from replay.movie.test_movies import SAME_MOVIE
 from verify.certify.candidate import SUCCEEDS, Candidate
 
-ORCHARD = BUILD / "test/oracle/gdb/orchard"
+ORCHARD = BUILD / "test/oracle/target/orchard"
 STATE = '{"b": [1, -2, {"\\u00e9\\n": null}], "a": 18446744073709551615, "wall_clock": 0.5}'
 DESCRIPTION = {
     "game": "g", "build": "1", "scenarios": ["s"], "content": ["c"], "objectives": ["c"],

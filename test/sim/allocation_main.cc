@@ -7,7 +7,7 @@
 #include <new>
 
 #include "games/registry.h"
-#include "oracle/compiled_game.h"
+#include "oracle/model/compiled_game.h"
 
 namespace {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "traverse/space.h"
+#include "traverse/space/space.h"
 
 namespace lockstep {
 

@@ -1,11 +1,11 @@
-#include "traverse/search.h"
+#include "traverse/search/search.h"
 
 #include <doctest/doctest.h>
 #include <rapidcheck.h>
 
 #include <random>
 
-#include "base/file.h"
+#include "base/os/file.h"
 #include "test/traverse/graph_space.h"
 
 namespace lockstep {

@@ -5,7 +5,7 @@
 
 #include <vector>
 
-#include "base/file.h"
+#include "base/os/file.h"
 
 namespace lockstep {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "absl/strings/str_split.h"
 #include "base/cat.h"
-#include "base/file.h"
+#include "base/os/file.h"
 #include "canonical/file_hash.h"
 #include "verify/certify/archive.h"
 #include "verify/certify/archive_reader.h"

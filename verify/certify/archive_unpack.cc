@@ -5,7 +5,7 @@
 
 #include "absl/strings/str_split.h"
 #include "base/cat.h"
-#include "base/file.h"
+#include "base/os/file.h"
 #include "base/text.h"
 #include "evidence/inventory/inventory.h"
 #include "verify/certify/archive.h"

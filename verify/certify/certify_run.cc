@@ -4,7 +4,7 @@
 #include <cstdio>
 
 #include "base/cat.h"
-#include "base/file.h"
+#include "base/os/file.h"
 #include "base/text.h"
 #include "evidence/inventory/hashed_copy.h"
 #include "verify/certify/archive.h"

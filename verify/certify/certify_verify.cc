@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "base/cat.h"
-#include "base/file.h"
 #include "base/json_text.h"
+#include "base/os/file.h"
 #include "base/text.h"
 #include "canonical/file_hash.h"
 #include "evidence/claims/signature.h"

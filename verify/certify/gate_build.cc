@@ -1,5 +1,5 @@
 #include "base/cat.h"
-#include "base/file.h"
+#include "base/os/file.h"
 #include "evidence/inventory/hashed_copy.h"
 #include "evidence/yaml/yaml.h"
 #include "verify/certify/archive.h"

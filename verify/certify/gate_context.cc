@@ -4,7 +4,7 @@
 
 #include "absl/strings/str_replace.h"
 #include "base/cat.h"
-#include "base/file.h"
+#include "base/os/file.h"
 #include "base/text.h"
 
 namespace lockstep {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/json_writer.h"
-#include "base/process.h"
+#include "base/os/process.h"
 #include "evidence/inventory/inventory.h"
 #include "verify/certify/gate.h"
 

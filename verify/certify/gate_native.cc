@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/cat.h"
-#include "base/file.h"
+#include "base/os/file.h"
 #include "verify/certify/gate_context.h"
 
 namespace lockstep {

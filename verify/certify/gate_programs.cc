@@ -1,5 +1,5 @@
 #include "base/cat.h"
-#include "base/file.h"
+#include "base/os/file.h"
 #include "canonical/file_hash.h"
 #include "evidence/yaml/yaml.h"
 #include "verify/certify/gate_context.h"

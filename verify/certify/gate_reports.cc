@@ -4,12 +4,12 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "base/cat.h"
-#include "base/file.h"
+#include "base/os/file.h"
 #include "base/text.h"
 #include "canonical/file_hash.h"
 #include "evidence/yaml/yaml.h"
 #include "replay/replayer.h"
-#include "replay/trace_reader.h"
+#include "replay/trace/trace_reader.h"
 #include "verify/certify/gate_context.h"
 
 // The gates that run `lockstep replay` or `lockstep traverse` and read what --json prints.

@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "evidence/yaml/yaml.h"
 #include "oracle/runtime.h"
-#include "replay/trace_reader.h"
+#include "replay/trace/trace_reader.h"
 #include "verify/certify/gate_context.h"
 
 // The gates that play the package's game, each time in a fresh process.

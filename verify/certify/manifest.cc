@@ -1,6 +1,6 @@
 #include "verify/certify/manifest.h"
 
-#include "base/file.h"
+#include "base/os/file.h"
 #include "evidence/inventory/inventory.h"
 #include "evidence/yaml/yaml.h"
 

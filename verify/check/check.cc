@@ -5,9 +5,9 @@
 #include <functional>
 
 #include "base/cat.h"
-#include "base/file.h"
-#include "base/process.h"
-#include "oracle/remote_adapter.h"
+#include "base/os/file.h"
+#include "base/os/process.h"
+#include "oracle/remote/remote_adapter.h"
 #include "verify/check/input_arrival.h"
 #include "verify/check/model_checks.h"
 #include "verify/check/model_splices.h"

@@ -8,7 +8,7 @@
 #include "base/exit_code.h"
 #include "base/status.h"
 #include "oracle/runtime.h"
-#include "replay/reference_run.h"
+#include "replay/probes/reference_run.h"
 
 namespace lockstep {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "verify/check/subject.h"
+#include "verify/check/context.h"
 
 namespace lockstep::check {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/json_text.h"
-#include "oracle/command_file.h"
-#include "oracle/compiled_game.h"
+#include "oracle/model/compiled_game.h"
+#include "oracle/protocol/command_file.h"
 
 namespace lockstep::check {
 namespace {

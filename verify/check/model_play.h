@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "canonical/pointer_set.h"
-#include "oracle/model.h"
-#include "verify/check/subject.h"
+#include "oracle/model/model.h"
+#include "verify/check/context.h"
 
 namespace lockstep::check {
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "verify/check/subject.h"
+#include "verify/check/context.h"
 
 namespace lockstep::check {
 

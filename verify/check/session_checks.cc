@@ -6,7 +6,7 @@
 
 #include "base/cat.h"
 #include "base/text.h"
-#include "replay/restore_probe.h"
+#include "replay/probes/restore_probe.h"
 
 namespace lockstep::check {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "verify/check/subject.h"
+#include "verify/check/context.h"
 
 // The checks that need nothing but the protocol.
 namespace lockstep::check {

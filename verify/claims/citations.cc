@@ -8,12 +8,12 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "base/cat.h"
-#include "base/file.h"
+#include "base/os/file.h"
 #include "base/text.h"
 #include "canonical/file_hash.h"
 #include "evidence/inventory/vault.h"
 #include "evidence/yaml/yaml.h"
-#include "replay/trace_reader.h"
+#include "replay/trace/trace_reader.h"
 
 namespace lockstep {
 namespace {

@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "base/cat.h"
-#include "base/file.h"
 #include "base/json_text.h"
+#include "base/os/file.h"
 #include "base/text.h"
 #include "evidence/claims/signature.h"
-#include "oracle/compiled_game.h"
+#include "oracle/model/compiled_game.h"
 #include "verify/claims/citations.h"
 #include "verify/claims/derivations.h"
 

@@ -4,7 +4,7 @@
 #include "absl/strings/numbers.h"
 #include "base/cat.h"
 #include "base/text.h"
-#include "replay/trace_reader.h"
+#include "replay/trace/trace_reader.h"
 #include "verify/claims/citations.h"
 
 namespace lockstep {

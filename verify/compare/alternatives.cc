@@ -1,6 +1,6 @@
 #include "verify/compare/alternatives.h"
 
-#include "oracle/compiled_game.h"
+#include "oracle/model/compiled_game.h"
 
 namespace lockstep::guided {
 namespace {

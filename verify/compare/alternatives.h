@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "oracle/model.h"
+#include "oracle/model/model.h"
 #include "replay/divergence.h"
 #include "verify/compare/moves.h"
 

@@ -3,9 +3,9 @@
 #include <optional>
 #include <vector>
 
-#include "verify/compare/dice.h"
+#include "verify/compare/context.h"
 #include "verify/compare/player.h"
-#include "verify/compare/setting.h"
+#include "verify/compare/random.h"
 
 namespace lockstep::guided {
 

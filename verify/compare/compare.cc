@@ -6,11 +6,11 @@
 #include <cstdio>
 
 #include "base/cat.h"
-#include "base/file.h"
+#include "base/os/file.h"
 #include "base/text.h"
-#include "oracle/compiled_game.h"
+#include "oracle/model/compiled_game.h"
 #include "verify/compare/confirm.h"
-#include "verify/compare/hunt.h"
+#include "verify/compare/search.h"
 #include "verify/compare/shrinker.h"
 
 namespace lockstep {

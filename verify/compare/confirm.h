@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "verify/compare/pair.h"
+#include "verify/compare/runtime_pair.h"
 
 namespace lockstep::guided {
 

@@ -7,10 +7,10 @@
 #include <unordered_map>
 #include <vector>
 
-#include "verify/compare/dice.h"
+#include "verify/compare/context.h"
 #include "verify/compare/novelty.h"
 #include "verify/compare/player.h"
-#include "verify/compare/setting.h"
+#include "verify/compare/random.h"
 
 namespace lockstep::guided {
 

@@ -6,7 +6,7 @@
 
 #include "base/json_value.h"
 #include "canonical/diff.h"
-#include "verify/compare/dice.h"
+#include "verify/compare/random.h"
 
 namespace lockstep::guided {
 

@@ -9,7 +9,7 @@
 #include "base/json_writer.h"
 #include "canonical/canonical_json.h"
 #include "canonical/diff.h"
-#include "oracle/compiled_game.h"
+#include "oracle/model/compiled_game.h"
 
 namespace lockstep::guided {
 namespace {

@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "canonical/diff.h"
-#include "verify/compare/dice.h"
+#include "verify/compare/random.h"
 
 namespace lockstep::guided {
 namespace {

@@ -1,6 +1,6 @@
 #include "verify/compare/player.h"
 
-#include "verify/compare/dice.h"
+#include "verify/compare/random.h"
 
 namespace lockstep::guided {
 namespace {

@@ -5,10 +5,10 @@
 #include <utility>
 
 #include "base/cat.h"
+#include "base/os/workers.h"
 #include "base/text.h"
-#include "base/workers.h"
-#include "verify/compare/dice.h"
 #include "verify/compare/novelty.h"
+#include "verify/compare/random.h"
 #include "verify/compare/simpler_arguments.h"
 
 namespace lockstep::guided {

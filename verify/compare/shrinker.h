@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "verify/compare/pair.h"
+#include "verify/compare/runtime_pair.h"
 
 namespace lockstep::guided {
 

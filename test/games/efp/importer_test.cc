@@ -2,7 +2,7 @@
 
 #include <doctest/doctest.h>
 
-#include "base/file.h"
+#include "base/os/file.h"
 
 namespace lockstep::efp {
 namespace {

@@ -1,0 +1,170 @@
+#include "oracle/model/compiled_game.h"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/cat.h"
+#include "base/line_reader.h"
+#include "base/os/file.h"
+#include "base/text.h"
+
+namespace lockstep {
+namespace {
+
+// The size of the table in the first release; later ones may only append to it.
+constexpr std::size_t kOldestTableSize = offsetof(lockstep_game, expand) + sizeof(void (*)());
+
+lockstep_text_sink sink_into(std::string& text) {
+  return {&text, [](void* context, const char* piece, std::size_t size) {
+            static_cast<std::string*>(context)->append(piece, size);
+          }};
+}
+
+absl::StatusOr<lockstep_game> copy_table(const lockstep_game* table) {
+  if (table == nullptr) return bad_input("lockstep_plugin returned NULL");
+  if (table->abi_version != LOCKSTEP_ABI_VERSION) {
+    return bad_input(cat("built for plug-in ABI ", table->abi_version,
+                         ", but this Lockstep has ABI ", LOCKSTEP_ABI_VERSION,
+                         "; rebuild it against this Lockstep's headers"));
+  }
+  if (table->struct_size < kOldestTableSize) {
+    return bad_input("struct_size must be sizeof(lockstep_game)");
+  }
+  lockstep_game game{};
+  std::memcpy(&game, table, std::min<std::size_t>(table->struct_size, sizeof game));
+  if (game.pack == nullptr && game.packed_size == 0) game.packed_size = game.state_size;
+  if (game.pack == nullptr && game.key_size == 0) game.key_size = game.packed_size;
+  return game;
+}
+
+absl::Status check_table(const lockstep_game& game) {
+  const std::pair<bool, const char*> rules[] = {
+      {game.description != nullptr, "description is missing"},
+      {game.reset != nullptr, "reset is missing"},
+      {game.legal != nullptr, "legal is missing"},
+      {game.execute != nullptr, "execute is missing"},
+      {game.write_values != nullptr, "write_values is missing"},
+      {(game.pack == nullptr) == (game.unpack == nullptr), "give both pack and unpack, or neither"},
+      {game.pack != nullptr || game.packed_size == game.state_size,
+       "without pack, packed_size must equal state_size"},
+      {game.key_size > 0 && game.key_size <= game.packed_size,
+       "key_size must be from 1 to packed_size"},
+      {std::max(game.state_size, game.packed_size) <= kMaxLineBytes / 4,
+       "a state is at most 16 MiB"},
+      {game.max_actions > 0 && game.max_actions <= (1U << 20),
+       "max_actions must be from 1 to 1,048,576"},
+      {game.max_values_size >= 2 && game.max_values_size <= (1U << 30),
+       "max_values_size must be from 2 bytes to 1 GiB"},
+  };
+  for (const auto& [holds, complaint] : rules) {
+    if (!holds) return bad_input(cat("lockstep_game: ", complaint));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<std::shared_ptr<const CompiledGame>> CompiledGame::open(const lockstep_game* table,
+                                                                       const std::string& media) {
+  return open_table(table, own_program_path(), media);
+}
+
+absl::StatusOr<std::shared_ptr<const CompiledGame>> CompiledGame::open_plugin(
+    const std::string& path, const std::string& media) {
+  if (!path_exists(path)) return errno_failure(path);
+  // An absolute path, or the loader would search the system's library folders.
+  void* library = ::dlopen(absolute_path(path).c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr) {
+    return bad_input(cat(path, ": not a plug-in that this machine can load: ", ::dlerror()));
+  }
+  const auto entry =
+      reinterpret_cast<decltype(&lockstep_plugin)>(::dlsym(library, "lockstep_plugin"));
+  if (entry == nullptr) {
+    return bad_input(path + ": not a Lockstep plug-in: it exports no function lockstep_plugin");
+  }
+  auto game = open_table(entry(), path, media);
+  LOCKSTEP_TRY(at_place(path, game.status()));
+  return game;
+}
+
+absl::StatusOr<std::shared_ptr<const CompiledGame>> CompiledGame::open_table(
+    const lockstep_game* table, const std::string& code_path, const std::string& media) {
+  auto game = std::make_shared<CompiledGame>();
+  game->code_path_ = code_path;
+  LOCKSTEP_ASSIGN(game->table_, copy_table(table));
+  LOCKSTEP_TRY(check_table(game->table_));
+  GameDescription& description = game->description_;
+  LOCKSTEP_ASSIGN(description, GameDescription::parse(table->description, "description"));
+  if (!description.info.has_goal) description.info.has_goal = game->table_.status != nullptr;
+  if (description.media) {
+    absl::StatusOr<Media> found = find_media(*description.media, media);
+    LOCKSTEP_TRY(at_place(description.game, found.status()));
+    game->media_ = *std::move(found);
+  }
+  return game;
+}
+
+bool CompiledGame::has_scenario(const std::string& scenario) const {
+  const std::vector<std::string>& names = description_.scenarios;
+  return std::find(names.begin(), names.end(), scenario) != names.end() ||
+         (description_.takes_scenario_files && is_scenario_file(scenario));
+}
+
+absl::StatusOr<std::shared_ptr<const Model>> CompiledGame::load(const std::string& scenario) const {
+  const std::vector<std::string>& names = description_.scenarios;
+  if (scenario.empty()) {
+    return names.empty() ? bad_input("name a scenario file with --scenario") : load(names[0]);
+  }
+  if (!has_scenario(scenario)) {
+    return bad_input(
+        cat("unknown scenario '", excerpt(scenario, 100), "'", suggestion(scenario, names)));
+  }
+  if (std::find(names.begin(), names.end(), scenario) == names.end()) {
+    LOCKSTEP_ASSIGN(const std::string text, read_text(scenario));
+    return load_model(scenario, text);
+  }
+  const std::lock_guard lock(mutex_);
+  std::shared_ptr<const Model>& model = described_models_[scenario];
+  if (model == nullptr) {
+    LOCKSTEP_ASSIGN(model, load_model(scenario, std::nullopt));
+  }
+  return model;
+}
+
+absl::StatusOr<std::shared_ptr<const Model>> CompiledGame::load_model(
+    const std::string& scenario, const std::optional<std::string>& text) const {
+  std::shared_ptr<Model> model(new Model);
+  model->game_ = table_;
+  model->description_ = description_;
+  std::string said;
+  const lockstep_text_sink sink = sink_into(said);
+  if (table_.load != nullptr) {
+    lockstep_scenario source{scenario.c_str(), text ? text->c_str() : nullptr,
+                             text ? text->size() : 0, nullptr, 0};
+    if (media_) {
+      source.media = reinterpret_cast<const std::uint8_t*>(media_->bytes.data());
+      source.media_size = media_->bytes.size();
+    }
+    model->model_ = table_.load(&source, &sink);
+    if (model->model_ == nullptr) {
+      return bad_input(said.starts_with(scenario) ? said : cat(scenario, ": ", said));
+    }
+    said.clear();
+  }
+  if (table_.describe != nullptr) table_.describe(model->model_, &sink);
+  if (!said.empty()) {
+    LOCKSTEP_TRY(model->description_.apply_scenario(said, cat("description of ", scenario)));
+  }
+  if (model->description_.refinements > 0 && table_.coarse_key == nullptr) {
+    return bad_input("the description has \"refinements\", but the game has no coarse_key");
+  }
+  model->scenario_identity_ =
+      sha256(cat(description_.game, "\n", table_.packed_size, "\n", table_.key_size, "\n",
+                 media_ ? media_->hash.hex() : "", "\n", text.value_or(scenario)));
+  model->identity_ = sha256(cat(model->scenario_identity_.hex(), table_.description, said));
+  return model;
+}
+
+}  // namespace lockstep

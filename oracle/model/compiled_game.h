@@ -1,0 +1,51 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "base/status.h"
+#include "oracle/model/game_description.h"
+#include "oracle/model/model.h"
+
+namespace lockstep {
+
+/// A built-in game or a plug-in, with its media found. Threads may share it.
+class CompiledGame {
+ public:
+  static absl::StatusOr<std::shared_ptr<const CompiledGame>> open(const lockstep_game* table,
+                                                                  const std::string& media);
+  /// The library stays loaded for the life of the process.
+  static absl::StatusOr<std::shared_ptr<const CompiledGame>> open_plugin(const std::string& path,
+                                                                         const std::string& media);
+
+  [[nodiscard]] const GameDescription& description() const { return description_; }
+  [[nodiscard]] const std::optional<Media>& media() const { return media_; }
+  /// The file that holds the game's code. Its hash tells one build from another.
+  [[nodiscard]] const std::string& code_path() const { return code_path_; }
+
+  /// Whether a scenario may have content or stages of its own.
+  [[nodiscard]] bool describes_scenarios() const { return table_.describe != nullptr; }
+  /// Whether `scenario` is a described one, or a path that this game would read.
+  [[nodiscard]] bool has_scenario(const std::string& scenario) const;
+  /// An empty name means the first scenario.
+  [[nodiscard]] absl::StatusOr<std::shared_ptr<const Model>> load(
+      const std::string& scenario) const;
+
+ private:
+  absl::StatusOr<std::shared_ptr<const Model>> load_model(
+      const std::string& scenario, const std::optional<std::string>& text) const;
+  static absl::StatusOr<std::shared_ptr<const CompiledGame>> open_table(
+      const lockstep_game* table, const std::string& code_path, const std::string& media);
+
+  lockstep_game table_{};
+  GameDescription description_;
+  std::optional<Media> media_;
+  std::string code_path_;
+  mutable std::mutex mutex_;
+  mutable std::map<std::string, std::shared_ptr<const Model>> described_models_;
+};
+
+}  // namespace lockstep

@@ -1,0 +1,11 @@
+oracle_sources += custom_target(
+  input: files(
+    'action_text.cc',
+    'compiled_game.cc',
+    'game_description.cc',
+    'model.cc',
+    'model_adapter.cc',
+    'model_save.cc',
+  ),
+  kwargs: unit,
+)

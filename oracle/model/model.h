@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/status.h"
+#include "canonical/sha256.h"
+#include "oracle/model/game_description.h"
+#include "sim/frame.h"
+
+namespace lockstep {
+
+/// One state of a Model, opaque outside the game. Copying it copies the state.
+class ModelState {
+ public:
+  ModelState() = default;
+  explicit ModelState(std::size_t size) { clear(size); }
+  /// Makes it `size` zero bytes.
+  void clear(std::size_t size) { blocks_.assign(size / sizeof(Block) + 1, Block{}); }
+  [[nodiscard]] void* data() { return blocks_.data(); }
+  [[nodiscard]] const void* data() const { return blocks_.data(); }
+
+ private:
+  struct alignas(std::max_align_t) Block {
+    std::byte bytes[alignof(std::max_align_t)];
+  };
+  std::vector<Block> blocks_;
+};
+
+/// A compiled game with one scenario loaded: the plug-in interface with its optional parts filled
+/// in. It is immutable, and threads may share it. This is the fast way in, with no text per step.
+class Model {
+ public:
+  Model(const Model&) = delete;
+  ~Model();
+
+  /// With this scenario's content, stages and invariants.
+  [[nodiscard]] const GameDescription& description() const { return description_; }
+  [[nodiscard]] std::size_t packed_size() const { return game_.packed_size; }
+  /// The leading packed bytes that decide a state's future.
+  [[nodiscard]] std::size_t key_size() const { return game_.key_size; }
+  [[nodiscard]] std::size_t max_actions() const { return game_.max_actions; }
+  /// Covers the game's name, the packed sizes, the scenario's name or file, and the media.
+  [[nodiscard]] const Digest& scenario_identity() const { return scenario_identity_; }
+  /// Covers all that and the description.
+  [[nodiscard]] const Digest& identity() const { return identity_; }
+
+  [[nodiscard]] ModelState reset(std::uint64_t seed) const;
+  [[nodiscard]] GameStatus status(const ModelState& state) const;
+  /// The actions, held in `room`; none once the game is over.
+  std::span<const Action> legal(const ModelState& state, std::vector<Action>& room,
+                                int refinement = LOCKSTEP_EXACT) const;
+  /// A bit for each command that has a legal action.
+  [[nodiscard]] std::uint64_t legal_commands(const ModelState& state,
+                                             std::vector<Action>& room) const;
+  /// Runs a whole command with its hold. Returns the ticks that it took; 0 if it is refused.
+  Tick execute(ModelState& state, const Action& action,
+               const lockstep_event_sink* events = nullptr) const;
+
+  /// Replaces `out` with the canonical JSON. Fails if a plug-in writes something else than a state.
+  absl::Status values(const ModelState& state, std::string& out, bool with_hidden = false) const;
+  void pack(const ModelState& state, std::uint8_t* packed) const;
+  /// `state` may be default-constructed.
+  [[nodiscard]] bool unpack(const std::uint8_t* packed, ModelState& state) const;
+
+  /// Each fills `words` with one bit for each content id, or each invariant, of the description.
+  void reached(const ModelState& state, std::vector<std::uint64_t>& words) const;
+  void broken(const ModelState& state, std::vector<std::uint64_t>& words) const;
+
+  /// Only if the description has refinements.
+  [[nodiscard]] std::uint64_t coarse_key(const ModelState& state, int refinement) const;
+  /// As lockstep_game::expand.
+  std::size_t expand(const std::uint8_t* parents, std::size_t count, int refinement,
+                     lockstep_successors& out) const;
+
+ private:
+  friend class CompiledGame;
+  Model() = default;
+
+  lockstep_game game_{};
+  void* model_ = nullptr;
+  GameDescription description_;
+  Digest scenario_identity_;
+  Digest identity_;
+};
+
+}  // namespace lockstep

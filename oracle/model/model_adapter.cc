@@ -1,0 +1,237 @@
+#include "oracle/model/model_adapter.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/cat.h"
+#include "base/text_map.h"
+#include "oracle/local_adapter.h"
+#include "oracle/model/model_save.h"
+
+namespace lockstep {
+namespace {
+
+// The JSON for a set of names given as bits. It seldom changes from one step to the next.
+class NameSetCache {
+ public:
+  void use(std::vector<std::string> names) {
+    names_ = std::move(names);
+    words_.clear();
+    json_ = "[]";
+  }
+
+  const std::string& json(std::span<const std::uint64_t> words) {
+    // With a predicate this is a loop over a word or two, not a call to memcmp.
+    const bool is_same =
+        std::equal(words.begin(), words.end(), words_.begin(), words_.end(), std::equal_to<>());
+    return is_same ? json_ : rebuilt(words);
+  }
+
+ private:
+  [[gnu::noinline]] const std::string& rebuilt(std::span<const std::uint64_t> words) {
+    words_.assign(words.begin(), words.end());
+    std::vector<std::string> chosen;
+    for (std::size_t bit = 0; bit < names_.size(); ++bit) {
+      if ((words[bit / 64] >> (bit % 64) & 1) != 0) chosen.push_back(names_[bit]);
+    }
+    return json_ = name_set_json(std::move(chosen));
+  }
+
+  std::vector<std::string> names_;
+  std::vector<std::uint64_t> words_;
+  std::string json_;
+};
+
+class ModelAdapter final : public LocalAdapter {
+ public:
+  explicit ModelAdapter(std::shared_ptr<const CompiledGame> game) : game_(std::move(game)) {}
+
+  absl::StatusOr<Hello> handshake() override {
+    const GameDescription& game = game_->description();
+    Hello hello{.engine = "lockstep",
+                .build = game.build,
+                .game = game.game,
+                .capabilities = {"reset", "step", "snapshot", "legal", "save", "restore", "drop",
+                                 "portable_save", "describe"},
+                .scenarios = game.scenarios,
+                .unkeyed = game.unkeyed,
+                .content = game.info.content,
+                .stages = game.info.stages,
+                .whole_state = game.hidden.empty()};
+    if (game_->media())
+      hello.provenance = cat(R"({"media":)", game_->media()->provenance_json(), "}");
+    if (game_->describes_scenarios()) LOCKSTEP_TRY(add_scenario_content(hello));
+    return hello;
+  }
+
+  absl::StatusOr<std::vector<Command>> legal() override {
+    LOCKSTEP_TRY(require_reset());
+    std::vector<Command> commands;
+    for (const Action& action : model_->legal(state_, room_)) {
+      const std::string_view bytes(reinterpret_cast<const char*>(&action), sizeof action);
+      const auto known = commands_.find(bytes);
+      commands.push_back(
+          known != commands_.end()
+              ? known->second
+              : remember(commands_, std::string(bytes), model_->description().command_for(action)));
+    }
+    return commands;
+  }
+
+  absl::StatusOr<std::string> save() override {
+    LOCKSTEP_TRY(require_reset());
+    return encode_save(*model_, state_, tick());
+  }
+
+  absl::Status drop(const std::string& /*state*/) override { return absl::OkStatus(); }
+
+  absl::StatusOr<ScenarioInfo> describe() override {
+    LOCKSTEP_TRY(require_reset());
+    return model_->description().info;
+  }
+
+ private:
+  static constexpr std::size_t kMaxRemembered = 1 << 14;
+
+  struct KnownCommand {
+    Command command;
+    Action action;
+  };
+
+  template <class Value>
+  static const Value& remember(TextMap<Value>& cache, const std::string& key, Value value) {
+    if (cache.size() >= kMaxRemembered) cache.clear();
+    return cache.insert_or_assign(key, std::move(value)).first->second;
+  }
+
+  // A hello speaks for all scenarios at once.
+  absl::Status add_scenario_content(Hello& hello) const {
+    for (const std::string& scenario : hello.scenarios) {
+      LOCKSTEP_ASSIGN(const std::shared_ptr<const Model> model, game_->load(scenario));
+      const ScenarioInfo& info = model->description().info;
+      if (hello.stages.empty()) hello.stages = info.stages;
+      for (const std::string& id : info.content) {
+        if (std::count(hello.content.begin(), hello.content.end(), id) == 0) {
+          hello.content.push_back(id);
+        }
+      }
+    }
+    return absl::OkStatus();
+  }
+
+  void use_model(std::shared_ptr<const Model> model) {
+    model_ = std::move(model);
+    const GameDescription& game = model_->description();
+    std::vector<std::string> command_names(game.commands.size());
+    std::transform(game.commands.begin(), game.commands.end(), command_names.begin(),
+                   [](const Signature& command) { return command.name; });
+    legal_names_.use(std::move(command_names));
+    reached_names_.use(game.info.content);
+    broken_names_.use(game.info.invariants);
+    actions_.clear();
+    last_at_.fill({});
+    commands_.clear();
+  }
+
+  absl::Status on_reset(const Start& start, Reply& reply) override {
+    absl::StatusOr<std::shared_ptr<const Model>> model = game_->load(start.scenario);
+    if (!model.ok()) {
+      reply.refuse(refusal::kUnknownScenario, message_of(model.status()));
+      return absl::OkStatus();
+    }
+    if (*model != model_) use_model(*std::move(model));
+    state_ = model_->reset(start.seed);
+    return fill(0, reply);
+  }
+
+  const Action* action_for(const Command& command, Reply& refused) {
+    // A caller that keeps its commands passes the same few addresses, which spares hashing them.
+    const auto place = reinterpret_cast<std::uintptr_t>(&command) / alignof(std::max_align_t);
+    std::shared_ptr<const KnownCommand>& last = last_at_[place % last_at_.size()];
+    if (last && last->command == command) return &last->action;
+    const auto known = actions_.find(command.args);
+    if (known != actions_.end() && known->second->command.name == command.name) {
+      return &(last = known->second)->action;
+    }
+    const std::optional<Action> action = model_->description().action_for(command, refused);
+    if (!action) return nullptr;
+    last = std::make_shared<const KnownCommand>(KnownCommand{command, *action});
+    return &remember(actions_, command.args, last)->action;
+  }
+
+  absl::Status on_step(const Command& command, Reply& reply) override {
+    const Action* action = action_for(command, reply);
+    if (action == nullptr) return absl::OkStatus();
+    struct Log {
+      const GameDescription& game;
+      std::string& json;
+    } log{model_->description(), reply.events};
+    const lockstep_event_sink sink{&log, [](void* context, const Event* event) {
+                                     const Log& to = *static_cast<Log*>(context);
+                                     to.json += to.json.empty() ? '[' : ',';
+                                     to.game.append_event(*event, to.json);
+                                   }};
+    const Tick ticks = model_->execute(state_, *action, &sink);
+    if (ticks == 0) {
+      reply.refuse(refusal::kIllegalCommand,
+                   cat(command.name, " ", command.args, " is not legal now"));
+      return absl::OkStatus();
+    }
+    if (!log.game.events.empty()) reply.events += reply.events.empty() ? "[]" : "]";
+    return fill(tick() + ticks, reply);
+  }
+
+  absl::Status on_snapshot(Reply& reply) override { return fill(tick(), reply); }
+
+  absl::Status on_restore(const std::string& text, Reply& reply) override {
+    absl::StatusOr<ModelSave> saved = decode_save(*model_, text);
+    if (!saved.ok()) {
+      reply.refuse(refusal::kBadRequest, message_of(saved.status()));
+      return absl::OkStatus();
+    }
+    state_ = std::move(saved->state);
+    return fill(saved->tick, reply);
+  }
+
+  absl::Status fill(Tick now, Reply& reply) {
+    reply.tick = now;
+    LOCKSTEP_TRY(model_->values(state_, reply.values));
+    reply.status = model_->status(state_);
+    const std::uint64_t commands = model_->legal_commands(state_, room_);
+    reply.legal = legal_names_.json({&commands, 1});
+    const ScenarioInfo& info = model_->description().info;
+    if (!info.content.empty()) {
+      model_->reached(state_, words_);
+      reply.reached = reached_names_.json(words_);
+    }
+    if (!info.invariants.empty()) {
+      model_->broken(state_, words_);
+      if (const std::string& broken = broken_names_.json(words_); broken.size() > 2) {
+        reply.broken = broken;
+      }
+    }
+    // Last, once the bytes just written have left the store buffer.
+    reply.hash = sha256(reply.values);
+    return absl::OkStatus();
+  }
+
+  std::shared_ptr<const CompiledGame> game_;
+  std::shared_ptr<const Model> model_;
+  ModelState state_;
+  std::vector<Action> room_;
+  std::vector<std::uint64_t> words_;
+  NameSetCache legal_names_;
+  NameSetCache reached_names_;
+  NameSetCache broken_names_;
+  std::array<std::shared_ptr<const KnownCommand>, 2039> last_at_;  // A prime, to spread addresses.
+  TextMap<std::shared_ptr<const KnownCommand>> actions_;           // By the command's arguments.
+  TextMap<Command> commands_;                                      // By the action's bytes.
+};
+
+}  // namespace
+
+std::unique_ptr<OracleAdapter> make_model_adapter(std::shared_ptr<const CompiledGame> game) {
+  return std::make_unique<ModelAdapter>(std::move(game));
+}
+
+}  // namespace lockstep

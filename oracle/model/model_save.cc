@@ -1,0 +1,52 @@
+#include "oracle/model/model_save.h"
+
+#include <charconv>
+
+#include "base/cat.h"
+#include "base/text.h"
+
+namespace lockstep {
+namespace {
+
+constexpr std::string_view kSaveFormat = "lockstep-save-1";
+
+std::string short_hex(const Digest& digest) { return digest.hex().substr(0, 16); }
+
+std::string_view take_part(std::string_view& text) {
+  const std::string_view part = text.substr(0, text.find('.'));
+  text.remove_prefix(std::min(part.size() + 1, text.size()));
+  return part;
+}
+
+}  // namespace
+
+std::string encode_save(const Model& model, const ModelState& state, Tick tick) {
+  std::string packed(model.packed_size(), '\0');
+  model.pack(state, reinterpret_cast<std::uint8_t*>(packed.data()));
+  const std::string body = cat(kSaveFormat, ".", short_hex(model.scenario_identity()), ".", tick,
+                               ".", to_hex(packed), ".");
+  return body + short_hex(sha256(body));
+}
+
+absl::StatusOr<ModelSave> decode_save(const Model& model, std::string_view text) {
+  std::string_view rest = text;
+  if (take_part(rest) != kSaveFormat) return bad_input(cat("not a save in format ", kSaveFormat));
+  const std::string_view scenario = take_part(rest);
+  const std::string_view tick = take_part(rest);
+  const std::optional<std::string> packed = from_hex(take_part(rest));
+  if (!packed || rest != short_hex(sha256(text.substr(0, text.size() - rest.size())))) {
+    return bad_input("the save is damaged: its checksum is wrong");
+  }
+  if (scenario != short_hex(model.scenario_identity())) {
+    return bad_input("the save is from another game, scenario or original");
+  }
+  ModelSave save;
+  if (std::from_chars(tick.data(), tick.data() + tick.size(), save.tick).ec != std::errc() ||
+      packed->size() != model.packed_size() ||
+      !model.unpack(reinterpret_cast<const std::uint8_t*>(packed->data()), save.state)) {
+    return bad_input("the save holds no state of this game");
+  }
+  return save;
+}
+
+}  // namespace lockstep

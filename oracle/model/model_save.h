@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "base/status.h"
+#include "oracle/model/model.h"
+
+// A model's save: "lockstep-save-1.SCENARIO.TICK.PACKED.CHECKSUM", the same on every machine.
+namespace lockstep {
+
+struct ModelSave {
+  ModelState state;
+  Tick tick = 0;
+};
+
+[[nodiscard]] std::string encode_save(const Model& model, const ModelState& state, Tick tick);
+
+/// Refuses a damaged save, and one from another game, scenario or original.
+absl::StatusOr<ModelSave> decode_save(const Model& model, std::string_view text);
+
+}  // namespace lockstep

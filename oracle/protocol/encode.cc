@@ -1,0 +1,166 @@
+#include "oracle/protocol/encode.h"
+
+#include "base/cat.h"
+#include "base/json_writer.h"
+#include "canonical/field.h"
+#include "oracle/protocol/command_file.h"
+
+namespace lockstep {
+namespace {
+
+// Room for a message's keys, numbers and hash.
+constexpr std::size_t kFixedPartSize = 256;
+
+char* write_number(std::uint64_t number, char* out) {
+  return Field<std::uint64_t>::write<false>(number, out);
+}
+
+// Gives `put` an accepted reply's line, piece by piece.
+[[gnu::always_inline]] inline void spell_reply(const Reply& reply, const ReplyKeys& keys,
+                                               auto put) {
+  const auto member = [&put](bool wanted, std::string_view label, const std::string& json)
+      __attribute__((always_inline)) {
+    if (!wanted || json.empty()) return;
+    put(label);
+    put(json);
+  };
+  char text[Digest::kHexSize];
+  put(R"({"ok":true,"tick":)");
+  put({text, write_number(reply.tick, text)});
+  if (keys.hash && reply.hash) {
+    reply.hash->write_hex(text);
+    put(R"(,"state_hash":")");
+    put({text, sizeof text});
+    put("\"");
+  }
+  member(keys.values, R"(,"values":)", reply.values);
+  member(keys.events, R"(,"events":)", reply.events);
+  if (keys.status && reply.status) {
+    put(R"(,"status":")");
+    put(name_of(*reply.status));
+    put("\"");
+  }
+  member(keys.scene, R"(,"scene":)", reply.scene);
+  member(keys.legal, R"(,"legal":)", reply.legal);
+  member(keys.reached, R"(,"reached":)", reply.reached);
+  member(keys.broken, R"(,"broken":)", reply.broken);
+  put("}");
+}
+
+void write_list(JsonWriter& json, std::string_view key, const std::vector<std::string>& list) {
+  if (!list.empty()) json.field(key, list);
+}
+
+void write_stages(JsonWriter& json, const std::vector<Stage>& stages) {
+  if (stages.empty()) return;
+  json.key("stages").begin_array();
+  for (const Stage& stage : stages) {
+    json.begin_object().field("name", stage.name).field("goal", stage.goal).end_object();
+  }
+  json.end_array();
+}
+
+}  // namespace
+
+ReplyKeys ReplyKeys::of(const Reply& reply) {
+  return {reply.hash.has_value(),   !reply.values.empty(), !reply.events.empty(),
+          reply.status.has_value(), !reply.scene.empty(),  !reply.legal.empty(),
+          !reply.reached.empty(),   !reply.broken.empty()};
+}
+
+std::string_view name_of(Request::Op op) {
+  constexpr std::string_view kNames[] = {"hello",    "reset",      "step",    "snapshot",
+                                         "legal",    "save",       "restore", "drop",
+                                         "describe", "screenshot", "unknown"};
+  return kNames[static_cast<std::size_t>(op)];
+}
+
+std::string encode_request(Request::Op op, std::string_view state) {
+  JsonWriter json;
+  json.begin_object().field("op", name_of(op));
+  if (op == Request::Op::hello)
+    json.field("protocol", kProtocolVersion).field("client", "lockstep");
+  if (op == Request::Op::restore || op == Request::Op::drop) json.field("state", state);
+  return json.end_object().take();
+}
+
+std::string encode_reset(const Start& start, std::string_view extra) {
+  JsonWriter json;
+  json.begin_object().field("op", "reset");
+  if (!start.scenario.empty()) json.field("scenario", start.scenario);
+  return cat(json.field("seed", start.seed).text(), extra, "}");
+}
+
+void append_step(std::uint64_t sequence, Tick tick, const Command& command, std::string& out) {
+  const std::size_t start = out.size();
+  out.resize(start + kFixedPartSize + max_json_string_size(command.name.size()) +
+             command.args.size());
+  char* at = write_number(sequence, write_literal(R"({"op":"step","sequence":)", &out[start]));
+  at = write_number(tick, write_literal(R"(,"tick":)", at));
+  at = write_json_string(command.name, write_literal(R"(,"command":)", at));
+  at = write_literal(command.args, write_literal(R"(,"args":)", at));
+  *at++ = '}';
+  out.resize(static_cast<std::size_t>(at - out.data()));
+}
+
+void append_reply(const Reply& reply, const ReplyKeys& keys, std::string& out) {
+  if (!reply.ok()) {
+    JsonWriter json;
+    json.begin_object().field("ok", false).field("error", reply.error);
+    out += json.field("message", reply.message).end_object().text();
+    return;
+  }
+  const std::size_t start = out.size();
+  out.resize(start + kFixedPartSize + reply.values.size() + reply.events.size() +
+             reply.scene.size() + reply.legal.size() + reply.reached.size() + reply.broken.size());
+  char* at = &out[start];
+  spell_reply(reply, keys, [&at](std::string_view piece) { at = write_literal(piece, at); });
+  out.resize(static_cast<std::size_t>(at - out.data()));
+}
+
+bool is_spelled_as(const Reply& reply, const ReplyKeys& keys, std::string_view line) {
+  bool same = reply.ok();
+  spell_reply(
+      reply, keys, [&](std::string_view piece) __attribute__((always_inline)) {
+        same = same && line.size() >= piece.size() &&
+               std::memcmp(line.data(), piece.data(), piece.size()) == 0;
+        if (same) line.remove_prefix(piece.size());
+      });
+  return same && line.empty();
+}
+
+std::string encode_hello(const Hello& hello) {
+  JsonWriter json;
+  json.begin_object().field("ok", true).field("engine", hello.engine).field("build", hello.build);
+  json.field("capabilities", hello.capabilities);
+  if (!hello.game.empty()) json.field("game", hello.game);
+  write_list(json, "scenarios", hello.scenarios);
+  write_list(json, "volatile", hello.volatile_fields);
+  write_list(json, "unkeyed", hello.unkeyed);
+  write_list(json, "content", hello.content);
+  write_stages(json, hello.stages);
+  if (!hello.whole_state) json.field("whole_state", false);
+  if (hello.has_goal) json.field("has_goal", *hello.has_goal);
+  if (!hello.provenance.empty()) json.key("provenance").raw(hello.provenance);
+  return json.end_object().take();
+}
+
+std::string encode_legal(std::span<const Command> commands) {
+  JsonWriter json;
+  json.begin_object().field("ok", true).key("commands").begin_array();
+  for (const Command& command : commands) json.raw(command_json(command));
+  return json.end_array().end_object().take();
+}
+
+std::string encode_description(const ScenarioInfo& info) {
+  JsonWriter json;
+  json.begin_object().field("ok", true).field("content", info.content);
+  write_list(json, "objectives", info.objectives);
+  write_stages(json, info.stages);
+  write_list(json, "invariants", info.invariants);
+  if (info.has_goal) json.field("has_goal", *info.has_goal);
+  if (!info.picture.empty()) json.key("picture").raw(info.picture);
+  return json.end_object().take();
+}
+
+}  // namespace lockstep

@@ -1,0 +1,1 @@
+oracle_sources += custom_target(input: files('remote_adapter.cc'), kwargs: unit)

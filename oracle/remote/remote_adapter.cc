@@ -1,0 +1,187 @@
+#include "oracle/remote/remote_adapter.h"
+
+#include "absl/strings/escaping.h"
+#include "base/cat.h"
+#include "base/line_reader.h"
+#include "base/text.h"
+#include "oracle/protocol/decode.h"
+#include "oracle/protocol/encode.h"
+
+namespace lockstep {
+namespace {
+
+class RemoteAdapter final : public OracleAdapter {
+ public:
+  RemoteAdapter(std::unique_ptr<Channel> channel, std::chrono::milliseconds timeout)
+      : channel_(std::move(channel)),
+        timeout_(timeout),
+        lines_("reply", [this](std::span<char> buffer) { return receive(buffer); }) {}
+
+  absl::StatusOr<Hello> handshake() override {
+    LOCKSTEP_ASSIGN(const JsonDocument reply, ask_for_document(Op::hello));
+    Hello hello = decode_hello(reply.root());
+    LOCKSTEP_TRY(conforms(reply.status()));
+    LOCKSTEP_ASSIGN(volatile_, PointerSet::parse(hello.volatile_fields));
+    return hello;
+  }
+
+  absl::Status reset(const Start& start, Reply& reply) override {
+    request_ = encode_reset(start);
+    return ask_for_reply(Op::reset, reply);
+  }
+
+  absl::Status execute(std::uint64_t sequence, Tick tick, const Command& command,
+                       Reply& reply) override {
+    request_.clear();
+    append_step(sequence, tick, command, request_);
+    return ask_for_reply(Op::step, reply);
+  }
+
+  absl::Status snapshot(Reply& reply) override {
+    request_ = encode_request(Op::snapshot);
+    return ask_for_reply(Op::snapshot, reply);
+  }
+
+  absl::Status restore(const std::string& state, Reply& reply) override {
+    request_ = encode_request(Op::restore, state);
+    return ask_for_reply(Op::restore, reply);
+  }
+
+  absl::StatusOr<std::vector<Command>> legal() override {
+    LOCKSTEP_TRY(ask_for_acceptance(Op::legal));
+    std::vector<Command> commands = decode_legal(message_);
+    LOCKSTEP_TRY(message_conforms());
+    return commands;
+  }
+
+  absl::StatusOr<std::string> save() override {
+    LOCKSTEP_TRY(ask_for_acceptance(Op::save));
+    std::string state(message_.string("state"));
+    LOCKSTEP_TRY(message_conforms());
+    return state;
+  }
+
+  absl::Status drop(const std::string& state) override {
+    return ask_for_acceptance(Op::drop, state);
+  }
+
+  absl::StatusOr<ScenarioInfo> describe() override {
+    LOCKSTEP_ASSIGN(const JsonDocument reply, ask_for_document(Op::describe));
+    ScenarioInfo info;
+    decode_scenario_info(reply.root(), info);
+    LOCKSTEP_TRY(conforms(reply.status()));
+    return info;
+  }
+
+  absl::StatusOr<std::string> screenshot() override {
+    LOCKSTEP_TRY(ask_for_acceptance(Op::screenshot));
+    std::string png;
+    if (!absl::Base64Unescape(std::string(message_.string("png")), &png)) {
+      message_.fail("png", "expected base64");
+    }
+    LOCKSTEP_TRY(message_conforms());
+    return png;
+  }
+
+  bool replace_volatile(const PointerSet& fields) override {
+    volatile_ = fields;
+    hashes_other_fields_ = true;
+    return true;
+  }
+
+  absl::Status close() override {
+    channel_->finish(deadline_in(std::min<std::chrono::milliseconds>(timeout_, kGracePeriod)));
+    return absl::OkStatus();
+  }
+
+ private:
+  using Op = Request::Op;
+  static constexpr std::chrono::seconds kGracePeriod{2};
+
+  absl::StatusOr<std::size_t> receive(std::span<char> buffer) {
+    // A peer that prints blank lines without end never makes a read wait.
+    if (reads_++ > 0 && poll_time_ms(deadline_) == 0) return runtime_failure("timed out");
+    return channel_->read(buffer, deadline_);
+  }
+
+  // Sends request_, and parses the answer into message_.
+  absl::Status ask(Op op) {
+    op_ = op;
+    request_ += '\n';
+    deadline_ = deadline_in(timeout_);
+    reads_ = 0;
+    // If the peer has gone, what it wrote first says more than the failed write does.
+    const absl::Status sent = channel_->write(request_, deadline_);
+    if (!lines_.next(line_)) {
+      const absl::Status& cause = sent.ok() || poll_time_ms(deadline_) > 0 ? lines_.status() : sent;
+      std::string reason = cause.ok() ? "it closed its output" : message_of(cause);
+      if (poll_time_ms(deadline_) == 0) {
+        reason += cat(" after ", static_cast<double>(timeout_.count()) / 1000, " s (--timeout)");
+      }
+      return channel_->failure(cat("no reply to '", name_of(op), "': ", reason));
+    }
+    if (op == Op::hello && line_.starts_with("\xEF\xBB\xBF")) line_.remove_prefix(3);
+    message_.parse(line_);
+    return absl::OkStatus();
+  }
+
+  absl::Status conforms(const absl::Status& decoding) {
+    if (decoding.ok()) return decoding;
+    return channel_->failure(cat("its reply to '", name_of(op_),
+                                 "' breaks the protocol: ", message_of(decoding),
+                                 "\nit wrote: ", excerpt(line_, 200), "\nthe runtime was stopped"));
+  }
+
+  absl::Status message_conforms() {
+    return conforms(message_.status(lines_.name(), lines_.line_number()));
+  }
+
+  absl::Status ask_for_reply(Op op, Reply& reply) {
+    LOCKSTEP_TRY(ask(op));
+    decode_reply(message_, volatile_, reply);
+    if (hashes_other_fields_ && !reply.values.empty()) reply.hash.reset();
+    return message_conforms();
+  }
+
+  absl::Status ask_for_acceptance(Op op, std::string_view state = {}) {
+    request_ = encode_request(op, state);
+    LOCKSTEP_TRY(ask(op));
+    Reply refused;
+    const bool accepted = decode_acceptance(message_, refused);
+    LOCKSTEP_TRY(message_conforms());
+    if (accepted) return absl::OkStatus();
+    const std::string reason =
+        cat("it refused '", name_of(op),
+            "': ", printable(refused.message.empty() ? refused.error : refused.message, true));
+    if (refused.error == refusal::kUnsupported) return absl::UnimplementedError(reason);
+    return bad_input(reason);
+  }
+
+  absl::StatusOr<JsonDocument> ask_for_document(Op op) {
+    LOCKSTEP_TRY(ask_for_acceptance(op));
+    auto document = JsonDocument::parse(line_, lines_.name(), lines_.line_number());
+    LOCKSTEP_TRY(conforms(document.status()));
+    return document;
+  }
+
+  std::unique_ptr<Channel> channel_;
+  std::chrono::milliseconds timeout_;
+  LineReader lines_;
+  Deadline deadline_;
+  unsigned reads_ = 0;
+  Op op_ = Op::hello;
+  std::string request_;
+  std::string_view line_;
+  JsonMessage message_;
+  PointerSet volatile_;
+  bool hashes_other_fields_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<OracleAdapter> make_remote_adapter(std::unique_ptr<Channel> channel,
+                                                   std::chrono::milliseconds timeout) {
+  return std::make_unique<RemoteAdapter>(std::move(channel), timeout);
+}
+
+}  // namespace lockstep

@@ -1,0 +1,73 @@
+#include <memory>
+#include <random>
+
+#include "base/cat.h"
+#include "oracle/protocol/command_file.h"
+#include "replay/recorder.h"
+
+namespace lockstep {
+namespace {
+
+class RandomCommands {
+ public:
+  RandomCommands(std::uint64_t count, std::uint64_t seed, std::vector<Command> alphabet)
+      : left_(count), generator_(seed), alphabet_(std::move(alphabet)) {}
+
+  absl::StatusOr<std::optional<Command>> operator()(Session& session) {
+    const bool was_refused = !candidates_.empty() && !session.reply().ok();
+    if (was_refused && !alphabet_.empty()) {
+      candidates_.erase(candidates_.begin() + static_cast<std::ptrdiff_t>(chosen_));
+    } else if (left_ == 0 || session.reply().is_over()) {
+      return std::nullopt;
+    } else {
+      --left_;
+      LOCKSTEP_ASSIGN(candidates_, list_candidates(session));
+    }
+    if (candidates_.empty()) return std::nullopt;
+    // The standard fixes this generator's output, but not what its distributions make of it.
+    chosen_ = generator_() % candidates_.size();
+    return candidates_[chosen_];
+  }
+
+ private:
+  absl::StatusOr<std::vector<Command>> list_candidates(Session& session) const {
+    if (!alphabet_.empty()) return alphabet_;
+    if (session.hello().can("legal")) return session.legal();
+    return bad_input(
+        cat(session.name(), ": it has no 'legal' request; list its commands with --alphabet FILE"));
+  }
+
+  std::uint64_t left_;
+  std::mt19937_64 generator_;
+  std::vector<Command> alphabet_;
+  std::vector<Command> candidates_;
+  std::size_t chosen_ = 0;
+};
+
+}  // namespace
+
+CommandSource listed_commands(std::span<const Command> commands) {
+  return [commands](Session&) mutable -> absl::StatusOr<std::optional<Command>> {
+    if (commands.empty()) return std::nullopt;
+    return std::exchange(commands, commands.subspan(1)).front();
+  };
+}
+
+absl::StatusOr<CommandSource> commands_in_file(const std::string& path) {
+  LOCKSTEP_ASSIGN(LineReader opened, LineReader::open(path));
+  return [lines = std::make_shared<LineReader>(std::move(opened)),
+          is_first = true](Session&) mutable -> absl::StatusOr<std::optional<Command>> {
+    LOCKSTEP_ASSIGN(std::optional<Command> command, read_command(*lines));
+    if (std::exchange(is_first, false) && !command) {
+      return bad_input(lines->place() + ": the file holds no command");
+    }
+    return command;
+  };
+}
+
+CommandSource random_commands(std::uint64_t count, std::uint64_t seed,
+                              std::vector<Command> alphabet) {
+  return RandomCommands(count, seed, std::move(alphabet));
+}
+
+}  // namespace lockstep

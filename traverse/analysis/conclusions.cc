@@ -1,0 +1,181 @@
+#include "traverse/analysis/conclusions.h"
+
+#include <algorithm>
+#include <numeric>
+#include <tuple>
+
+#include "base/cat.h"
+
+namespace lockstep {
+namespace {
+
+bool belongs_to(const std::string& id, const Stage& stage) {
+  return id == stage.goal || id.starts_with(stage.name + "/");
+}
+
+bool has_a_stage(const std::string& id, const ScenarioInfo& info) {
+  return std::ranges::any_of(info.stages,
+                             [&](const Stage& stage) { return belongs_to(id, stage); });
+}
+
+class Concluder {
+ public:
+  Concluder(const Subject& subject, const Venture& venture, const SearchResult& result,
+            TraversalReport& report)
+      : subject_(subject),
+        info_(subject.info),
+        venture_(venture),
+        result_(result),
+        report_(report) {}
+
+  void add_counts() {
+    const auto sum = [](const std::vector<std::uint64_t>& counts) {
+      return std::accumulate(counts.begin(), counts.end(), std::uint64_t{0});
+    };
+    report_.states = sum(result_.states_by_depth);
+    report_.states_by_depth = result_.states_by_depth;
+    report_.depth = std::max<std::size_t>(result_.states_by_depth.size(), 1) - 1;
+    report_.transitions = result_.transitions;
+    report_.wins = sum(result_.wins_by_depth);
+    report_.has_goal =
+        venture_.goal || info_.has_goal.value_or(report_.wins > 0 || result_.saw_loss);
+    if (!venture_.goal && !info_.has_goal && report_.wins == 0) {
+      report_.notes.push_back(
+          cat("No win was seen, and the hello has no \"has_goal\"; the game was taken to have ",
+              report_.has_goal ? "one, since it can be lost." : "none, since it never ends."));
+    }
+    if (const Sighting* const win = first(kWinMark)) {
+      report_.shortest_win = win->depth;
+      add_witness("win", *win);
+    }
+  }
+
+  void add_completeness() {
+    if (result_.hidden_state) {
+      report_.incomplete_because = "hidden_state";
+      add_witness("hidden-state:first", result_.hidden_state->first);
+      add_witness("hidden-state:second", result_.hidden_state->second);
+    } else if (!result_.cut.empty()) {
+      report_.incomplete_because = result_.cut;
+    } else if (report_.refinement) {
+      report_.incomplete_because = "coarse";
+    } else {
+      report_.incomplete_because = subject_.blind_spot;
+    }
+    report_.complete = result_.exhausted && !report_.incomplete_because;
+  }
+
+  void add_content(std::optional<std::size_t> stage, CampaignRecord& campaign) {
+    for (std::uint32_t mark = 0; mark < info_.content.size(); ++mark) {
+      const Sighting* const sighting = first(mark);
+      if (sighting == nullptr || !campaign.reached.insert(mark).second) continue;
+      const std::string& id = info_.content[mark];
+      report_.reached.push_back({id, sighting->depth});
+      if (mark != venture_.goal) add_witness("content:" + id, *sighting);
+    }
+    campaign.all_complete = campaign.all_complete && report_.complete;
+    if (report_.complete) report_.unreached.emplace();
+    for (const std::uint32_t mark : content_in_scope(info_, stage)) {
+      if (campaign.reached.contains(mark)) continue;
+      const std::string& id = info_.content[mark];
+      const bool proved = report_.complete && (campaign.all_complete || has_a_stage(id, info_));
+      (proved ? *report_.unreached : report_.not_seen).push_back(id);
+    }
+  }
+
+  void add_breaches() {
+    for (std::size_t index = 0; index < info_.invariants.size(); ++index) {
+      if (const Sighting* const sighting = first(invariant_mark(info_, index))) {
+        report_.broken.push_back({info_.invariants[index], sighting->depth});
+        add_witness("invariant:" + info_.invariants[index], *sighting);
+      }
+    }
+  }
+
+  // States that were merged by mistake would make any trap a guess.
+  void add_traps() {
+    if (!result_.traps || result_.hidden_state || subject_.blind_spot) return;
+    const Traps& traps = *result_.traps;
+    if (report_.complete) {
+      report_.softlocks = traps.softlocks;
+      report_.stuck = traps.stuck;
+    } else {
+      report_.proved_softlocks = traps.softlocks;
+    }
+    add_witness("softlock", traps.nearest_softlock);
+    add_witness("stuck", traps.nearest_stuck);
+    for (const auto& [encoded, tally] : traps.crossings) {
+      report_.crossings.push_back(
+          {*decode<Command>(encoded), tally.transitions, tally.into_stuck, tally.source.depth + 1});
+    }
+    std::ranges::sort(report_.crossings, {}, [](const Crossing& crossing) {
+      return std::tie(crossing.depth, crossing.command.name, crossing.command.args);
+    });
+    for (const Crossing& crossing : report_.crossings) {
+      auto path = traps.crossings.at(encode(crossing.command)).source.path;
+      if (!path) continue;
+      path->push_back(crossing.command);
+      add_witness(crossing.name(), *path);
+    }
+  }
+
+ private:
+  [[nodiscard]] const Sighting* first(std::uint32_t mark) const {
+    const auto found = result_.first.find(mark);
+    return found == result_.first.end() ? nullptr : &found->second;
+  }
+
+  void add_witness(const std::string& name, const Sighting& sighting) {
+    if (sighting.path) add_witness(name, *sighting.path);
+  }
+
+  void add_witness(const std::string& name, const std::vector<Command>& path) {
+    std::vector<Command> commands = venture_.prefix;
+    commands.insert(commands.end(), path.begin(), path.end());
+    if (!commands.empty()) report_.witnesses.push_back({name, std::move(commands), ""});
+  }
+
+  const Subject& subject_;
+  const ScenarioInfo& info_;
+  const Venture& venture_;
+  const SearchResult& result_;
+  TraversalReport& report_;
+};
+
+}  // namespace
+
+std::vector<std::uint32_t> content_in_scope(const ScenarioInfo& info,
+                                            std::optional<std::size_t> stage) {
+  std::vector<std::uint32_t> marks;
+  for (std::uint32_t mark = 0; mark < info.content.size(); ++mark) {
+    const std::string& id = info.content[mark];
+    if (!stage || belongs_to(id, info.stages[*stage]) ||
+        (*stage + 1 == info.stages.size() && !has_a_stage(id, info))) {
+      marks.push_back(mark);
+    }
+  }
+  return marks;
+}
+
+TraversalReport conclude(const Subject& subject, const Venture& venture,
+                         std::optional<std::size_t> stage, int refinement,
+                         const SearchResult& result, CampaignRecord& campaign) {
+  TraversalReport report;
+  report.scenario = subject.start.scenario;
+  report.seed = subject.start.seed;
+  if (stage) report.stage = subject.info.stages[*stage].name;
+  if (refinement != LOCKSTEP_EXACT) report.refinement = refinement;
+  report.key = report.refinement ? "coarse" : subject.key;
+  report.objectives = subject.info.objectives;
+  report.notes = subject.notes;
+
+  Concluder concluder(subject, venture, result, report);
+  concluder.add_counts();
+  concluder.add_completeness();
+  concluder.add_content(stage, campaign);
+  concluder.add_breaches();
+  concluder.add_traps();
+  return report;
+}
+
+}  // namespace lockstep

@@ -1,0 +1,10 @@
+traverse_sources += custom_target(
+  input: files(
+    'back_edges.cc',
+    'conclusions.cc',
+    'outcomes.cc',
+    'paths.cc',
+    'softlocks.cc',
+  ),
+  kwargs: unit,
+)

@@ -1,0 +1,137 @@
+#include "traverse/analysis/paths.h"
+
+#include <algorithm>
+#include <bitset>
+#include <compare>
+
+namespace lockstep {
+namespace {
+
+struct ParentLink {
+  std::uint32_t shard = kShards;
+  std::string record;
+  std::uint32_t choice = 0;
+
+  auto operator<=>(const ParentLink&) const = default;
+  void fields(auto& archive) { archive(shard, record, choice); }
+};
+
+struct ParentLinks {
+  std::map<std::string, ParentLink> by_child;
+
+  void merge(const ParentLinks& other) {
+    for (const auto& [child, link] : other.by_child)
+      by_child[child] = std::min(by_child[child], link);
+  }
+  void fields(auto& archive) { archive(by_child); }
+};
+
+// Finds the parents of some states in the level above them. A child must match in every byte, not
+// only by key, so that a path through a coarse search is one that can really be played.
+class ParentFinder {
+ public:
+  explicit ParentFinder(StateGraph& graph) : graph_(graph) {}
+
+  void want(const std::string& child) {
+    links_.by_child[child];
+    filter_.set(filter_bit(as_bytes(child + std::string(kRecordPadding, '\0'))));
+  }
+
+  absl::StatusOr<ParentLinks> search(std::size_t depth, bool level_has_wins) {
+    LOCKSTEP_TRY(graph_.walk(depth, [&](const StateGraph::Batch& batch) {
+      if (batch.slice.shard > last_useful_shard_) return absl::OkStatus();
+      return graph_.expand(batch, graph_.running_in(batch, level_has_wins),
+                           [&](const Space::Successors& successors, const std::uint32_t* origins) {
+                             sift(batch, successors, origins);
+                           });
+    }));
+    return graph_.crew.merged(std::move(links_));
+  }
+
+ private:
+  static constexpr std::size_t kFilterBits = 1 << 16;
+
+  [[nodiscard]] std::size_t filter_bit(const std::uint8_t* record) const {
+    return graph_.layout.hash(record) % kFilterBits;
+  }
+
+  void sift(const StateGraph::Batch& batch, const Space::Successors& successors,
+            const std::uint32_t* origins) {
+    const std::size_t size = graph_.layout.size();
+    for (std::size_t at = 0; at < successors.count; ++at) {
+      const std::uint8_t* const child = successors.records + at * size;
+      if (!filter_[filter_bit(child)]) continue;
+      const auto wanted = links_.by_child.find(std::string(as_text(child, size)));
+      if (wanted == links_.by_child.end()) continue;
+      const std::uint8_t* const parent = batch.records + origins[successors.parents[at]] * size;
+      offer(wanted->second,
+            {batch.slice.shard, std::string(as_text(parent, size)), successors.choices[at]});
+    }
+  }
+
+  void offer(ParentLink& best, const ParentLink& link) {
+    const std::lock_guard lock(mutex_);
+    if (link >= best) return;
+    best = link;
+    std::uint32_t last = 0;
+    for (const auto& [child, other] : links_.by_child) last = std::max(last, other.shard);
+    last_useful_shard_ = last;
+  }
+
+  StateGraph& graph_;
+  ParentLinks links_;
+  std::bitset<kFilterBits> filter_;
+  std::mutex mutex_;
+  std::atomic<std::uint32_t> last_useful_shard_ = kShards;
+};
+
+// A path that grows from its end towards the entry.
+struct Trail {
+  Sighting* sighting;
+  std::string head;
+  std::vector<Command> reversed;
+};
+
+absl::Status step_back(StateGraph& graph, const SearchResult& result, std::size_t depth,
+                       std::span<Trail> trails) {
+  ParentFinder finder(graph);
+  for (const Trail& trail : trails) {
+    if (trail.sighting->depth >= depth) finder.want(trail.head);
+  }
+  LOCKSTEP_ASSIGN(const ParentLinks links,
+                  finder.search(depth - 1, result.wins_by_depth[depth - 1] > 0));
+  for (Trail& trail : trails) {
+    if (trail.sighting->depth < depth) continue;
+    const ParentLink& link = links.by_child.at(trail.head);
+    if (link.shard == kShards) return unsteady_game();
+    trail.reversed.push_back(
+        graph.space.command_for(graph.space.action_of(0, as_bytes(link.record), link.choice)));
+    trail.head = link.record;
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status trace_paths(StateGraph& graph, const SearchResult& result,
+                         std::span<Sighting* const> sightings) {
+  std::vector<Trail> trails;
+  std::size_t deepest = 0;
+  for (Sighting* const sighting : sightings) {
+    trails.push_back({sighting, sighting->record, {}});
+    deepest = std::max<std::size_t>(deepest, sighting->depth);
+  }
+  for (std::size_t depth = deepest; depth > 0; --depth) {
+    LOCKSTEP_TRY(step_back(graph, result, depth, trails));
+  }
+  for (Trail& trail : trails) {
+    std::ranges::reverse(trail.reversed);
+    const absl::StatusOr<bool> real = graph.space.confirm(trail.reversed, trail.sighting->record);
+    LOCKSTEP_ASSIGN(const bool doubted,
+                    graph.crew.cluster.any(real.status(), !real.value_or(true)));
+    if (!doubted) trail.sighting->path = std::move(trail.reversed);
+  }
+  return graph.share_news();
+}
+
+}  // namespace lockstep

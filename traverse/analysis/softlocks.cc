@@ -1,0 +1,152 @@
+#include "traverse/analysis/softlocks.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "traverse/analysis/outcomes.h"
+#include "traverse/store/state_table.h"
+
+namespace lockstep {
+namespace {
+
+struct ActionBytes {
+  std::size_t operator()(const Action& action) const {
+    return hash_bytes({reinterpret_cast<const char*>(&action), sizeof action});
+  }
+  bool operator()(const Action& a, const Action& b) const {
+    return a.hold == b.hold && same_action(a, b);
+  }
+};
+
+struct alignas(64) TrapTally {
+  Traps traps;
+  std::unordered_map<Action, CrossingTally, ActionBytes, ActionBytes> crossings;
+};
+
+// A query is a successor's key, then the record and the choice that it came from.
+class TrapCensus {
+ public:
+  TrapCensus(StateGraph& graph, const SearchResult& result, ShardArrays& fates)
+      : graph_(graph),
+        result_(result),
+        fates_(fates),
+        query_size_(graph.layout.key_size() + graph.layout.size() + sizeof(std::uint32_t)),
+        tallies_(graph.crew.pool.workers()) {}
+
+  absl::StatusOr<Traps> run() {
+    LOCKSTEP_ASSIGN(const bool any_trap, graph_.crew.cluster.any(absl::OkStatus(), owns_a_trap()));
+    if (!any_trap) return Traps{};
+    LOCKSTEP_ASSIGN(Mail queries, Mail::create(graph_.crew, query_size_));
+    LevelBelow below(graph_.levels);
+    const StateStore::Located take = [this](auto... located) { count_crossings(located...); };
+    for (depth_ = graph_.levels.count(); depth_-- > 0;) {
+      const auto visit = [&](const StateGraph::Batch& batch) {
+        count_traps(batch);
+        return ask(batch, queries.outbox(batch.worker));
+      };
+      LOCKSTEP_TRY(graph_.walk(depth_, visit, &queries,
+                               [&] { return graph_.store->locate(queries, below, take); }));
+      below.rise_above(graph_.levels.at(depth_));
+    }
+    return total();
+  }
+
+ private:
+  static bool can_win(std::uint8_t bits) { return (bits & fate::kCanWin) != 0; }
+  static bool is_stuck(std::uint8_t bits) { return (bits & fate::kEnds) == 0; }
+
+  bool owns_a_trap() {
+    for (unsigned shard = 0; shard < kShards; ++shard) {
+      const std::uint8_t* const fates = fates_.use(0, shard);
+      if (!std::all_of(fates, fates + graph_.levels.sizes()[shard], can_win)) return true;
+    }
+    return false;
+  }
+
+  const std::uint8_t* fates_of(const StateGraph::Batch& batch) {
+    return fates_.use(batch.worker, batch.slice.shard) + batch.slice.begin;
+  }
+
+  void count_traps(const StateGraph::Batch& batch) {
+    Traps& traps = tallies_[batch.worker].traps;
+    const std::uint8_t* const fates = fates_of(batch);
+    const std::size_t size = graph_.layout.size();
+    for (std::size_t at = 0; at < batch.slice.count; ++at) {
+      if (can_win(fates[at])) continue;
+      const std::string_view record = as_text(batch.records + at * size, size);
+      ++traps.softlocks;
+      traps.nearest_softlock.offer(depth_, record);
+      if (!is_stuck(fates[at])) continue;
+      ++traps.stuck;
+      traps.nearest_stuck.offer(depth_, record);
+    }
+  }
+
+  absl::Status ask(const StateGraph::Batch& batch, Spool& outbox) {
+    if (!result_.exhausted && depth_ + 1 == graph_.levels.count()) return absl::OkStatus();
+    const std::uint8_t* const fates = fates_of(batch);
+    const StateGraph::Keep running = graph_.running_in(batch, result_.wins_by_depth[depth_] > 0);
+    const auto keep = [&](std::uint32_t at) {
+      return can_win(fates[at]) && (!running || running(at));
+    };
+    const RecordLayout layout = graph_.layout;
+    const auto post = [&](const Space::Successors& successors, const std::uint32_t* origins) {
+      for (std::size_t at = 0; at < successors.count; ++at) {
+        if (successors.statuses[at] != LOCKSTEP_RUNNING) continue;
+        const std::uint8_t* const key = successors.records + at * layout.size();
+        std::uint8_t* const query = outbox.append(layout.shard_of(key));
+        std::uint8_t* const source = query + layout.key_size();
+        copy_padded(query, key, layout.key_size());
+        copy_padded(source, batch.records + origins[successors.parents[at]] * layout.size(),
+                    layout.size());
+        std::memcpy(source + layout.size(), &successors.choices[at], sizeof(std::uint32_t));
+      }
+    };
+    return graph_.expand(batch, keep, post);
+  }
+
+  void count_crossings(unsigned worker, unsigned shard, Messages queries,
+                       const std::uint32_t* positions) {
+    const std::uint8_t* const fates = fates_.use(worker, shard);
+    const RecordLayout& layout = graph_.layout;
+    for (std::size_t at = 0; at < queries.count; ++at) {
+      if (positions[at] == StateTable::kAbsent || can_win(fates[positions[at]])) continue;
+      const std::uint8_t* const source = queries.data + at * query_size_ + layout.key_size();
+      std::uint32_t choice = 0;
+      std::memcpy(&choice, source + layout.size(), sizeof choice);
+      CrossingTally& tally =
+          tallies_[worker].crossings[graph_.space.action_of(worker, source, choice)];
+      ++tally.transitions;
+      tally.into_stuck += is_stuck(fates[positions[at]]);
+      tally.source.offer(depth_, as_text(source, layout.size()));
+    }
+  }
+
+  Traps total() {
+    Traps traps;
+    for (const TrapTally& tally : tallies_) {
+      traps.merge(tally.traps);
+      for (const auto& [action, crossing] : tally.crossings) {
+        traps.crossings[encode(graph_.space.command_for(action))].merge(crossing);
+      }
+    }
+    return graph_.crew.merged(std::move(traps));
+  }
+
+  StateGraph& graph_;
+  const SearchResult& result_;
+  ShardArrays& fates_;
+  std::size_t query_size_;
+  std::size_t depth_ = 0;
+  std::vector<TrapTally> tallies_;
+};
+
+}  // namespace
+
+absl::StatusOr<Traps> find_traps(StateGraph& graph, const SearchResult& result) {
+  ShardArrays fates;
+  LOCKSTEP_TRY(find_fates(graph, result, fates));
+  return TrapCensus(graph, result, fates).run();
+}
+
+}  // namespace lockstep

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "traverse/search/context.h"
+#include "traverse/store/message_buffer.h"
+
+namespace lockstep {
+
+/// Fixed-size messages from any worker to the rank that owns a shard. They arrive in no particular
+/// order, so nothing that a search reports may depend on one. Post, deliver, read, then clear.
+class Mail {
+ public:
+  /// Collective.
+  static absl::StatusOr<Mail> create(Crew& crew, std::size_t message_size);
+
+  [[nodiscard]] std::size_t message_size() const { return message_size_; }
+  [[nodiscard]] Spool& outbox(unsigned worker) { return *spools_[worker]; }
+
+  /// Collective.
+  absl::Status deliver();
+  /// Whether this rank has neither posted nor received anything.
+  [[nodiscard]] bool empty() const;
+  [[nodiscard]] std::uint64_t count(unsigned shard) const;
+  /// Runs `work` in parallel on this rank's shards that have messages.
+  absl::Status for_each_shard(
+      const std::function<absl::Status(unsigned worker, unsigned shard)>& work) const;
+  /// Passes all the shard's messages to `take`, some at a time.
+  absl::Status read(unsigned shard, const std::function<absl::Status(Messages)>& take) const;
+  void clear();
+
+ private:
+  struct Shipment;
+
+  Mail(Crew& crew, std::size_t message_size) : crew_(&crew), message_size_(message_size) {}
+  absl::Status add_spools();
+  [[nodiscard]] absl::Status status() const;
+  absl::StatusOr<std::string> pack(Shipment& shipment, std::vector<std::uint8_t>& room) const;
+  void unpack(std::string_view parcel);
+
+  Crew* crew_;
+  std::size_t message_size_;
+  std::vector<std::unique_ptr<Spool>> spools_;  // One a worker, then one for other ranks' messages.
+};
+
+}  // namespace lockstep

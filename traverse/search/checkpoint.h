@@ -1,0 +1,60 @@
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "traverse/search/checkpoint_manifest.h"
+#include "traverse/search/state_graph.h"
+
+namespace lockstep {
+
+struct CheckpointOptions {
+  std::string folder;  ///< Empty for no checkpoints. All ranks must see it.
+  /// What a checkpoint must share with the search that resumes it, by name.
+  std::map<std::string, std::string> settings;
+  std::chrono::milliseconds interval = std::chrono::minutes(5);
+};
+
+/// A checkpoint is a manifest that vouches for the start of each state file. Those only grow, so
+/// saving writes just what is new, and the checkpoint before stays valid. All calls are collective.
+class Checkpoints {
+ public:
+  Checkpoints(StateGraph& graph, StateFiles& files, const CheckpointOptions& options);
+  ~Checkpoints();
+
+  /// Restores the graph's levels and the space from the newest sound checkpoint, if there is one.
+  absl::StatusOr<SearchResult> resume();
+  /// A finished result replaces the state files.
+  absl::Status save(const SearchResult& result);
+  absl::Status save_if_due(const SearchResult& result);
+
+ private:
+  class RunningChecksum;
+
+  absl::StatusOr<CheckpointManifest> newest_sound();
+  absl::StatusOr<CheckpointManifest> read_sound(const std::string& path);
+  absl::Status restore(const CheckpointManifest& manifest);
+  absl::Status replay_journal();
+  absl::Status append_to_journal(std::string_view news);
+  absl::StatusOr<DataFile*> file(std::uint32_t number);
+  absl::Status flush_own_part(CheckpointManifest& manifest);
+  absl::Status publish(const CheckpointManifest& manifest);
+
+  StateGraph& graph_;
+  Cluster& cluster_;
+  StateFiles& files_;
+  const CheckpointOptions& options_;
+  std::string newest_path_;
+  std::string previous_path_;
+  std::string journal_path_;
+  DataFile journal_;
+  std::uint64_t journal_size_ = 0;
+  std::vector<RunningChecksum> checksums_;
+  std::string saved_mark_;  // Tells whether anything has happened since the last save.
+  Crew::Clock::time_point last_save_ = Crew::Clock::now();
+};
+
+}  // namespace lockstep

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "traverse/search/search_result.h"
+#include "traverse/search/state_graph.h"
+
+namespace lockstep {
+
+/// Collective. Adds the next level, or the entry, to the graph and the result; or finds that there
+/// is none. After an error the finished levels and the counts are as they were. `mail` takes
+/// records.
+absl::Status build_level(StateGraph& graph, Mail& mail, SearchResult& result);
+
+}  // namespace lockstep

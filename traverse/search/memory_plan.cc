@@ -1,0 +1,73 @@
+#include "traverse/search/memory_plan.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "base/cat.h"
+#include "base/os/file.h"
+#include "traverse/store/record_layout.h"
+
+namespace lockstep {
+namespace {
+
+constexpr std::uint64_t kMebibyte = std::uint64_t{1} << 20;
+
+std::uint64_t page_bytes() { return static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE)); }
+
+// The lowest limit on this process's control group or any above it, as containers and Slurm set.
+std::uint64_t group_limit(std::uint64_t limit) {
+  const std::string groups = read_file("/proc/self/cgroup").value_or("");
+  const std::size_t start = groups.find("0::/");
+  if (start == std::string::npos) return limit;
+  std::string group = groups.substr(start + 3, groups.find('\n', start) - start - 3) + "/";
+  while (!group.empty()) {
+    group.resize(group.rfind('/'));
+    const std::string text = read_file(cat("/sys/fs/cgroup", group, "/memory.max")).value_or("");
+    const std::uint64_t bytes = std::strtoull(text.c_str(), nullptr, 10);
+    if (bytes > 0) limit = std::min(limit, bytes);
+  }
+  return limit;
+}
+
+std::uint64_t default_cap(unsigned ranks_on_this_machine) {
+  const auto physical = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * page_bytes();
+  return group_limit(physical) / 5 * 4 / ranks_on_this_machine;
+}
+
+}  // namespace
+
+std::uint64_t resident_bytes() {
+  const std::string pages = read_file("/proc/self/statm").value_or("0 0");
+  return std::strtoull(pages.c_str() + pages.find(' '), nullptr, 10) * page_bytes();
+}
+
+absl::StatusOr<MemoryPlan> plan_memory(const MemoryNeeds& needs) {
+  const std::uint64_t cap =
+      needs.cap_bytes != 0 ? needs.cap_bytes : default_cap(needs.ranks_on_this_machine);
+  // Code that has not run yet, reports, and MPI's own buffers.
+  const std::uint64_t fixed = resident_bytes() + (needs.ranks > 1 ? 12 : 4) * kMebibyte;
+  // A stack, read buffers, a batch of successors, and the smallest spools.
+  const std::uint64_t per_worker =
+      kMebibyte / 2 + (needs.record_size + 64) * (2 * needs.max_actions + 16 * kShards);
+  const std::uint64_t least = fixed + per_worker + 4 * kMebibyte;
+  if (cap < least) {
+    return bad_input(cat("--memory is too low: this search needs ", least / kMebibyte + 2, "M"));
+  }
+
+  MemoryPlan plan;
+  plan.workers = static_cast<unsigned>(
+      std::clamp<std::uint64_t>((cap - fixed) / 2 / per_worker, 1, needs.threads));
+  std::uint64_t rest = cap - fixed - plan.workers * per_worker;
+  if (needs.is_external) {
+    plan.graph_bytes = rest / 4 * 3;
+    rest -= plan.graph_bytes;
+  }
+  plan.table_bytes = rest / 100 * 60;
+  plan.mail_bytes = std::min(rest / 100 * 7, 1024 * kMebibyte);
+  plan.array_bytes = rest / 100 * 6;
+  return plan;
+}
+
+}  // namespace lockstep

@@ -1,0 +1,13 @@
+traverse_sources += custom_target(
+  input: files(
+    'checkpoint.cc',
+    'checkpoint_manifest.cc',
+    'context.cc',
+    'level_builder.cc',
+    'memory_plan.cc',
+    'search.cc',
+    'state_graph.cc',
+    'thread_pool.cc',
+  ),
+  kwargs: unit,
+)

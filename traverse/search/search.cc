@@ -1,0 +1,169 @@
+#include "traverse/search/search.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/cat.h"
+#include "base/text.h"
+#include "traverse/analysis/paths.h"
+#include "traverse/analysis/softlocks.h"
+#include "traverse/search/level_builder.h"
+
+namespace lockstep {
+namespace {
+
+class Search {
+ public:
+  Search(Crew& crew, Space& space, const SearchOptions& options)
+      : crew_(crew),
+        options_(options),
+        files_(crew.disk, options.checkpoints.folder, space.layout().size()),
+        graph_(crew, space),
+        checkpoints_(graph_, files_, options.checkpoints) {}
+
+  absl::StatusOr<SearchResult> run() {
+    LOCKSTEP_ASSIGN(result_, checkpoints_.resume());
+    if (result_.finished) return std::move(result_);
+    LOCKSTEP_TRY(open_store());
+
+    const absl::Status grown = note_cut(grow());
+    if (!grown.ok() || !result_.cut.empty() || analysis_is_due()) {
+      const absl::Status saved = save();
+      LOCKSTEP_TRY(grown);
+      LOCKSTEP_TRY(saved);
+    }
+    if (result_.exhausted) {
+      LOCKSTEP_TRY(
+          crew_.cluster.agree(crew_.cluster.leads() ? graph_.space.audit() : absl::OkStatus()));
+    }
+    if (analysis_is_due()) LOCKSTEP_TRY(note_cut(analyse()));
+    if (options_.trace_paths) LOCKSTEP_TRY(note_cut(trace_all_paths()));
+    for (const std::string& seen : crew_.cluster.gather(encode(graph_.space.hidden_state()))) {
+      if (!result_.hidden_state) result_.hidden_state = *decode<std::optional<HiddenState>>(seen);
+    }
+    result_.finished = result_.cut.empty();
+    if (result_.finished) LOCKSTEP_TRY(checkpoints_.save(result_));
+    return std::move(result_);
+  }
+
+ private:
+  absl::Status note_cut(const absl::Status& status) {
+    if (!absl::IsCancelled(status)) return status;
+    if (result_.cut.empty() || status.message() == cut::kInterrupted)
+      result_.cut = message_of(status);
+    return absl::OkStatus();
+  }
+
+  absl::Status adopt(absl::StatusOr<std::unique_ptr<StateStore>> store) {
+    LOCKSTEP_TRY(crew_.cluster.agree(store.status()));
+    graph_.store = *std::move(store);
+    return absl::OkStatus();
+  }
+
+  [[nodiscard]] StateStore::Parts parts() { return {crew_, graph_.layout, graph_.levels, files_}; }
+
+  absl::Status open_store() {
+    const absl::Status opened = adopt(StateStore::in_memory(parts()));
+    return absl::IsResourceExhausted(opened) ? move_to_disk() : opened;
+  }
+
+  absl::Status move_to_disk() {
+    crew_.on_note(cat("memory is full: going on from disk, in ", crew_.disk.folder));
+    if (graph_.store) LOCKSTEP_TRY(crew_.cluster.agree(graph_.store->write_out()));
+    graph_.store.reset();
+    return adopt(StateStore::on_disk(parts()));
+  }
+
+  absl::Status grow() {
+    const Crew::Clock::time_point began = Crew::Clock::now();
+    const std::uint64_t resumed = std::accumulate(result_.states_by_depth.begin(),
+                                                  result_.states_by_depth.end(), std::uint64_t{0});
+    crew_.progress.phase = "searching";
+    crew_.progress.states = resumed;
+    LOCKSTEP_ASSIGN(Mail mail, Mail::create(crew_, graph_.layout.size()));
+    while (!result_.exhausted && !has_all_wanted()) {
+      const std::size_t levels = graph_.levels.count();
+      if (levels > 0) LOCKSTEP_TRY(check_limits());
+      const absl::Status built = build_level(graph_, mail, result_);
+      if (absl::IsResourceExhausted(built)) {
+        mail.clear();
+        LOCKSTEP_TRY(move_to_disk());
+        continue;
+      }
+      LOCKSTEP_TRY(built);
+      if (graph_.levels.count() > levels) crew_.progress.states += result_.states_by_depth.back();
+      const std::chrono::duration<double> spent = Crew::Clock::now() - began;
+      crew_.progress.states_per_second = static_cast<std::uint64_t>(
+          static_cast<double>(crew_.progress.states - resumed) / (spent.count() + 1e-6));
+      LOCKSTEP_TRY(checkpoints_.save_if_due(result_));
+    }
+    return absl::OkStatus();
+  }
+
+  [[nodiscard]] bool has_all_wanted() const {
+    return options_.wanted && graph_.levels.count() > 0 &&
+           std::ranges::all_of(*options_.wanted,
+                               [this](std::uint32_t mark) { return result_.first.contains(mark); });
+  }
+
+  [[nodiscard]] absl::Status check_limits() const {
+    if (options_.max_depth && graph_.levels.count() > *options_.max_depth) {
+      return absl::CancelledError(cut::kMaxDepth);
+    }
+    if (options_.max_states && crew_.progress.states >= *options_.max_states) {
+      return absl::CancelledError(cut::kMaxStates);
+    }
+    return absl::OkStatus();
+  }
+
+  // What an external runtime has shown of an unfinished level is kept too.
+  absl::Status save() {
+    if (!graph_.store) return absl::OkStatus();
+    LOCKSTEP_TRY(graph_.share_news());
+    return checkpoints_.save(result_);
+  }
+
+  [[nodiscard]] bool analysis_is_due() const {
+    using enum SearchOptions::Softlocks;
+    return options_.softlocks == analyse ||
+           (options_.softlocks == if_it_ends &&
+            (result_.first.contains(kWinMark) || result_.saw_loss));
+  }
+
+  absl::Status analyse() {
+    if (result_.cut == cut::kMaxTime) crew_.deadline = Crew::Clock::now() + options_.grace;
+    crew_.progress.phase = "finding softlocks";
+    LOCKSTEP_ASSIGN(result_.traps, find_traps(graph_, result_));
+    return absl::OkStatus();
+  }
+
+  absl::Status trace_all_paths() {
+    crew_.deadline = Crew::Clock::time_point::max();
+    crew_.progress.phase = "tracing witnesses";
+    std::vector<Sighting*> sightings;
+    sightings.reserve(result_.first.size());
+    for (auto& [mark, sighting] : result_.first) sightings.push_back(&sighting);
+    if (result_.traps) {
+      sightings.push_back(&result_.traps->nearest_softlock);
+      sightings.push_back(&result_.traps->nearest_stuck);
+      for (auto& [command, tally] : result_.traps->crossings) sightings.push_back(&tally.source);
+    }
+    std::erase_if(sightings, [](const Sighting* sighting) { return !sighting->seen(); });
+    return trace_paths(graph_, result_, sightings);
+  }
+
+  Crew& crew_;
+  const SearchOptions& options_;
+  StateFiles files_;
+  StateGraph graph_;
+  Checkpoints checkpoints_;
+  SearchResult result_;
+};
+
+}  // namespace
+
+absl::StatusOr<SearchResult> search(Crew& crew, Space& space, const SearchOptions& options) {
+  return Search(crew, space, options).run();
+}
+
+}  // namespace lockstep

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "traverse/search/checkpoint.h"
+#include "traverse/search/context.h"
+#include "traverse/search/search_result.h"
+#include "traverse/space/space.h"
+
+namespace lockstep {
+
+struct SearchOptions {
+  std::optional<std::uint64_t> max_states;
+  std::optional<std::uint64_t> max_depth;
+  /// If given, the search ends on the level by which all these marks have been seen.
+  std::optional<std::vector<std::uint32_t>> wanted;
+  enum class Softlocks : std::uint8_t { skip, analyse, if_it_ends } softlocks = Softlocks::analyse;
+  /// Whether to find the commands that lead to each sighting.
+  bool trace_paths = true;
+  /// How long the softlock analysis may still take after the deadline has cut the search.
+  std::chrono::milliseconds grace{1000};
+  CheckpointOptions checkpoints;
+};
+
+/// Collective. Searches breadth-first, analyses, and traces paths. Every rank gets the same result,
+/// and it does not depend on the crew or on where a checkpoint was resumed.
+absl::StatusOr<SearchResult> search(Crew& crew, Space& space, const SearchOptions& options);
+
+}  // namespace lockstep

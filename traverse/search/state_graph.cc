@@ -1,0 +1,138 @@
+#include "traverse/search/state_graph.h"
+
+#include <algorithm>
+#include <numeric>
+#include <optional>
+
+namespace lockstep {
+
+// Deals out a level in batches.
+class StateGraph::Turns {
+ public:
+  Turns(std::span<const Slice> level, std::size_t batch_size)
+      : rest_(level), batch_size_(static_cast<std::uint32_t>(batch_size)) {
+    for (const Slice& slice : level) states_left_ += slice.count;
+  }
+
+  [[nodiscard]] bool empty() const { return states_left_ == 0; }
+  [[nodiscard]] bool worth_sharing() const { return states_left_ > batch_size_; }
+
+  std::optional<Slice> take() {
+    const std::lock_guard lock(mutex_);
+    if (empty()) return std::nullopt;
+    const Slice& slice = rest_.front();
+    const Slice batch{slice.shard, slice.begin + taken_,
+                      std::min(batch_size_, slice.count - taken_)};
+    states_left_ -= batch.count;
+    taken_ += batch.count;
+    if (taken_ == slice.count) {
+      rest_ = rest_.subspan(1);
+      taken_ = 0;
+    }
+    return batch;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::span<const Slice> rest_;
+  std::uint32_t batch_size_;
+  std::uint32_t taken_ = 0;
+  std::uint64_t states_left_ = 0;
+};
+
+StateGraph::StateGraph(Crew& searchers, Space& game)
+    : crew(searchers),
+      space(game),
+      layout(game.layout()),
+      desks_(searchers.pool.workers()),
+      counting_(game.batch_size()) {
+  std::iota(counting_.begin(), counting_.end(), 0);
+}
+
+absl::Status StateGraph::walk(std::size_t depth, const Visit& visit, Mail* mail,
+                              const std::function<absl::Status()>& consume) {
+  crew.progress.depth = depth;
+  Turns turns(levels.at(depth), space.batch_size());
+  Mail* const hasty_mail = store->round_bytes() ? mail : nullptr;
+  for (bool more = true; more;) {
+    const absl::Status visited = run_round(turns, visit, hasty_mail);
+    LOCKSTEP_ASSIGN(more, crew.cluster.any(visited, !turns.empty()));
+    if (mail == nullptr || (more && hasty_mail == nullptr)) continue;
+    LOCKSTEP_TRY(mail->deliver());
+    LOCKSTEP_TRY(crew.cluster.agree(consume()));
+    mail->clear();
+  }
+  return absl::OkStatus();
+}
+
+// A round ends when the level does, when the mail is ripe, or when other ranks are due some news.
+absl::Status StateGraph::run_round(Turns& turns, const Visit& visit, Mail* hasty_mail) {
+  const Crew::Clock::time_point end = Crew::Clock::now() + std::chrono::milliseconds(500);
+  const std::size_t ripe_bytes = store->round_bytes().value_or(0) / crew.pool.workers();
+  std::atomic<bool> over = false;
+  const auto take_turn = [&](unsigned worker) -> absl::StatusOr<bool> {
+    LOCKSTEP_TRY(crew.poll(worker));
+    const std::optional<Slice> slice = turns.take();
+    if (!slice) return false;
+    LOCKSTEP_ASSIGN(const std::uint8_t* const records, store->read(*slice, desks_[worker].read));
+    LOCKSTEP_TRY(visit({worker, *slice, records}));
+    return (hasty_mail == nullptr || !hasty_mail->outbox(worker).holds(ripe_bytes)) &&
+           Crew::Clock::now() < end;
+  };
+  const auto work = [&](unsigned worker, std::size_t /*index*/) {
+    while (!over) {
+      const absl::StatusOr<bool> goes_on = take_turn(worker);
+      if (!goes_on.value_or(false)) over = true;
+      LOCKSTEP_TRY(goes_on.status());
+    }
+    return absl::OkStatus();
+  };
+  return crew.pool.run(crew.pool.workers(), turns.worth_sharing(), work);
+}
+
+absl::Status StateGraph::expand(const Batch& batch, const Keep& keep, const Take& take) {
+  const std::size_t size = layout.size();
+  const std::uint8_t* records = batch.records;
+  std::span<const std::uint32_t> origins(counting_.data(), batch.slice.count);
+  if (keep) {
+    Desk& desk = desks_[batch.worker];
+    desk.kept.resize(counting_.size() * size + kRecordPadding);
+    desk.origins.clear();
+    for (const std::uint32_t index : origins) {
+      if (!keep(index)) continue;
+      copy_padded(&desk.kept[desk.origins.size() * size], records + index * size, size);
+      desk.origins.push_back(index);
+    }
+    records = desk.kept.data();
+    origins = desk.origins;
+  }
+  while (!origins.empty()) {
+    LOCKSTEP_ASSIGN(const Space::Successors successors,
+                    space.expand(batch.worker, records, origins.size()));
+    take(successors, origins.data());
+    records += successors.parents_done * size;
+    origins = origins.subspan(successors.parents_done);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status StateGraph::share_news() {
+  if (!space.has_news()) return absl::OkStatus();
+  const std::vector<std::string> all = crew.cluster.gather(space.take_news());
+  absl::Status status;
+  for (unsigned rank = 0; rank < all.size(); ++rank) {
+    if (rank != crew.cluster.rank()) status.Update(space.learn(all[rank]));
+    if (journal) status.Update(journal(all[rank]));
+  }
+  return crew.cluster.agree(status);
+}
+
+StateGraph::Keep StateGraph::running_in(const Batch& batch, bool level_has_wins) const {
+  if (!level_has_wins) return {};
+  return [this, &batch](std::uint32_t index) {
+    const std::uint8_t* const record = batch.records + index * layout.size();
+    return space.inspect(batch.worker, record).status == GameStatus::running;
+  };
+}
+
+}  // namespace lockstep

@@ -1,0 +1,11 @@
+traverse_sources += custom_target(
+  input: files(
+    'expander.cc',
+    'external_space.cc',
+    'external_space_factory.cc',
+    'model_space.cc',
+    'model_space_factory.cc',
+    'transition_cache.cc',
+  ),
+  kwargs: unit,
+)

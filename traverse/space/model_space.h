@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "oracle/model/model.h"
+#include "traverse/space/space.h"
+
+namespace lockstep {
+
+/// The size of model_space's records: the packed state, after a key of its own if it is coarse.
+[[nodiscard]] std::size_t model_record_size(const Model& model, int refinement);
+
+/// A compiled game. `refinement` is LOCKSTEP_EXACT or a level of a coarse search.
+absl::StatusOr<std::unique_ptr<Space>> model_space(const Model& model, const Venture& venture,
+                                                   int refinement, unsigned workers);
+
+}  // namespace lockstep

@@ -1,0 +1,97 @@
+#include <algorithm>
+
+#include "base/os/workers.h"
+#include "canonical/file_hash.h"
+#include "oracle/model/compiled_game.h"
+#include "traverse/space/model_space.h"
+#include "traverse/space/space_factory.h"
+
+namespace lockstep {
+namespace {
+
+class CompiledSubject final : public Subject {
+ public:
+  CompiledSubject(std::shared_ptr<const Model> model, unsigned threads)
+      : model_(std::move(model)), threads_(threads) {}
+
+  [[nodiscard]] MemoryNeeds needs(int refinement) const override {
+    return {.threads = threads_,
+            .record_size = model_record_size(*model_, refinement),
+            .max_actions = model_->max_actions()};
+  }
+
+  absl::StatusOr<std::unique_ptr<Space>> space(Crew& crew, const Venture& venture,
+                                               int refinement) override {
+    return model_space(*model_, venture, refinement, crew.pool.workers());
+  }
+
+  [[nodiscard]] std::vector<Command> shortened(std::vector<Command> commands) const override {
+    const GameDescription& game = model_->description();
+    std::vector<Action> actions;
+    for (const Command& command : commands) {
+      Reply refused;
+      const std::optional<Action> action = game.action_for(command, refused);
+      if (!action) return commands;
+      if (!actions.empty() && same_action(actions.back(), *action) &&
+          std::int64_t{actions.back().hold} + action->hold <= longest_hold(*action)) {
+        actions.back().hold += action->hold;
+      } else {
+        actions.push_back(*action);
+      }
+    }
+    commands.clear();
+    for (const Action& action : actions) commands.push_back(game.command_for(action));
+    return commands;
+  }
+
+ private:
+  [[nodiscard]] std::int64_t longest_hold(const Action& action) const {
+    const auto& parameters = model_->description().commands[action.command].parameters;
+    const auto hold = std::ranges::find(parameters, Parameter::Type::hold, &Parameter::type);
+    return hold == parameters.end() ? 1 : hold->high;
+  }
+
+  std::shared_ptr<const Model> model_;
+  unsigned threads_;
+};
+
+// A campaign is looked for among the described scenarios unless one is named.
+absl::StatusOr<std::string> choose_scenario(const CompiledGame& game,
+                                            const TraversalOptions& options) {
+  const std::vector<std::string>& scenarios = game.description().scenarios;
+  if (!options.start.scenario.empty() || scenarios.empty()) return options.start.scenario;
+  if (options.campaign) {
+    for (const std::string& scenario : scenarios) {
+      LOCKSTEP_ASSIGN(const auto model, game.load(scenario));
+      if (!model->description().info.stages.empty()) return scenario;
+    }
+  }
+  return scenarios.front();
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Subject>> Subject::open_compiled(const CompiledGame& game,
+                                                                const TraversalOptions& options) {
+  if (!options.alphabet.empty()) {
+    return bad_input("--alphabet is for external runtimes: a model lists its own commands");
+  }
+  LOCKSTEP_ASSIGN(const std::string scenario, choose_scenario(game, options));
+  LOCKSTEP_ASSIGN(const auto model, game.load(scenario));
+  const unsigned sharers =
+      options.cluster == nullptr ? 1 : options.cluster->ranks_on_this_machine();
+  const unsigned threads =
+      options.threads != 0 ? options.threads : std::max(1U, available_processors() / sharers);
+  std::unique_ptr<Subject> subject = std::make_unique<CompiledSubject>(model, threads);
+  subject->start = {scenario, options.start.seed};
+  subject->info = model->description().info;
+  subject->refinements = model->description().refinements;
+  subject->key = "state";
+  if (!options.work_dir.empty()) {
+    LOCKSTEP_ASSIGN(const Digest code, sha256_of_file(game.code_path()));
+    subject->identity = {{"model build", code.hex()}, {"scenario data", model->identity().hex()}};
+  }
+  return subject;
+}
+
+}  // namespace lockstep

@@ -1,0 +1,28 @@
+#include "traverse/store/shard_arrays.h"
+
+#include <algorithm>
+
+namespace lockstep {
+
+absl::Status ShardArrays::allocate(Crew& crew, const std::array<std::uint64_t, kShards>& sizes) {
+  for (unsigned shard = 0; shard < kShards; ++shard) {
+    starts_[shard + 1] = starts_[shard] + (sizes[shard] + 63) / 64 * 64;
+  }
+  if (starts_.back() <= crew.plan.array_bytes) return bytes_.grow(starts_.back());
+  in_use_.resize(crew.pool.workers());
+  LOCKSTEP_TRY(file_.open(crew.disk));
+  LOCKSTEP_TRY(file_.allocate(starts_.back()));
+  return bytes_.map(file_);
+}
+
+std::uint8_t* ShardArrays::use(unsigned worker, unsigned shard, std::size_t offset,
+                               std::size_t size) {
+  offset += starts_[shard];
+  if (file_.is_open() && (in_use_[worker].offset != offset || in_use_[worker].size == 0)) {
+    if (in_use_[worker].size > 0) bytes_.evict(in_use_[worker].offset, in_use_[worker].size);
+    in_use_[worker] = {offset, std::min(size, starts_[shard + 1] - offset)};
+  }
+  return bytes_.data() + offset;
+}
+
+}  // namespace lockstep

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "traverse/search/context.h"
+#include "traverse/store/mapping.h"
+#include "traverse/store/record_layout.h"
+
+namespace lockstep {
+
+/// Zeroed bytes for each shard. If they exceed the memory plan they live in a scratch file, of
+/// which each worker keeps only the part that it last asked for resident.
+class ShardArrays {
+ public:
+  absl::Status allocate(Crew& crew, const std::array<std::uint64_t, kShards>& sizes);
+
+  /// Part of a shard's bytes; by default all. They start on an 8-byte boundary if `offset` does.
+  std::uint8_t* use(unsigned worker, unsigned shard, std::size_t offset = 0,
+                    std::size_t size = SIZE_MAX);
+
+ private:
+  struct alignas(64) Part {
+    std::size_t offset = 0;
+    std::size_t size = 0;
+  };
+
+  std::array<std::size_t, kShards + 1> starts_{};
+  DataFile file_;
+  Mapping bytes_;
+  std::vector<Part> in_use_;
+};
+
+}  // namespace lockstep

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "oracle/model/model.h"
+#include "verify/compare/moves.h"
+#include "verify/compare/random.h"
+
+namespace lockstep::guided {
+
+/// Finds ways through a compiled model at its full speed, with no text or hash for a step.
+class Scout {
+ public:
+  Scout(std::shared_ptr<const Model> model, std::uint64_t game_seed, CommandPool& pool);
+
+  /// The commands of the game's own coarse search that can be held. They tend to get somewhere.
+  [[nodiscard]] const std::vector<Move>& hints() const { return hints_; }
+
+  /// Notes the content at the end of this path as known.
+  void learn(PathView path);
+  /// Moves from the end of `base` to content that is not known, if a short coarse search has any.
+  std::optional<Path> way_to_new_content(PathView base);
+  /// Fewer and shorter moves that lead from the end of `base` to the same content and status.
+  Path straightened(PathView base, Path moves, Dice& dice);
+
+  [[nodiscard]] std::uint64_t steps_played() const { return steps_played_; }
+
+ private:
+  using Content = std::vector<std::uint64_t>;
+  struct Goal {
+    Content content;
+    GameStatus status = GameStatus::running;
+  };
+
+  const std::optional<Action>& action_for(const Command* command);
+  ModelState after(ModelState state, PathView moves);
+  bool has_new_content(const ModelState& state);
+  std::optional<Path> search(const ModelState& from, int refinement, std::uint64_t& transitions);
+  std::optional<Path> cheaper_way(ModelState state, PathView moves, const Goal& goal,
+                                  std::uint64_t max_cost);
+  void mutate(Path& moves, Dice& dice) const;
+
+  std::shared_ptr<const Model> model_;
+  ModelState start_;
+  CommandPool& pool_;
+  std::vector<Move> hints_;
+  std::unordered_map<const Command*, std::optional<Action>> actions_;
+  Content known_;
+  Content reached_;
+  std::uint64_t steps_played_ = 0;
+  std::uint64_t ticks_played_ = 0;
+};
+
+}  // namespace lockstep::guided

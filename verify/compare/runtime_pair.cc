@@ -1,0 +1,88 @@
+#include "verify/compare/runtime_pair.h"
+
+namespace lockstep::guided {
+namespace {
+
+constexpr std::uint64_t kStepsBetweenCheckpoints = 6;
+
+}  // namespace
+
+absl::StatusOr<Pair> Pair::open(const Setting& setting, bool may_restore) {
+  LOCKSTEP_ASSIGN(Player model, Player::open(setting.model, setting.start, may_restore));
+  LOCKSTEP_ASSIGN(Player oracle, Player::open(setting.oracle, setting.start, may_restore));
+  LOCKSTEP_TRY(model.session().use_volatile(oracle.session().hello().volatile_fields));
+  return Pair(std::move(model), std::move(oracle), setting);
+}
+
+bool Pair::replies_agree() {
+  const Comparison comparison =
+      compare_replies(oracle_.reply(), actual(), setting_->options.mask, {});
+  state_compared_ = comparison.state_compared;
+  // Every position that the oracle knows must be one up to which the sides agree.
+  if (comparison.divergence) oracle_.forget_position();
+  return !comparison.divergence;
+}
+
+absl::StatusOr<bool> Pair::step(const Command* command) {
+  LOCKSTEP_TRY(model_.step(command));
+  LOCKSTEP_TRY(oracle_.step(command));
+  return replies_agree();
+}
+
+Mismatch Pair::mismatch(Path path) const {
+  std::optional<std::string> alternative =
+      setting_->alternatives.explain(path, oracle_.reply(), actual(), setting_->options.mask);
+  return {std::move(path), oracle_.reply(), actual(), std::move(alternative)};
+}
+
+absl::StatusOr<std::optional<std::size_t>> Pair::begin(PathView skippable) {
+  LOCKSTEP_ASSIGN(const std::optional<std::size_t> known, oracle_.rewind(skippable));
+  if (known) {
+    LOCKSTEP_TRY(model_.go_to(skippable.first(*known)));
+    return known;
+  }
+  LOCKSTEP_TRY(model_.reset());
+  LOCKSTEP_TRY(oracle_.reset());
+  if (!replies_agree()) return std::nullopt;
+  LOCKSTEP_TRY(oracle_.mark());
+  return 0;
+}
+
+absl::StatusOr<std::optional<Mismatch>> Pair::play(PathView path, std::uint64_t skippable,
+                                                   const Observer& observer) {
+  std::size_t spared = 0;
+  for (std::uint64_t steps = 0; spared < path.size(); ++spared) {
+    steps += path[spared].hold;
+    if (steps > skippable) break;
+  }
+  LOCKSTEP_ASSIGN(const std::optional<std::size_t> done, begin(path.first(spared)));
+  if (!done) return mismatch({});
+
+  std::uint64_t steps = steps_in(path.first(*done));
+  std::uint64_t marked_at = steps;
+  for (const Move& move : path.subspan(*done)) {
+    for (std::uint32_t held = 0; held < move.hold; ++held) {
+      LOCKSTEP_ASSIGN(const bool agreed, step(move.command));
+      ++steps;
+      const bool goes_on = !observer || observer(steps, *move.command);
+      if (!agreed) {
+        Path played;
+        append_steps(played, path, steps);
+        return mismatch(std::move(played));
+      }
+      if (!goes_on) return std::nullopt;
+    }
+    if (steps >= marked_at + kStepsBetweenCheckpoints || &move == &path.back()) {
+      LOCKSTEP_TRY(oracle_.mark());
+      marked_at = steps;
+    }
+  }
+  return std::nullopt;
+}
+
+absl::Status Pair::close() {
+  LOCKSTEP_TRY(model_.session().close());
+  return oracle_.session().close();
+}
+
+}  // namespace lockstep::guided

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "verify/compare/context.h"
+#include "verify/compare/player.h"
+
+namespace lockstep::guided {
+
+/// A path whose last step, or whose reset if it is empty, is the first on which the sides differ.
+struct Mismatch {
+  Path path;
+  Reply expected;  ///< The oracle's.
+  Reply actual;
+  /// If set, this is no divergence: the oracle did as this other scenario of the model does.
+  std::optional<std::string> alternative;
+};
+
+/// The model and the oracle, moved together and compared after every step.
+class Pair {
+ public:
+  /// Hears of each step of a path, by its number from 1, once it has been compared. Returning
+  /// false ends the play.
+  using Observer = std::function<bool(std::uint64_t step, const Command& command)>;
+
+  static absl::StatusOr<Pair> open(const Setting& setting, bool may_restore);
+
+  /// Plays the path, but for what a checkpoint spares of its first `skippable` steps.
+  absl::StatusOr<std::optional<Mismatch>> play(PathView path, std::uint64_t skippable = UINT64_MAX,
+                                               const Observer& observer = {});
+  /// Whether the sides agree on this step.
+  absl::StatusOr<bool> step(const Command* command);
+  /// After a step on which they did not.
+  [[nodiscard]] Mismatch mismatch(Path path) const;
+  absl::Status close();
+
+  [[nodiscard]] Player& model() { return model_; }
+  [[nodiscard]] Player& oracle() { return oracle_; }
+  /// The model's last reply, without the oracle's volatile fields.
+  [[nodiscard]] const Reply& actual() const { return model_.reply(); }
+  /// Whether the last step compared a hash or a value.
+  [[nodiscard]] bool state_compared() const { return state_compared_; }
+
+ private:
+  Pair(Player model, Player oracle, const Setting& setting)
+      : model_(std::move(model)), oracle_(std::move(oracle)), setting_(&setting) {}
+
+  bool replies_agree();
+  // The moves that are behind both sides; nothing if they differ at the reset.
+  absl::StatusOr<std::optional<std::size_t>> begin(PathView skippable);
+
+  Player model_;
+  Player oracle_;
+  const Setting* setting_;
+  bool state_compared_ = false;
+};
+
+}  // namespace lockstep::guided

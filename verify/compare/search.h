@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "replay/judge/comparison_gaps.h"
+#include "verify/compare/runtime_pair.h"
+
+namespace lockstep::guided {
+
+struct HuntTally {
+  std::uint64_t steps = 0;
+  std::uint64_t hashed_steps = 0;
+  std::uint64_t stateless_steps = 0;  ///< Accepted by the oracle, which gave no state.
+  std::uint64_t explored_steps = 0;
+  BlindSpots blind_spots;
+  /// The first command that only one side listed, though both answered it alike.
+  std::string unlisted;
+  CoverageReport coverage;
+  std::map<std::string, std::uint64_t> alternative_steps;
+};
+
+/// Compares paths, on one thread for each pair, until the sides differ or the budget ends. Work is
+/// planned in rounds and judged in the order of the plan, so the pairs' number changes nothing.
+/// `tally` is kept up to date even if a runtime fails.
+absl::StatusOr<std::optional<Mismatch>> hunt(const Setting& setting, std::vector<Pair>& pairs,
+                                             HuntTally& tally);
+
+}  // namespace lockstep::guided
