@@ -30,10 +30,10 @@ std::string command_set_json(const std::vector<Command>& commands) {
   return cat("[", join(std::vector(sorted.begin(), sorted.end()), ","), "]");
 }
 
-class Playback {
+class TraceReplay {
  public:
-  Playback(TraceReader& reader, Session& session, bool hashes_are_ours,
-           const ReplayOptions& options, ReplayResult& result)
+  TraceReplay(TraceReader& reader, Session& session, bool hashes_are_ours,
+              const ReplayOptions& options, ReplayResult& result)
       : reader_(reader),
         session_(session),
         options_(options),
@@ -176,7 +176,7 @@ class Playback {
   }
 
   void judge(const Exchange& exchange) {
-    blind_spots_.observe(exchange.reply, session_.reply(), options_.mask);
+    gaps_.observe(exchange.reply, session_.reply(), options_.mask);
     account(exchange.request, exchange.reply,
             compare_replies(exchange.reply, session_.reply(), options_.mask, previous_.values));
   }
@@ -255,7 +255,7 @@ class Playback {
       return bad_input(
           cat(result_.trace, ": --only, --ignore or \"volatile\" leave no field to compare"));
     }
-    for (std::string& warning : blind_spots_.warnings(options_.mask)) {
+    for (std::string& warning : gaps_.warnings(options_.mask)) {
       result_.warnings.push_back(std::move(warning));
     }
     const bool has_gap =
@@ -281,7 +281,7 @@ class Playback {
   std::map<std::string, std::string> saves_;  // The runtime's state for each recorded one.
   std::set<std::string> diverged_fields_;
   ShiftDetector shift_;
-  BlindSpots blind_spots_;
+  ComparisonGaps gaps_;
   std::uint64_t steps_read_ = 0;
   std::uint64_t steps_after_ = 0;
   bool drop_shift_ = false;
@@ -299,7 +299,7 @@ absl::Status replay_rest(TraceReader& reader, const Exchange* first, const Runti
                          const ReplayOptions& options, ReplayResult& result) {
   result.runtime = runtime.spelling();
   LOCKSTEP_ASSIGN(Session session, runtime.start());
-  return Playback(reader, session, runtime.compiled() != nullptr, options, result).run(first);
+  return TraceReplay(reader, session, runtime.compiled() != nullptr, options, result).run(first);
 }
 
 }  // namespace lockstep

@@ -38,14 +38,14 @@ std::string default_scratch_folder() {
   return access("/var/tmp", W_OK) == 0 ? "/var/tmp" : "/tmp";
 }
 
-absl::Status check_request(const Subject& subject, const TraversalOptions& options) {
-  const std::string& scenario = subject.start.scenario;
-  const std::vector<Stage>& stages = subject.info.stages;
-  if (options.coarse && subject.refinements == 0) {
+absl::Status check_request(const SpaceFactory& factory, const TraversalOptions& options) {
+  const std::string& scenario = factory.start.scenario;
+  const std::vector<Stage>& stages = factory.info.stages;
+  if (options.coarse && factory.refinements == 0) {
     return bad_input(cat(scenario, ": --coarse needs a model that declares refinements"));
   }
-  if (options.coarse && !options.campaign && subject.info.content.empty() &&
-      !subject.info.has_goal.value_or(false)) {
+  if (options.coarse && !options.campaign && factory.info.content.empty() &&
+      !factory.info.has_goal.value_or(false)) {
     return bad_input(cat(scenario, ": --coarse has no goal or content to look for"));
   }
   if (!options.campaign) return absl::OkStatus();
@@ -54,28 +54,28 @@ absl::Status check_request(const Subject& subject, const TraversalOptions& optio
     return bad_input(cat(scenario, ": --stages must be from 1 to ", stages.size()));
   }
   for (const Stage& stage : stages) {
-    if (std::ranges::count(subject.info.content, stage.goal) > 0) continue;
+    if (std::ranges::count(factory.info.content, stage.goal) > 0) continue;
     return bad_input(cat(scenario, ": the goal of stage '", stage.name, "' is not a content id"));
   }
   return absl::OkStatus();
 }
 
-class Expedition {
+class TraversalRun {
  public:
-  Expedition(Subject& subject, Cluster& cluster, const TraversalOptions& options,
-             Crew::Clock::time_point began)
-      : subject_(subject),
+  TraversalRun(SpaceFactory& factory, Cluster& cluster, const TraversalOptions& options,
+               SearchContext::Clock::time_point began)
+      : factory_(factory),
         cluster_(cluster),
         options_(options),
         deadline_(options.max_time.count() > 0 ? began + options.max_time
-                                               : Crew::Clock::time_point::max()) {
-    venture_.start = subject.start;
+                                               : SearchContext::Clock::time_point::max()) {
+    query_.start = factory.start;
   }
 
   absl::StatusOr<Traversal> run() {
     LOCKSTEP_TRY(options_.campaign ? explore_stages() : explore().status());
     // Nothing can show that an external runtime is still the same, so its verdict is not kept.
-    if (subject_.needs(refinement_).is_external && !was_cut_ && cluster_.leads()) {
+    if (factory_.needs(refinement_).is_external && !was_cut_ && cluster_.leads()) {
       std::error_code ignored;
       for (const std::string& folder : folders_) std::filesystem::remove_all(folder, ignored);
     }
@@ -84,7 +84,7 @@ class Expedition {
 
  private:
   absl::Status explore_stages() {
-    const ScenarioInfo& info = subject_.info;
+    const ScenarioInfo& info = factory_.info;
     bool open = true;
     for (std::size_t stage = 0; stage < options_.stages.value_or(info.stages.size()); ++stage) {
       if (!open) {
@@ -92,14 +92,13 @@ class Expedition {
         continue;
       }
       stage_ = stage;
-      venture_.goal =
-          std::ranges::find(info.content, info.stages[stage].goal) - info.content.begin();
+      query_.goal = std::ranges::find(info.content, info.stages[stage].goal) - info.content.begin();
       LOCKSTEP_ASSIGN(SearchResult result, explore());
       const std::optional<std::vector<Command>>& win = result.first[kWinMark].path;
-      if (win) venture_.prefix.insert(venture_.prefix.end(), win->begin(), win->end());
+      if (win) query_.prefix.insert(query_.prefix.end(), win->begin(), win->end());
       open = win && result.cut != cut::kMaxTime && result.cut != cut::kInterrupted;
     }
-    traversal_.campaign = subject_.shortened(std::move(venture_.prefix));
+    traversal_.campaign = factory_.shortened(std::move(query_.prefix));
     return absl::OkStatus();
   }
 
@@ -108,9 +107,9 @@ class Expedition {
     wanted_ = coarse_goals();
     LOCKSTEP_ASSIGN(SearchResult result, options_.coarse ? search_coarsely() : search_once());
     was_cut_ = was_cut_ || !result.cut.empty();
-    TraversalReport report = conclude(subject_, venture_, stage_, refinement_, result, record_);
+    TraversalReport report = conclude(factory_, query_, stage_, refinement_, result, record_);
     report.met_coarse_goals = options_.coarse && wanted_.empty() && result.cut.empty();
-    if (stage_) report.entry = StageEntry{venture_.prefix.size(), entry_hash_};
+    if (stage_) report.entry = StageEntry{query_.prefix.size(), entry_hash_};
     LOCKSTEP_TRY(
         cluster_.agree(options_.on_report ? options_.on_report(report) : absl::OkStatus()));
     traversal_.reports.push_back(std::move(report));
@@ -119,19 +118,19 @@ class Expedition {
 
   [[nodiscard]] std::vector<std::uint32_t> coarse_goals() const {
     if (stage_) return {kWinMark};
-    std::vector<std::uint32_t> goals = content_in_scope(subject_.info, std::nullopt);
-    if (subject_.info.has_goal.value_or(false)) goals.push_back(kWinMark);
+    std::vector<std::uint32_t> goals = content_in_scope(factory_.info, std::nullopt);
+    if (factory_.info.has_goal.value_or(false)) goals.push_back(kWinMark);
     return goals;
   }
 
   // Refines while a search runs dry. The counts are the last one's; a witness is kept from any.
   absl::StatusOr<SearchResult> search_coarsely() {
-    std::map<std::uint32_t, Sighting> found;
+    std::map<std::uint32_t, NearestState> found;
     for (;; ++refinement_) {
       LOCKSTEP_ASSIGN(SearchResult result, search_once());
       found.merge(result.first);
       std::erase_if(wanted_, [&](std::uint32_t mark) { return found.contains(mark); });
-      if (wanted_.empty() || !result.cut.empty() || refinement_ + 1 == subject_.refinements) {
+      if (wanted_.empty() || !result.cut.empty() || refinement_ + 1 == factory_.refinements) {
         result.first = std::move(found);
         return result;
       }
@@ -139,40 +138,40 @@ class Expedition {
   }
 
   absl::StatusOr<SearchResult> search_once() {
-    MemoryNeeds needs = subject_.needs(refinement_);
+    MemoryNeeds needs = factory_.needs(refinement_);
     needs.cap_bytes = options_.memory_bytes;
     needs.ranks = cluster_.size();
     needs.ranks_on_this_machine = cluster_.ranks_on_this_machine();
     const absl::StatusOr<MemoryPlan> plan = plan_memory(needs);
     LOCKSTEP_TRY(cluster_.agree(plan.status()));
 
-    Crew crew(cluster_, *plan,
-              options_.work_dir.empty() ? default_scratch_folder() : options_.work_dir);
-    crew.deadline = deadline_;
-    crew.interrupted = options_.interrupted;
-    crew.on_progress = options_.on_progress;
-    if (options_.on_note) crew.on_note = options_.on_note;
-    if (stage_) crew.progress.stage = subject_.info.stages[*stage_].name;
+    SearchContext context(cluster_, *plan,
+                          options_.work_dir.empty() ? default_scratch_folder() : options_.work_dir);
+    context.deadline = deadline_;
+    context.interrupted = options_.interrupted;
+    context.on_progress = options_.on_progress;
+    if (options_.on_note) context.on_note = options_.on_note;
+    if (stage_) context.progress.stage = factory_.info.stages[*stage_].name;
 
-    const auto space = subject_.space(crew, venture_, refinement_);
+    const auto space = factory_.space(context, query_, refinement_);
     LOCKSTEP_TRY(cluster_.agree(space.status()));
     entry_hash_ = (*space)->entry().state_hash.hex();
     const SearchOptions options = search_options((*space)->entry());
     if (!options_.work_dir.empty()) folders_.push_back(options.checkpoints.folder);
-    return search(crew, **space, options);
+    return search(context, **space, options);
   }
 
   [[nodiscard]] SearchOptions search_options(const Space::Entry& entry) const {
     using enum SearchOptions::Softlocks;
     SearchOptions search{.max_states = options_.max_states, .max_depth = options_.max_depth};
     if (options_.coarse) search.wanted = wanted_;
-    const std::optional<bool> has_goal = stage_ ? true : subject_.info.has_goal;
+    const std::optional<bool> has_goal = stage_ ? true : factory_.info.has_goal;
     search.softlocks = has_goal.has_value() ? analyse : if_it_ends;
     if (!options_.softlocks || options_.coarse || has_goal == false) search.softlocks = skip;
     // A checkpoint must serve a later run that asks for witnesses, and replaying them is part of
     // the test for an external runtime's hidden state.
     search.trace_paths = options_.witnesses || options_.campaign || !options_.work_dir.empty() ||
-                         subject_.needs(refinement_).is_external;
+                         factory_.needs(refinement_).is_external;
     search.grace = std::max(search.grace, options_.max_time / 10);
     if (!options_.work_dir.empty()) search.checkpoints = checkpoint_options(entry);
     return search;
@@ -182,24 +181,24 @@ class Expedition {
     const auto on_or_off = [](bool on) { return on ? "on" : "off"; };
     CheckpointOptions checkpoints{
         cat(options_.work_dir, "/search-", stage_.value_or(0) + 1, "-", std::max(refinement_, 0)),
-        subject_.identity, options_.checkpoint_every};
+        factory_.identity, options_.checkpoint_every};
     checkpoints.settings.insert({
-        {"--scenario", file_name_of(subject_.start.scenario)},
-        {"--seed", cat(subject_.start.seed)},
+        {"--scenario", file_name_of(factory_.start.scenario)},
+        {"--seed", cat(factory_.start.seed)},
         {"--campaign", on_or_off(options_.campaign)},
         {"--coarse", on_or_off(options_.coarse)},
         {"--no-softlocks", on_or_off(!options_.softlocks)},
         {"Lockstep version", LOCKSTEP_VERSION},
-        {"start state", cat(absl::Hex(hash_bytes(entry.record + encode(venture_.prefix))))},
+        {"start state", cat(absl::Hex(hash_bytes(entry.record + encode(query_.prefix))))},
     });
     return checkpoints;
   }
 
-  Subject& subject_;
+  SpaceFactory& factory_;
   Cluster& cluster_;
   const TraversalOptions& options_;
-  Crew::Clock::time_point deadline_;
-  Venture venture_;
+  SearchContext::Clock::time_point deadline_;
+  SearchQuery query_;
   std::optional<std::size_t> stage_;
   int refinement_ = LOCKSTEP_EXACT;
   std::vector<std::uint32_t> wanted_;  // The goals of a coarse search that have no witness yet.
@@ -219,19 +218,19 @@ ExitCode Traversal::exit_code() const {
 }
 
 absl::StatusOr<Traversal> traverse(const Runtime& runtime, const TraversalOptions& options) {
-  const Crew::Clock::time_point began = Crew::Clock::now();
+  const SearchContext::Clock::time_point began = SearchContext::Clock::now();
   Cluster alone;
   Cluster& cluster = options.cluster != nullptr ? *options.cluster : alone;
-  const auto subject = runtime.compiled() != nullptr
-                           ? Subject::open_compiled(*runtime.compiled(), options)
-                           : Subject::open_external(runtime, options);
-  absl::Status ready = subject.ok() ? check_request(**subject, options) : subject.status();
+  const auto factory = runtime.compiled() != nullptr
+                           ? SpaceFactory::open_compiled(*runtime.compiled(), options)
+                           : SpaceFactory::open_external(runtime, options);
+  absl::Status ready = factory.ok() ? check_request(**factory, options) : factory.status();
   Descriptor lock;
   if (ready.ok() && cluster.leads() && !options.work_dir.empty()) {
     ready = lock_work_dir(options.work_dir, lock);
   }
   LOCKSTEP_TRY(cluster.agree(ready));
-  return Expedition(**subject, cluster, options, began).run();
+  return TraversalRun(**factory, cluster, options, began).run();
 }
 
 }  // namespace lockstep

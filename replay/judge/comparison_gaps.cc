@@ -17,7 +17,7 @@ bool has_a_match(const std::string& pattern, std::string_view values) {
 
 }  // namespace
 
-void BlindSpots::observe(const Reply& expected, const Reply& actual, const FieldMask& mask) {
+void ComparisonGaps::observe(const Reply& expected, const Reply& actual, const FieldMask& mask) {
   saw_events_ |= !expected.events.empty();
   steps_with_unjudged_events_ +=
       expected.ok() && expected.events.empty() && actual.events.size() > 2;
@@ -29,14 +29,14 @@ void BlindSpots::observe(const Reply& expected, const Reply& actual, const Field
   }
 }
 
-void BlindSpots::merge(const BlindSpots& other) {
+void ComparisonGaps::merge(const ComparisonGaps& other) {
   matched_.insert(other.matched_.begin(), other.matched_.end());
   saw_values_ |= other.saw_values_;
   saw_events_ |= other.saw_events_;
   steps_with_unjudged_events_ += other.steps_with_unjudged_events_;
 }
 
-std::vector<std::string> BlindSpots::warnings(const FieldMask& mask) const {
+std::vector<std::string> ComparisonGaps::warnings(const FieldMask& mask) const {
   std::vector<std::string> found;
   for (const std::string& pattern : mask.only.patterns()) {
     if (!saw_values_ || matched_.contains(pattern)) continue;

@@ -10,11 +10,11 @@
 namespace lockstep {
 
 /// Notices what a user would take for compared, though it was not.
-class BlindSpots {
+class ComparisonGaps {
  public:
   /// Of a reset or a step.
   void observe(const Reply& expected, const Reply& actual, const FieldMask& mask);
-  void merge(const BlindSpots& other);
+  void merge(const ComparisonGaps& other);
   [[nodiscard]] std::vector<std::string> warnings(const FieldMask& mask) const;
 
  private:

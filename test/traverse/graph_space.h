@@ -23,7 +23,7 @@ class GraphSpace final : public Space {
   GraphSpace(const TestGraph& graph, RecordLayout layout, unsigned workers)
       : graph_(graph),
         layout_(layout),
-        lanes_(workers),
+        workers_(workers),
         entry_{std::string(layout.size(), '\0'), graph[0].status, {}} {}
 
   static std::uint32_t node_of(const std::uint8_t* record) {
@@ -40,25 +40,25 @@ class GraphSpace final : public Space {
   absl::StatusOr<Successors> expand(unsigned worker, const std::uint8_t* records,
                                     std::size_t /*count*/) override {
     const std::vector<std::uint32_t>& edges = graph_[node_of(records)].edges;
-    Lane& lane = lanes_[worker];
-    lane.records.assign(edges.size() * layout_.size() + kRecordPadding, 0);
-    lane.parents.assign(edges.size(), 0);
-    lane.choices.clear();
-    lane.statuses.clear();
+    Lane& own = workers_[worker];
+    own.records.assign(edges.size() * layout_.size() + kRecordPadding, 0);
+    own.parents.assign(edges.size(), 0);
+    own.choices.clear();
+    own.statuses.clear();
     for (std::uint32_t choice = 0; choice < edges.size(); ++choice) {
-      std::uint8_t* const record = &lane.records[choice * layout_.size()];
+      std::uint8_t* const record = &own.records[choice * layout_.size()];
       std::memcpy(record, &edges[choice], sizeof edges[choice]);
       const std::size_t last = layout_.size() - 1;
       if (layout_.has_payload()) record[last] = records[last] * 7 + records[0] + choice;
-      lane.choices.push_back(choice);
-      lane.statuses.push_back(static_cast<std::uint8_t>(graph_[edges[choice]].status));
+      own.choices.push_back(choice);
+      own.statuses.push_back(static_cast<std::uint8_t>(graph_[edges[choice]].status));
     }
     return Successors{1,
                       edges.size(),
-                      lane.records.data(),
-                      lane.parents.data(),
-                      lane.choices.data(),
-                      lane.statuses.data()};
+                      own.records.data(),
+                      own.parents.data(),
+                      own.choices.data(),
+                      own.statuses.data()};
   }
 
   Inspection inspect(unsigned /*worker*/, const std::uint8_t* record) override {
@@ -81,7 +81,7 @@ class GraphSpace final : public Space {
 
   const TestGraph& graph_;
   RecordLayout layout_;
-  std::vector<Lane> lanes_;
+  std::vector<Lane> workers_;
   Entry entry_;
 };
 

@@ -12,7 +12,7 @@ namespace lockstep {
 namespace {
 
 constexpr MemoryPlan kRoomyPlan{1, 64 << 20, 1 << 20, 1 << 20};
-// Every table, spool and array overflows at once.
+// Every table, buffer and array overflows at once.
 constexpr MemoryPlan kStarvedPlan{3, 1, 1, 1};
 constexpr std::uint32_t kGraphMarks = 4;
 
@@ -20,9 +20,9 @@ SearchResult search_graph(const TestGraph& graph, RecordLayout layout, const Mem
                           const SearchOptions& options = {}) {
   const auto scratch = TemporaryFolder::create();
   Cluster alone;
-  Crew crew(alone, plan, scratch->path());
+  SearchContext context(alone, plan, scratch->path());
   GraphSpace space(graph, layout, plan.workers);
-  return search(crew, space, options).value();
+  return search(context, space, options).value();
 }
 
 TestGraph random_graph(std::uint32_t size, std::uint32_t seed) {
@@ -35,8 +35,10 @@ TestGraph random_graph(std::uint32_t size, std::uint32_t seed) {
   TestGraph graph(size);
   for (std::uint32_t id = 0; id < size; ++id) {
     GraphNode& node = graph[id];
-    const std::uint32_t fate = below(rarity);
-    node.status = fate > 2 ? GameStatus::running : fate == 0 ? GameStatus::won : GameStatus::lost;
+    const std::uint32_t outcome = below(rarity);
+    node.status = outcome > 2    ? GameStatus::running
+                  : outcome == 0 ? GameStatus::won
+                                 : GameStatus::lost;
     node.marks = below(rarity) == 0 ? 1U << below(kGraphMarks) : 0;
     for (std::uint32_t left = below(4) + (id < 4 ? 2 : 0); left > 0; --left) {
       node.edges.push_back(std::min(size - 1, id - std::min(id, reach / 3) + below(reach)));
@@ -49,7 +51,7 @@ TestGraph random_graph(std::uint32_t size, std::uint32_t seed) {
 struct NaiveSearch {
   NaiveSearch(const TestGraph& nodes, std::uint64_t max_depth)
       : graph(nodes),
-        depth(nodes.size(), Sighting::kNever),
+        depth(nodes.size(), NearestState::kNever),
         can_win(nodes.size()),
         can_lose(nodes.size()) {
     depth[0] = 0;
@@ -62,7 +64,7 @@ struct NaiveSearch {
       if (can_win[id] || can_lose[id]) continue;
       expanded.push_back(id);
       for (const std::uint32_t to : graph[id].edges) {
-        if (depth[to] == Sighting::kNever) order.push_back(to);
+        if (depth[to] == NearestState::kNever) order.push_back(to);
         depth[to] = std::min(depth[to], depth[id] + 1);
       }
     }
@@ -97,7 +99,8 @@ struct NaiveSearch {
       result.wins_by_depth.back() += graph[id].status == GameStatus::won;
       if (graph[id].status == GameStatus::won) result.first[kWinMark].offer(depth[id], "");
       if (!is_softlock(id)) continue;
-      traps.merge({1, !can_lose[id], {depth[id]}, {can_lose[id] ? Sighting::kNever : depth[id]}});
+      traps.merge(
+          {1, !can_lose[id], {depth[id]}, {can_lose[id] ? NearestState::kNever : depth[id]}});
     }
     for (const std::uint32_t id : expanded) {
       result.transitions += graph[id].edges.size();
@@ -111,21 +114,21 @@ struct NaiveSearch {
     return result;
   }
 
-  // Plays the sighting's path, clears all but its depth, and returns the node at its end.
-  std::uint32_t follow(Sighting& sighting) const {
+  // Plays the nearest's path, clears all but its depth, and returns the node at its end.
+  std::uint32_t follow(NearestState& nearest) const {
     std::uint32_t id = 0;
-    RC_ASSERT(sighting.path.value().size() == sighting.depth);
-    for (const Command& command : *sighting.path) {
+    RC_ASSERT(nearest.path.value().size() == nearest.depth);
+    for (const Command& command : *nearest.path) {
       RC_ASSERT(graph[id].status == GameStatus::running);
       id = graph[id].edges.at(std::stoul(command.name));
     }
-    sighting = {sighting.depth};
+    nearest = {nearest.depth};
     return id;
   }
 
   void check(SearchResult found) const {
-    for (auto& [mark, sighting] : found.first) {
-      const GraphNode& end = graph[follow(sighting)];
+    for (auto& [mark, nearest] : found.first) {
+      const GraphNode& end = graph[follow(nearest)];
       const bool shows_it =
           mark == kWinMark ? end.status == GameStatus::won : (end.marks >> mark & 1) != 0;
       RC_ASSERT(shows_it);
@@ -168,7 +171,7 @@ TEST_CASE("the search agrees with a naive one on random graphs, in memory and on
     if (*rc::gen::element(false, false, true)) options.max_depth = *rc::gen::inRange(0, 12);
 
     const SearchResult found = search_graph(graph, layout, kRoomyPlan, options);
-    NaiveSearch(graph, options.max_depth.value_or(Sighting::kNever)).check(found);
+    NaiveSearch(graph, options.max_depth.value_or(NearestState::kNever)).check(found);
     RC_ASSERT(encode(search_graph(graph, layout, kStarvedPlan, options)) == encode(found));
   }));
 }
@@ -182,7 +185,7 @@ TEST_CASE("a level that overflows the table on disk is merged in parts") {
   }
   const SearchResult found = search_graph(graph, {5, 4}, kStarvedPlan);
   CHECK(found.states_by_depth == std::vector<std::uint64_t>{1, 4999, 1000});
-  NaiveSearch(graph, Sighting::kNever).check(found);
+  NaiveSearch(graph, NearestState::kNever).check(found);
 }
 
 TEST_CASE("a win is found at the end of a long backward chain") {

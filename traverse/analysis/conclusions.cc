@@ -20,13 +20,9 @@ bool has_a_stage(const std::string& id, const ScenarioInfo& info) {
 
 class Concluder {
  public:
-  Concluder(const Subject& subject, const Venture& venture, const SearchResult& result,
+  Concluder(const SpaceFactory& factory, const SearchQuery& query, const SearchResult& result,
             TraversalReport& report)
-      : subject_(subject),
-        info_(subject.info),
-        venture_(venture),
-        result_(result),
-        report_(report) {}
+      : factory_(factory), info_(factory.info), query_(query), result_(result), report_(report) {}
 
   void add_counts() {
     const auto sum = [](const std::vector<std::uint64_t>& counts) {
@@ -37,14 +33,13 @@ class Concluder {
     report_.depth = std::max<std::size_t>(result_.states_by_depth.size(), 1) - 1;
     report_.transitions = result_.transitions;
     report_.wins = sum(result_.wins_by_depth);
-    report_.has_goal =
-        venture_.goal || info_.has_goal.value_or(report_.wins > 0 || result_.saw_loss);
-    if (!venture_.goal && !info_.has_goal && report_.wins == 0) {
+    report_.has_goal = query_.goal || info_.has_goal.value_or(report_.wins > 0 || result_.saw_loss);
+    if (!query_.goal && !info_.has_goal && report_.wins == 0) {
       report_.notes.push_back(
           cat("No win was seen, and the hello has no \"has_goal\"; the game was taken to have ",
               report_.has_goal ? "one, since it can be lost." : "none, since it never ends."));
     }
-    if (const Sighting* const win = first(kWinMark)) {
+    if (const NearestState* const win = first(kWinMark)) {
       report_.shortest_win = win->depth;
       add_witness("win", *win);
     }
@@ -60,18 +55,18 @@ class Concluder {
     } else if (report_.refinement) {
       report_.incomplete_because = "coarse";
     } else {
-      report_.incomplete_because = subject_.blind_spot;
+      report_.incomplete_because = factory_.never_complete_because;
     }
     report_.complete = result_.exhausted && !report_.incomplete_because;
   }
 
   void add_content(std::optional<std::size_t> stage, CampaignRecord& campaign) {
     for (std::uint32_t mark = 0; mark < info_.content.size(); ++mark) {
-      const Sighting* const sighting = first(mark);
-      if (sighting == nullptr || !campaign.reached.insert(mark).second) continue;
+      const NearestState* const nearest = first(mark);
+      if (nearest == nullptr || !campaign.reached.insert(mark).second) continue;
       const std::string& id = info_.content[mark];
-      report_.reached.push_back({id, sighting->depth});
-      if (mark != venture_.goal) add_witness("content:" + id, *sighting);
+      report_.reached.push_back({id, nearest->depth});
+      if (mark != query_.goal) add_witness("content:" + id, *nearest);
     }
     campaign.all_complete = campaign.all_complete && report_.complete;
     if (report_.complete) report_.unreached.emplace();
@@ -85,16 +80,16 @@ class Concluder {
 
   void add_breaches() {
     for (std::size_t index = 0; index < info_.invariants.size(); ++index) {
-      if (const Sighting* const sighting = first(invariant_mark(info_, index))) {
-        report_.broken.push_back({info_.invariants[index], sighting->depth});
-        add_witness("invariant:" + info_.invariants[index], *sighting);
+      if (const NearestState* const nearest = first(invariant_mark(info_, index))) {
+        report_.broken.push_back({info_.invariants[index], nearest->depth});
+        add_witness("invariant:" + info_.invariants[index], *nearest);
       }
     }
   }
 
   // States that were merged by mistake would make any trap a guess.
   void add_traps() {
-    if (!result_.traps || result_.hidden_state || subject_.blind_spot) return;
+    if (!result_.traps || result_.hidden_state || factory_.never_complete_because) return;
     const Traps& traps = *result_.traps;
     if (report_.complete) {
       report_.softlocks = traps.softlocks;
@@ -120,24 +115,24 @@ class Concluder {
   }
 
  private:
-  [[nodiscard]] const Sighting* first(std::uint32_t mark) const {
+  [[nodiscard]] const NearestState* first(std::uint32_t mark) const {
     const auto found = result_.first.find(mark);
     return found == result_.first.end() ? nullptr : &found->second;
   }
 
-  void add_witness(const std::string& name, const Sighting& sighting) {
-    if (sighting.path) add_witness(name, *sighting.path);
+  void add_witness(const std::string& name, const NearestState& nearest) {
+    if (nearest.path) add_witness(name, *nearest.path);
   }
 
   void add_witness(const std::string& name, const std::vector<Command>& path) {
-    std::vector<Command> commands = venture_.prefix;
+    std::vector<Command> commands = query_.prefix;
     commands.insert(commands.end(), path.begin(), path.end());
     if (!commands.empty()) report_.witnesses.push_back({name, std::move(commands), ""});
   }
 
-  const Subject& subject_;
+  const SpaceFactory& factory_;
   const ScenarioInfo& info_;
-  const Venture& venture_;
+  const SearchQuery& query_;
   const SearchResult& result_;
   TraversalReport& report_;
 };
@@ -157,19 +152,19 @@ std::vector<std::uint32_t> content_in_scope(const ScenarioInfo& info,
   return marks;
 }
 
-TraversalReport conclude(const Subject& subject, const Venture& venture,
+TraversalReport conclude(const SpaceFactory& factory, const SearchQuery& query,
                          std::optional<std::size_t> stage, int refinement,
                          const SearchResult& result, CampaignRecord& campaign) {
   TraversalReport report;
-  report.scenario = subject.start.scenario;
-  report.seed = subject.start.seed;
-  if (stage) report.stage = subject.info.stages[*stage].name;
+  report.scenario = factory.start.scenario;
+  report.seed = factory.start.seed;
+  if (stage) report.stage = factory.info.stages[*stage].name;
   if (refinement != LOCKSTEP_EXACT) report.refinement = refinement;
-  report.key = report.refinement ? "coarse" : subject.key;
-  report.objectives = subject.info.objectives;
-  report.notes = subject.notes;
+  report.key = report.refinement ? "coarse" : factory.key;
+  report.objectives = factory.info.objectives;
+  report.notes = factory.notes;
 
-  Concluder concluder(subject, venture, result, report);
+  Concluder concluder(factory, query, result, report);
   concluder.add_counts();
   concluder.add_completeness();
   concluder.add_content(stage, campaign);

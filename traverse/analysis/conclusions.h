@@ -24,7 +24,7 @@ struct CampaignRecord {
                                                           std::optional<std::size_t> stage);
 
 /// Says what a search proves and no more, and adds it to `campaign`.
-[[nodiscard]] TraversalReport conclude(const Subject& subject, const Venture& venture,
+[[nodiscard]] TraversalReport conclude(const SpaceFactory& factory, const SearchQuery& query,
                                        std::optional<std::size_t> stage, int refinement,
                                        const SearchResult& result, CampaignRecord& campaign);
 

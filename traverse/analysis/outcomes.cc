@@ -14,18 +14,18 @@ constexpr std::size_t kFatesAlwaysAllowed = std::size_t{256} << 10;
 
 class FateSweep {
  public:
-  FateSweep(StateGraph& graph, const SearchResult& result, ShardArrays& fates, Mail& edges,
-            Mail& news)
+  FateSweep(StateGraph& graph, const SearchResult& result, ShardArrays& outcomes,
+            ShardExchange& edges, ShardExchange& updates)
       : graph_(graph),
         result_(result),
-        fates_(fates),
+        outcomes_(outcomes),
         edges_(edges),
-        news_(news),
+        updates_(updates),
         below_(graph.levels) {}
 
   absl::Status run() {
-    LOCKSTEP_ASSIGN(Mail queries,
-                    Mail::create(graph_.crew, graph_.layout.key_size() + kSourceSize));
+    LOCKSTEP_ASSIGN(ShardExchange queries,
+                    ShardExchange::create(graph_.context, graph_.layout.key_size() + kSourceSize));
     for (std::size_t depth = graph_.levels.count(); depth-- > 0;) {
       LOCKSTEP_TRY(graph_.walk(
           depth, [&](const StateGraph::Batch& batch) { return ask(batch, depth, queries); },
@@ -36,31 +36,33 @@ class FateSweep {
   }
 
  private:
-  absl::Status ask(const StateGraph::Batch& batch, std::size_t depth, Mail& queries) {
-    std::uint8_t* const fates = fates_.use(batch.worker, batch.slice.shard) + batch.slice.begin;
+  absl::Status ask(const StateGraph::Batch& batch, std::size_t depth, ShardExchange& queries) {
+    std::uint8_t* const outcomes =
+        outcomes_.use(batch.worker, batch.slice.shard) + batch.slice.begin;
     if (!result_.exhausted && depth + 1 == graph_.levels.count()) {
-      std::fill_n(fates, batch.slice.count, fate::kCanWin);
+      std::fill_n(outcomes, batch.slice.count, outcome::kCanWin);
       return absl::OkStatus();
     }
     StateGraph::Keep keep = graph_.running_in(batch, result_.wins_by_depth[depth] > 0);
     if (keep) {
       for (std::uint32_t at = 0; at < batch.slice.count; ++at)
-        fates[at] = keep(at) ? 0 : fate::kCanWin;
-      keep = [fates](std::uint32_t index) { return fates[index] == 0; };
+        outcomes[at] = keep(at) ? 0 : outcome::kCanWin;
+      keep = [outcomes](std::uint32_t index) { return outcomes[index] == 0; };
     }
     return graph_.expand(
         batch, keep, [&](const Space::Successors& successors, const std::uint32_t* origins) {
-          post(batch.slice, successors, origins, fates, queries.outbox(batch.worker));
+          post(batch.slice, successors, origins, outcomes, queries.outbox(batch.worker));
         });
   }
 
   void post(const Slice slice, const Space::Successors successors, const std::uint32_t* origins,
-            std::uint8_t* fates, Spool& outbox) const {
+            std::uint8_t* outcomes, MessageBuffer& outbox) const {
     const RecordLayout layout = graph_.layout;
     for (std::size_t at = 0; at < successors.count; ++at) {
       const std::uint32_t origin = origins[successors.parents[at]];
       if (successors.statuses[at] != LOCKSTEP_RUNNING) {
-        fates[origin] |= successors.statuses[at] == LOCKSTEP_WON ? fate::kCanWin : fate::kCanLose;
+        outcomes[origin] |=
+            successors.statuses[at] == LOCKSTEP_WON ? outcome::kCanWin : outcome::kCanLose;
         continue;
       }
       const std::uint8_t* const key = successors.records + at * layout.size();
@@ -72,44 +74,44 @@ class FateSweep {
     }
   }
 
-  absl::Status answer_all(const Mail& queries) {
-    LOCKSTEP_TRY(graph_.crew.cluster.agree(graph_.store->locate(
+  absl::Status answer_all(const ShardExchange& queries) {
+    LOCKSTEP_TRY(graph_.context.cluster.agree(graph_.store->locate(
         queries, below_,
         [this](unsigned worker, unsigned shard, Messages some, const std::uint32_t* positions) {
           answer(worker, shard, some, positions);
         })));
-    LOCKSTEP_TRY(news_.deliver());
-    LOCKSTEP_TRY(news_.for_each_shard([this](unsigned worker, unsigned shard) {
-      std::uint8_t* const fates = fates_.use(worker, shard);
-      return news_.read(shard, [fates](Messages some) {
+    LOCKSTEP_TRY(updates_.deliver());
+    LOCKSTEP_TRY(updates_.for_each_shard([this](unsigned worker, unsigned shard) {
+      std::uint8_t* const outcomes = outcomes_.use(worker, shard);
+      return updates_.read(shard, [outcomes](Messages some) {
         for (std::size_t at = 0; at < some.count; ++at) {
-          const auto [position, bits] = FateNews::at(some, at);
-          fates[position] |= bits;
+          const auto [position, bits] = OutcomeUpdate::at(some, at);
+          outcomes[position] |= bits;
         }
         return absl::OkStatus();
       });
     }));
-    news_.clear();
+    updates_.clear();
     return absl::OkStatus();
   }
 
   void answer(unsigned worker, unsigned shard, Messages queries, const std::uint32_t* positions) {
-    const std::uint8_t* const fates = fates_.use(worker, shard);
+    const std::uint8_t* const outcomes = outcomes_.use(worker, shard);
     const std::size_t key_size = graph_.layout.key_size();
     const std::uint32_t settled_from = below_.begin[shard];
     for (std::size_t at = 0; at < queries.count; ++at) {
       const std::uint32_t target = positions[at];
       if (target == StateTable::kAbsent) continue;
-      std::uint8_t bits = fates[target] | (target < settled_from ? fate::kPending : 0);
+      std::uint8_t bits = outcomes[target] | (target < settled_from ? outcome::kPending : 0);
       if (bits == 0) continue;
-      if ((bits & fate::kCanWin) != 0) bits = fate::kCanWin;
+      if ((bits & outcome::kCanWin) != 0) bits = outcome::kCanWin;
 
       const std::uint8_t* const source = queries.data + at * (key_size + kSourceSize) + key_size;
       BackEdge edge{target, 0, source[sizeof edge.source]};
       std::memcpy(&edge.source, source, sizeof edge.source);
       if (edge.source == target && edge.source_shard == shard) continue;
-      FateNews::post(news_.outbox(worker), edge.source_shard, edge.source, bits);
-      if ((bits & fate::kPending) != 0) {
+      OutcomeUpdate::post(updates_.outbox(worker), edge.source_shard, edge.source, bits);
+      if ((bits & outcome::kPending) != 0) {
         std::memcpy(edges_.outbox(worker).append(shard), &edge, sizeof edge);
       }
     }
@@ -117,26 +119,27 @@ class FateSweep {
 
   StateGraph& graph_;
   const SearchResult& result_;
-  ShardArrays& fates_;
-  Mail& edges_;
-  Mail& news_;
+  ShardArrays& outcomes_;
+  ShardExchange& edges_;
+  ShardExchange& updates_;
   LevelBelow below_;
 };
 
 }  // namespace
 
-absl::Status find_fates(StateGraph& graph, const SearchResult& result, ShardArrays& fates) {
+absl::Status find_outcomes(StateGraph& graph, const SearchResult& result, ShardArrays& outcomes) {
   std::array<std::uint64_t, kShards> sizes{};
   std::ranges::copy(graph.levels.sizes(), sizes.begin());
-  // Each worker has one shard's fates resident at the least.
-  const bool fits = std::ranges::max(sizes) * graph.crew.pool.workers() <=
-                    std::max(graph.crew.plan.array_bytes, kFatesAlwaysAllowed);
-  LOCKSTEP_TRY(graph.crew.cluster.agree(fits ? fates.allocate(graph.crew, sizes)
-                                             : absl::CancelledError(cut::kMemory)));
-  LOCKSTEP_ASSIGN(Mail edges, Mail::create(graph.crew, sizeof(BackEdge)));
-  LOCKSTEP_ASSIGN(Mail news, Mail::create(graph.crew, FateNews::kSize));
-  LOCKSTEP_TRY(FateSweep(graph, result, fates, edges, news).run());
-  return spread_fates(graph.crew, edges, news, fates);
+  // Each worker has one shard's outcomes resident at the least.
+  const bool fits = std::ranges::max(sizes) * graph.context.pool.workers() <=
+                    std::max(graph.context.plan.array_bytes, kFatesAlwaysAllowed);
+  LOCKSTEP_TRY(graph.context.cluster.agree(fits ? outcomes.allocate(graph.context, sizes)
+                                                : absl::CancelledError(cut::kMemory)));
+  LOCKSTEP_ASSIGN(ShardExchange edges, ShardExchange::create(graph.context, sizeof(BackEdge)));
+  LOCKSTEP_ASSIGN(ShardExchange updates,
+                  ShardExchange::create(graph.context, OutcomeUpdate::kSize));
+  LOCKSTEP_TRY(FateSweep(graph, result, outcomes, edges, updates).run());
+  return spread_outcomes(graph.context, edges, updates, outcomes);
 }
 
 }  // namespace lockstep

@@ -9,18 +9,18 @@
 namespace lockstep {
 
 /// The bits of the byte that says what lies ahead of a state.
-namespace fate {
+namespace outcome {
 inline constexpr std::uint8_t kCanWin = 1;   ///< Or can reach a state that was never expanded.
 inline constexpr std::uint8_t kCanLose = 2;  ///< Reliable only without kCanWin.
 inline constexpr std::uint8_t kEnds = kCanWin | kCanLose;
 inline constexpr std::uint8_t kPending = 4;  ///< It had to wait for a level nearer the entry.
-}  // namespace fate
+}  // namespace outcome
 
-/// Collective. Allocates one byte a state, and fills in its fate by backward reachability.
+/// Collective. Allocates one byte a state, and fills in its outcome by backward reachability.
 ///
 /// One sweep from the deepest level up settles every state whose paths only lead deeper. Only the
 /// edges of the others are stored, and the rest follows along those, so the time is linear in the
 /// graph however long its backward chains are.
-absl::Status find_fates(StateGraph& graph, const SearchResult& result, ShardArrays& fates);
+absl::Status find_outcomes(StateGraph& graph, const SearchResult& result, ShardArrays& outcomes);
 
 }  // namespace lockstep

@@ -45,7 +45,7 @@ class ParentFinder {
                              sift(batch, successors, origins);
                            });
     }));
-    return graph_.crew.merged(std::move(links_));
+    return graph_.context.merged(std::move(links_));
   }
 
  private:
@@ -87,7 +87,7 @@ class ParentFinder {
 
 // A path that grows from its end towards the entry.
 struct Trail {
-  Sighting* sighting;
+  NearestState* nearest;
   std::string head;
   std::vector<Command> reversed;
 };
@@ -96,12 +96,12 @@ absl::Status step_back(StateGraph& graph, const SearchResult& result, std::size_
                        std::span<Trail> trails) {
   ParentFinder finder(graph);
   for (const Trail& trail : trails) {
-    if (trail.sighting->depth >= depth) finder.want(trail.head);
+    if (trail.nearest->depth >= depth) finder.want(trail.head);
   }
   LOCKSTEP_ASSIGN(const ParentLinks links,
                   finder.search(depth - 1, result.wins_by_depth[depth - 1] > 0));
   for (Trail& trail : trails) {
-    if (trail.sighting->depth < depth) continue;
+    if (trail.nearest->depth < depth) continue;
     const ParentLink& link = links.by_child.at(trail.head);
     if (link.shard == kShards) return unsteady_game();
     trail.reversed.push_back(
@@ -114,24 +114,24 @@ absl::Status step_back(StateGraph& graph, const SearchResult& result, std::size_
 }  // namespace
 
 absl::Status trace_paths(StateGraph& graph, const SearchResult& result,
-                         std::span<Sighting* const> sightings) {
+                         std::span<NearestState* const> nearest_states) {
   std::vector<Trail> trails;
   std::size_t deepest = 0;
-  for (Sighting* const sighting : sightings) {
-    trails.push_back({sighting, sighting->record, {}});
-    deepest = std::max<std::size_t>(deepest, sighting->depth);
+  for (NearestState* const nearest : nearest_states) {
+    trails.push_back({nearest, nearest->record, {}});
+    deepest = std::max<std::size_t>(deepest, nearest->depth);
   }
   for (std::size_t depth = deepest; depth > 0; --depth) {
     LOCKSTEP_TRY(step_back(graph, result, depth, trails));
   }
   for (Trail& trail : trails) {
     std::ranges::reverse(trail.reversed);
-    const absl::StatusOr<bool> real = graph.space.confirm(trail.reversed, trail.sighting->record);
+    const absl::StatusOr<bool> real = graph.space.confirm(trail.reversed, trail.nearest->record);
     LOCKSTEP_ASSIGN(const bool doubted,
-                    graph.crew.cluster.any(real.status(), !real.value_or(true)));
-    if (!doubted) trail.sighting->path = std::move(trail.reversed);
+                    graph.context.cluster.any(real.status(), !real.value_or(true)));
+    if (!doubted) trail.nearest->path = std::move(trail.reversed);
   }
-  return graph.share_news();
+  return graph.share_updates();
 }
 
 }  // namespace lockstep

@@ -7,10 +7,10 @@
 
 namespace lockstep {
 
-/// Collective. Gives each sighting a shortest path, in one pass from the deepest level up. Of a
+/// Collective. Gives each nearest a shortest path, in one pass from the deepest level up. Of a
 /// state's parents it takes the lowest by shard, record and choice. A path that the space does not
 /// confirm is left out.
 absl::Status trace_paths(StateGraph& graph, const SearchResult& result,
-                         std::span<Sighting* const> sightings);
+                         std::span<NearestState* const> nearest_states);
 
 }  // namespace lockstep

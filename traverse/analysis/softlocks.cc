@@ -26,17 +26,18 @@ struct alignas(64) TrapTally {
 // A query is a successor's key, then the record and the choice that it came from.
 class TrapCensus {
  public:
-  TrapCensus(StateGraph& graph, const SearchResult& result, ShardArrays& fates)
+  TrapCensus(StateGraph& graph, const SearchResult& result, ShardArrays& outcomes)
       : graph_(graph),
         result_(result),
-        fates_(fates),
+        outcomes_(outcomes),
         query_size_(graph.layout.key_size() + graph.layout.size() + sizeof(std::uint32_t)),
-        tallies_(graph.crew.pool.workers()) {}
+        tallies_(graph.context.pool.workers()) {}
 
   absl::StatusOr<Traps> run() {
-    LOCKSTEP_ASSIGN(const bool any_trap, graph_.crew.cluster.any(absl::OkStatus(), owns_a_trap()));
+    LOCKSTEP_ASSIGN(const bool any_trap,
+                    graph_.context.cluster.any(absl::OkStatus(), owns_a_trap()));
     if (!any_trap) return Traps{};
-    LOCKSTEP_ASSIGN(Mail queries, Mail::create(graph_.crew, query_size_));
+    LOCKSTEP_ASSIGN(ShardExchange queries, ShardExchange::create(graph_.context, query_size_));
     LevelBelow below(graph_.levels);
     const StateStore::Located take = [this](auto... located) { count_crossings(located...); };
     for (depth_ = graph_.levels.count(); depth_-- > 0;) {
@@ -52,42 +53,42 @@ class TrapCensus {
   }
 
  private:
-  static bool can_win(std::uint8_t bits) { return (bits & fate::kCanWin) != 0; }
-  static bool is_stuck(std::uint8_t bits) { return (bits & fate::kEnds) == 0; }
+  static bool can_win(std::uint8_t bits) { return (bits & outcome::kCanWin) != 0; }
+  static bool is_stuck(std::uint8_t bits) { return (bits & outcome::kEnds) == 0; }
 
   bool owns_a_trap() {
     for (unsigned shard = 0; shard < kShards; ++shard) {
-      const std::uint8_t* const fates = fates_.use(0, shard);
-      if (!std::all_of(fates, fates + graph_.levels.sizes()[shard], can_win)) return true;
+      const std::uint8_t* const outcomes = outcomes_.use(0, shard);
+      if (!std::all_of(outcomes, outcomes + graph_.levels.sizes()[shard], can_win)) return true;
     }
     return false;
   }
 
   const std::uint8_t* fates_of(const StateGraph::Batch& batch) {
-    return fates_.use(batch.worker, batch.slice.shard) + batch.slice.begin;
+    return outcomes_.use(batch.worker, batch.slice.shard) + batch.slice.begin;
   }
 
   void count_traps(const StateGraph::Batch& batch) {
     Traps& traps = tallies_[batch.worker].traps;
-    const std::uint8_t* const fates = fates_of(batch);
+    const std::uint8_t* const outcomes = fates_of(batch);
     const std::size_t size = graph_.layout.size();
     for (std::size_t at = 0; at < batch.slice.count; ++at) {
-      if (can_win(fates[at])) continue;
+      if (can_win(outcomes[at])) continue;
       const std::string_view record = as_text(batch.records + at * size, size);
       ++traps.softlocks;
       traps.nearest_softlock.offer(depth_, record);
-      if (!is_stuck(fates[at])) continue;
+      if (!is_stuck(outcomes[at])) continue;
       ++traps.stuck;
       traps.nearest_stuck.offer(depth_, record);
     }
   }
 
-  absl::Status ask(const StateGraph::Batch& batch, Spool& outbox) {
+  absl::Status ask(const StateGraph::Batch& batch, MessageBuffer& outbox) {
     if (!result_.exhausted && depth_ + 1 == graph_.levels.count()) return absl::OkStatus();
-    const std::uint8_t* const fates = fates_of(batch);
+    const std::uint8_t* const outcomes = fates_of(batch);
     const StateGraph::Keep running = graph_.running_in(batch, result_.wins_by_depth[depth_] > 0);
     const auto keep = [&](std::uint32_t at) {
-      return can_win(fates[at]) && (!running || running(at));
+      return can_win(outcomes[at]) && (!running || running(at));
     };
     const RecordLayout layout = graph_.layout;
     const auto post = [&](const Space::Successors& successors, const std::uint32_t* origins) {
@@ -107,17 +108,17 @@ class TrapCensus {
 
   void count_crossings(unsigned worker, unsigned shard, Messages queries,
                        const std::uint32_t* positions) {
-    const std::uint8_t* const fates = fates_.use(worker, shard);
+    const std::uint8_t* const outcomes = outcomes_.use(worker, shard);
     const RecordLayout& layout = graph_.layout;
     for (std::size_t at = 0; at < queries.count; ++at) {
-      if (positions[at] == StateTable::kAbsent || can_win(fates[positions[at]])) continue;
+      if (positions[at] == StateTable::kAbsent || can_win(outcomes[positions[at]])) continue;
       const std::uint8_t* const source = queries.data + at * query_size_ + layout.key_size();
       std::uint32_t choice = 0;
       std::memcpy(&choice, source + layout.size(), sizeof choice);
       CrossingTally& tally =
           tallies_[worker].crossings[graph_.space.action_of(worker, source, choice)];
       ++tally.transitions;
-      tally.into_stuck += is_stuck(fates[positions[at]]);
+      tally.into_stuck += is_stuck(outcomes[positions[at]]);
       tally.source.offer(depth_, as_text(source, layout.size()));
     }
   }
@@ -130,12 +131,12 @@ class TrapCensus {
         traps.crossings[encode(graph_.space.command_for(action))].merge(crossing);
       }
     }
-    return graph_.crew.merged(std::move(traps));
+    return graph_.context.merged(std::move(traps));
   }
 
   StateGraph& graph_;
   const SearchResult& result_;
-  ShardArrays& fates_;
+  ShardArrays& outcomes_;
   std::size_t query_size_;
   std::size_t depth_ = 0;
   std::vector<TrapTally> tallies_;
@@ -144,9 +145,9 @@ class TrapCensus {
 }  // namespace
 
 absl::StatusOr<Traps> find_traps(StateGraph& graph, const SearchResult& result) {
-  ShardArrays fates;
-  LOCKSTEP_TRY(find_fates(graph, result, fates));
-  return TrapCensus(graph, result, fates).run();
+  ShardArrays outcomes;
+  LOCKSTEP_TRY(find_outcomes(graph, result, outcomes));
+  return TrapCensus(graph, result, outcomes).run();
 }
 
 }  // namespace lockstep

@@ -7,7 +7,7 @@ namespace {
 
 constexpr std::uint64_t kMessagesWorthSharing = 2048;
 
-// Precedes each run of messages in a parcel. Ranks run one build, so they agree on its layout.
+// Precedes each run of messages in a packet. Ranks run one build, so they agree on its layout.
 struct ParcelLabel {
   std::uint32_t shard;
   std::uint32_t count;
@@ -16,38 +16,40 @@ struct ParcelLabel {
 }  // namespace
 
 // How far the messages for one other rank have been sent.
-struct Mail::Shipment {
+struct ShardExchange::Outgoing {
   unsigned shard = 0;
   unsigned worker = 0;
-  Spool::Place place;
+  MessageBuffer::Place place;
 };
 
-absl::StatusOr<Mail> Mail::create(Crew& crew, std::size_t message_size) {
-  Mail mail(crew, message_size);
-  LOCKSTEP_TRY(crew.cluster.agree(mail.add_spools()));
-  return mail;
+absl::StatusOr<ShardExchange> ShardExchange::create(SearchContext& context,
+                                                    std::size_t message_size) {
+  ShardExchange exchange(context, message_size);
+  LOCKSTEP_TRY(context.cluster.agree(exchange.add_buffers()));
+  return exchange;
 }
 
-absl::Status Mail::add_spools() {
-  const unsigned workers = crew_->pool.workers();
-  const bool alone = crew_->cluster.size() == 1;
-  const std::size_t share = crew_->plan.mail_bytes / (alone ? 1 : 2);
+absl::Status ShardExchange::add_buffers() {
+  const unsigned workers = context_->pool.workers();
+  const bool alone = context_->cluster.size() == 1;
+  const std::size_t share = context_->plan.mail_bytes / (alone ? 1 : 2);
   for (unsigned index = 0; index < workers + (alone ? 0 : 1); ++index) {
     const std::size_t bytes = index < workers ? share / workers : share;
-    LOCKSTEP_ASSIGN(spools_.emplace_back(), Spool::create(message_size_, bytes, crew_->disk));
+    LOCKSTEP_ASSIGN(buffers_.emplace_back(),
+                    MessageBuffer::create(message_size_, bytes, context_->disk));
   }
   return absl::OkStatus();
 }
 
-absl::Status Mail::status() const {
-  for (const auto& spool : spools_) LOCKSTEP_TRY(spool->status());
+absl::Status ShardExchange::status() const {
+  for (const auto& buffer : buffers_) LOCKSTEP_TRY(buffer->status());
   return absl::OkStatus();
 }
 
-absl::Status Mail::deliver() {
-  Cluster& cluster = crew_->cluster;
+absl::Status ShardExchange::deliver() {
+  Cluster& cluster = context_->cluster;
   if (cluster.size() == 1) return status();
-  std::vector<Shipment> shipments(cluster.size());
+  std::vector<Outgoing> shipments(cluster.size());
   for (unsigned peer = 0; peer < cluster.size(); ++peer) {
     shipments[peer].shard = peer == cluster.rank() ? kShards : peer;
   }
@@ -55,82 +57,84 @@ absl::Status Mail::deliver() {
   for (bool more = true; more;) {
     absl::Status packing;
     std::vector<std::string> parcels;
-    for (Shipment& shipment : shipments) {
-      absl::StatusOr<std::string> parcel = pack(shipment, room);
-      packing.Update(parcel.status());
-      parcels.push_back(std::move(parcel).value_or(""));
+    for (Outgoing& outgoing : shipments) {
+      absl::StatusOr<std::string> packet = pack(outgoing, room);
+      packing.Update(packet.status());
+      parcels.push_back(std::move(packet).value_or(""));
     }
-    for (const std::string& parcel : cluster.exchange(std::move(parcels))) unpack(parcel);
+    for (const std::string& packet : cluster.exchange(std::move(parcels))) unpack(packet);
     packing.Update(status());
     const bool unsent = std::ranges::any_of(
-        shipments, [](const Shipment& shipment) { return shipment.shard < kShards; });
+        shipments, [](const Outgoing& outgoing) { return outgoing.shard < kShards; });
     LOCKSTEP_ASSIGN(more, cluster.any(packing, unsent));
   }
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::string> Mail::pack(Shipment& shipment, std::vector<std::uint8_t>& room) const {
-  const unsigned ranks = crew_->cluster.size();
+absl::StatusOr<std::string> ShardExchange::pack(Outgoing& outgoing,
+                                                std::vector<std::uint8_t>& room) const {
+  const unsigned ranks = context_->cluster.size();
   const std::size_t limit =
-      std::min(crew_->plan.mail_bytes / 8, std::size_t{8} << 20) / ranks + message_size_;
-  std::string parcel;
-  while (shipment.shard < kShards && parcel.size() < limit) {
+      std::min(context_->plan.mail_bytes / 8, std::size_t{8} << 20) / ranks + message_size_;
+  std::string packet;
+  while (outgoing.shard < kShards && packet.size() < limit) {
     LOCKSTEP_ASSIGN(const Messages messages,
-                    spools_[shipment.worker]->read(shipment.shard, shipment.place, room));
+                    buffers_[outgoing.worker]->read(outgoing.shard, outgoing.place, room));
     if (messages.count > 0) {
-      const ParcelLabel label{shipment.shard, static_cast<std::uint32_t>(messages.count)};
-      parcel.append(reinterpret_cast<const char*>(&label), sizeof label);
-      parcel += as_text(messages.data, messages.count * message_size_);
+      const ParcelLabel label{outgoing.shard, static_cast<std::uint32_t>(messages.count)};
+      packet.append(reinterpret_cast<const char*>(&label), sizeof label);
+      packet += as_text(messages.data, messages.count * message_size_);
       continue;
     }
-    shipment.place = {};
-    shipment.worker = (shipment.worker + 1) % crew_->pool.workers();
-    if (shipment.worker == 0) shipment.shard += ranks;
+    outgoing.place = {};
+    outgoing.worker = (outgoing.worker + 1) % context_->pool.workers();
+    if (outgoing.worker == 0) outgoing.shard += ranks;
   }
-  return parcel;
+  return packet;
 }
 
-void Mail::unpack(std::string_view parcel) {
-  while (!parcel.empty()) {
+void ShardExchange::unpack(std::string_view packet) {
+  while (!packet.empty()) {
     ParcelLabel label{};
-    std::memcpy(&label, parcel.data(), sizeof label);
-    parcel.remove_prefix(sizeof label);
-    for (; label.count > 0; --label.count, parcel.remove_prefix(message_size_)) {
-      std::memcpy(spools_.back()->append(label.shard), parcel.data(), message_size_);
+    std::memcpy(&label, packet.data(), sizeof label);
+    packet.remove_prefix(sizeof label);
+    for (; label.count > 0; --label.count, packet.remove_prefix(message_size_)) {
+      std::memcpy(buffers_.back()->append(label.shard), packet.data(), message_size_);
     }
   }
 }
 
-bool Mail::empty() const {
-  return std::ranges::all_of(spools_, [](const auto& spool) { return spool->empty(); });
+bool ShardExchange::empty() const {
+  return std::ranges::all_of(buffers_, [](const auto& buffer) { return buffer->empty(); });
 }
 
-std::uint64_t Mail::count(unsigned shard) const {
+std::uint64_t ShardExchange::count(unsigned shard) const {
   std::uint64_t total = 0;
-  for (const auto& spool : spools_) total += spool->empty() ? 0 : spool->count(shard);
+  for (const auto& buffer : buffers_) total += buffer->empty() ? 0 : buffer->count(shard);
   return total;
 }
 
-absl::Status Mail::for_each_shard(
+absl::Status ShardExchange::for_each_shard(
     const std::function<absl::Status(unsigned worker, unsigned shard)>& work) const {
   std::vector<unsigned> shards;
   std::uint64_t total = 0;
-  const unsigned ranks = crew_->cluster.size();
-  for (unsigned shard = crew_->cluster.rank(); shard < kShards; shard += ranks) {
+  const unsigned ranks = context_->cluster.size();
+  for (unsigned shard = context_->cluster.rank(); shard < kShards; shard += ranks) {
     const std::uint64_t waiting = count(shard);
     if (waiting > 0) shards.push_back(shard);
     total += waiting;
   }
-  return crew_->pool.run(
+  return context_->pool.run(
       shards.size(), total >= kMessagesWorthSharing,
       [&](unsigned worker, std::size_t index) { return work(worker, shards[index]); });
 }
 
-absl::Status Mail::read(unsigned shard, const std::function<absl::Status(Messages)>& take) const {
+absl::Status ShardExchange::read(unsigned shard,
+                                 const std::function<absl::Status(Messages)>& take) const {
   std::vector<std::uint8_t> room;
-  for (const auto& spool : spools_) {
-    for (Spool::Place place;;) {
-      LOCKSTEP_ASSIGN(const Messages messages, spool->read(shard, place, room));
+  for (const auto& buffer : buffers_) {
+    for (MessageBuffer::Place place;;) {
+      LOCKSTEP_ASSIGN(const Messages messages, buffer->read(shard, place, room));
       if (messages.count == 0) break;
       LOCKSTEP_TRY(take(messages));
     }
@@ -138,8 +142,8 @@ absl::Status Mail::read(unsigned shard, const std::function<absl::Status(Message
   return absl::OkStatus();
 }
 
-void Mail::clear() {
-  for (const auto& spool : spools_) spool->clear();
+void ShardExchange::clear() {
+  for (const auto& buffer : buffers_) buffer->clear();
 }
 
 }  // namespace lockstep

@@ -13,13 +13,13 @@ namespace lockstep {
 
 /// Fixed-size messages from any worker to the rank that owns a shard. They arrive in no particular
 /// order, so nothing that a search reports may depend on one. Post, deliver, read, then clear.
-class Mail {
+class ShardExchange {
  public:
   /// Collective.
-  static absl::StatusOr<Mail> create(Crew& crew, std::size_t message_size);
+  static absl::StatusOr<ShardExchange> create(SearchContext& context, std::size_t message_size);
 
   [[nodiscard]] std::size_t message_size() const { return message_size_; }
-  [[nodiscard]] Spool& outbox(unsigned worker) { return *spools_[worker]; }
+  [[nodiscard]] MessageBuffer& outbox(unsigned worker) { return *buffers_[worker]; }
 
   /// Collective.
   absl::Status deliver();
@@ -34,17 +34,19 @@ class Mail {
   void clear();
 
  private:
-  struct Shipment;
+  struct Outgoing;
 
-  Mail(Crew& crew, std::size_t message_size) : crew_(&crew), message_size_(message_size) {}
-  absl::Status add_spools();
+  ShardExchange(SearchContext& context, std::size_t message_size)
+      : context_(&context), message_size_(message_size) {}
+  absl::Status add_buffers();
   [[nodiscard]] absl::Status status() const;
-  absl::StatusOr<std::string> pack(Shipment& shipment, std::vector<std::uint8_t>& room) const;
-  void unpack(std::string_view parcel);
+  absl::StatusOr<std::string> pack(Outgoing& outgoing, std::vector<std::uint8_t>& room) const;
+  void unpack(std::string_view packet);
 
-  Crew* crew_;
+  SearchContext* context_;
   std::size_t message_size_;
-  std::vector<std::unique_ptr<Spool>> spools_;  // One a worker, then one for other ranks' messages.
+  std::vector<std::unique_ptr<MessageBuffer>>
+      buffers_;  // One a worker, then one for other ranks' messages.
 };
 
 }  // namespace lockstep

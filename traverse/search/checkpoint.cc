@@ -55,7 +55,7 @@ class Checkpoints::RunningChecksum {
 
 Checkpoints::Checkpoints(StateGraph& graph, StateFiles& files, const CheckpointOptions& options)
     : graph_(graph),
-      cluster_(graph.crew.cluster),
+      cluster_(graph.context.cluster),
       files_(files),
       options_(options),
       newest_path_(options.folder + "/checkpoint"),
@@ -70,16 +70,16 @@ absl::StatusOr<SearchResult> Checkpoints::resume() {
   checksums_.resize(kShards + 1);
   LOCKSTEP_ASSIGN(CheckpointManifest manifest, newest_sound());
   if (manifest.result.finished) {
-    graph_.crew.on_note(cat("reusing the finished search in ", options_.folder));
+    graph_.context.on_note(cat("reusing the finished search in ", options_.folder));
     return std::move(manifest.result);
   }
   LOCKSTEP_TRY(cluster_.agree(restore(manifest)));
   if (cluster_.leads()) {
-    graph_.journal = [this](std::string_view news) { return append_to_journal(news); };
+    graph_.journal = [this](std::string_view updates) { return append_to_journal(updates); };
   }
   if (!manifest.levels.empty()) {
     saved_mark_ = cat(manifest.levels.size(), manifest.result.exhausted, " ", journal_size_);
-    graph_.crew.on_note(
+    graph_.context.on_note(
         cat("resuming from depth ", manifest.levels.size() - 1, " in ", options_.folder));
   }
   return std::move(manifest.result);
@@ -98,7 +98,7 @@ absl::StatusOr<CheckpointManifest> Checkpoints::newest_sound() {
     }
     LOCKSTEP_TRY(status);
     if (!damage.empty()) {
-      graph_.crew.on_note(cat(damage, "falling back to the checkpoint before"));
+      graph_.context.on_note(cat(damage, "falling back to the checkpoint before"));
       if (cluster_.leads()) std::remove(newest_path_.c_str());
     }
     return manifest;
@@ -139,39 +139,39 @@ absl::Status Checkpoints::restore(const CheckpointManifest& manifest) {
   return at_place(journal_path_, replay_journal());
 }
 
-// Each entry of the journal is an 8-byte size and that much news.
+// Each entry of the journal is an 8-byte size and that much updates.
 absl::Status Checkpoints::replay_journal() {
-  std::string news;
-  for (std::uint64_t at = 0, size = 0; at < journal_size_; at += sizeof size + news.size()) {
+  std::string updates;
+  for (std::uint64_t at = 0, size = 0; at < journal_size_; at += sizeof size + updates.size()) {
     LOCKSTEP_TRY(journal_.read(at, &size, sizeof size));
-    news.resize(std::min(le64toh(size), journal_size_ - at));
-    LOCKSTEP_TRY(journal_.read(at + sizeof size, news.data(), news.size()));
-    LOCKSTEP_TRY(graph_.space.learn(news));
+    updates.resize(std::min(le64toh(size), journal_size_ - at));
+    LOCKSTEP_TRY(journal_.read(at + sizeof size, updates.data(), updates.size()));
+    LOCKSTEP_TRY(graph_.space.learn(updates));
   }
   return absl::OkStatus();
 }
 
-absl::Status Checkpoints::append_to_journal(std::string_view news) {
-  if (news.empty()) return absl::OkStatus();
-  const std::uint64_t size = htole64(news.size());
+absl::Status Checkpoints::append_to_journal(std::string_view updates) {
+  if (updates.empty()) return absl::OkStatus();
+  const std::uint64_t size = htole64(updates.size());
   absl::Status status = file(CheckpointManifest::kJournal).status();
   if (status.ok()) {
     status = journal_.write(journal_size_, {reinterpret_cast<const char*>(&size), sizeof size});
   }
-  if (status.ok()) status = journal_.write(journal_size_ + sizeof size, news);
-  if (status.ok()) journal_size_ += sizeof size + news.size();
+  if (status.ok()) status = journal_.write(journal_size_ + sizeof size, updates);
+  if (status.ok()) journal_size_ += sizeof size + updates.size();
   return status;
 }
 
 absl::StatusOr<DataFile*> Checkpoints::file(std::uint32_t number) {
   if (number != CheckpointManifest::kJournal) return files_.file(number);
-  if (!journal_.is_open()) LOCKSTEP_TRY(journal_.open(graph_.crew.disk, journal_path_));
+  if (!journal_.is_open()) LOCKSTEP_TRY(journal_.open(graph_.context.disk, journal_path_));
   return &journal_;
 }
 
 absl::Status Checkpoints::save_if_due(const SearchResult& result) {
   if (options_.folder.empty()) return absl::OkStatus();
-  const bool due_here = Crew::Clock::now() - last_save_ >= options_.interval;
+  const bool due_here = SearchContext::Clock::now() - last_save_ >= options_.interval;
   LOCKSTEP_ASSIGN(const bool due, cluster_.any(absl::OkStatus(), due_here));
   return due ? save(result) : absl::OkStatus();
 }
@@ -185,14 +185,14 @@ absl::Status Checkpoints::save(const SearchResult& result) {
   CheckpointManifest manifest;
   if (!result.finished) {
     LOCKSTEP_TRY(cluster_.agree(flush_own_part(manifest)));
-    manifest = graph_.crew.merged(std::move(manifest));
+    manifest = graph_.context.merged(std::move(manifest));
   }
   manifest.settings = options_.settings;
   manifest.record_size = graph_.layout.size();
   manifest.result = result;
   LOCKSTEP_TRY(cluster_.agree(cluster_.leads() ? publish(manifest) : absl::OkStatus()));
   saved_mark_ = mark;
-  last_save_ = Crew::Clock::now();
+  last_save_ = SearchContext::Clock::now();
   return absl::OkStatus();
 }
 
@@ -221,7 +221,7 @@ absl::Status Checkpoints::flush_own_part(CheckpointManifest& manifest) {
 absl::Status Checkpoints::publish(const CheckpointManifest& manifest) {
   const std::string fresh_path = newest_path_ + ".new";
   DataFile fresh;
-  LOCKSTEP_TRY(fresh.open(graph_.crew.disk, fresh_path));
+  LOCKSTEP_TRY(fresh.open(graph_.context.disk, fresh_path));
   LOCKSTEP_TRY(fresh.truncate(0));
   LOCKSTEP_TRY(fresh.write(0, manifest.bytes()));
   LOCKSTEP_TRY(fresh.sync());

@@ -38,7 +38,7 @@ class Checkpoints {
   absl::StatusOr<CheckpointManifest> read_sound(const std::string& path);
   absl::Status restore(const CheckpointManifest& manifest);
   absl::Status replay_journal();
-  absl::Status append_to_journal(std::string_view news);
+  absl::Status append_to_journal(std::string_view updates);
   absl::StatusOr<DataFile*> file(std::uint32_t number);
   absl::Status flush_own_part(CheckpointManifest& manifest);
   absl::Status publish(const CheckpointManifest& manifest);
@@ -54,7 +54,7 @@ class Checkpoints {
   std::uint64_t journal_size_ = 0;
   std::vector<RunningChecksum> checksums_;
   std::string saved_mark_;  // Tells whether anything has happened since the last save.
-  Crew::Clock::time_point last_save_ = Crew::Clock::now();
+  SearchContext::Clock::time_point last_save_ = SearchContext::Clock::now();
 };
 
 }  // namespace lockstep

@@ -41,9 +41,9 @@ bool is_consistent(const CheckpointManifest& manifest) {
   const SearchResult& result = manifest.result;
   if (result.wins_by_depth.size() != result.states_by_depth.size()) return false;
   if (!manifest.files.empty() && manifest.files.rbegin()->first > manifest.kJournal) return false;
-  for (const auto& [mark, sighting] : result.first) {
-    if (sighting.record.size() != manifest.record_size) return false;
-    if (sighting.depth > result.states_by_depth.size()) return false;
+  for (const auto& [mark, nearest] : result.first) {
+    if (nearest.record.size() != manifest.record_size) return false;
+    if (nearest.depth > result.states_by_depth.size()) return false;
   }
   if (!result.finished) return !result.traps && levels_fit_files(manifest);
   return !result.traps || std::ranges::all_of(result.traps->crossings, [](const auto& crossing) {

@@ -2,7 +2,7 @@
 
 namespace lockstep {
 
-absl::Status Crew::poll(unsigned worker) {
+absl::Status SearchContext::poll(unsigned worker) {
   if (interrupted && interrupted()) return absl::CancelledError(cut::kInterrupted);
   const Clock::time_point now = Clock::now();
   if (now >= deadline) return absl::CancelledError(cut::kMaxTime);

@@ -24,10 +24,10 @@ inline constexpr char kMemory[] = "memory";
 }  // namespace cut
 
 /// What one search has to work with, and what tells it to stop.
-struct Crew {
+struct SearchContext {
   using Clock = std::chrono::steady_clock;
 
-  Crew(Cluster& ranks, const MemoryPlan& memory, const std::string& scratch_folder)
+  SearchContext(Cluster& ranks, const MemoryPlan& memory, const std::string& scratch_folder)
       : cluster(ranks), plan(memory), pool(memory.workers), disk{scratch_folder} {}
 
   /// Cancelled if the search should stop. Any thread may ask; worker 0 also reports progress.

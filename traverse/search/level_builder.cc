@@ -11,7 +11,7 @@ struct alignas(64) LevelTally {
   std::uint64_t wins = 0;
   bool saw_win = false;
   bool saw_loss = false;
-  std::map<std::uint32_t, Sighting> first;
+  std::map<std::uint32_t, NearestState> first;
 
   void merge(const LevelTally& other) {
     transitions += other.transitions;
@@ -19,21 +19,21 @@ struct alignas(64) LevelTally {
     wins += other.wins;
     saw_win = saw_win || other.saw_win;
     saw_loss = saw_loss || other.saw_loss;
-    for (const auto& [mark, sighting] : other.first) first[mark].merge(sighting);
+    for (const auto& [mark, nearest] : other.first) first[mark].merge(nearest);
   }
   void fields(auto& archive) { archive(transitions, states, wins, saw_win, saw_loss, first); }
 };
 
 class LevelBuilder {
  public:
-  LevelBuilder(StateGraph& graph, Mail& mail, SearchResult& result)
+  LevelBuilder(StateGraph& graph, ShardExchange& exchange, SearchResult& result)
       : graph_(graph),
-        mail_(mail),
+        mail_(exchange),
         result_(result),
         depth_(graph.levels.count()),
         has_marks_(graph.space.has_marks()),
-        tallies_(graph.crew.pool.workers()) {
-    for (const auto& [mark, sighting] : result.first) {
+        tallies_(graph.context.pool.workers()) {
+    for (const auto& [mark, nearest] : result.first) {
       if (mark == kWinMark) continue;
       seen_.resize(mark / 64 + 1);
       seen_.back() |= std::uint64_t{1} << (mark % 64);
@@ -60,11 +60,11 @@ class LevelBuilder {
     const Space::Entry& entry = graph_.space.entry();
     const std::string padded = entry.record + std::string(kRecordPadding, '\0');
     const auto status = static_cast<std::uint8_t>(entry.status);
-    if (graph_.crew.cluster.leads()) {
+    if (graph_.context.cluster.leads()) {
       route(0, {.count = 1, .records = as_bytes(padded), .statuses = &status});
     }
     LOCKSTEP_TRY(mail_.deliver());
-    LOCKSTEP_TRY(graph_.crew.cluster.agree(graph_.store->add(mail_)));
+    LOCKSTEP_TRY(graph_.context.cluster.agree(graph_.store->add(mail_)));
     mail_.clear();
     return absl::OkStatus();
   }
@@ -79,13 +79,13 @@ class LevelBuilder {
     };
     LOCKSTEP_TRY(
         graph_.walk(depth_ - 1, visit, &mail_, [this] { return graph_.store->add(mail_); }));
-    return graph_.share_news();
+    return graph_.share_updates();
   }
 
   void route(unsigned worker, const Space::Successors& successors) {
     // Copies, which the byte writes cannot alias, keep this hottest loop in registers.
     graph_.layout.specialise([this, worker, &successors](const auto layout) {
-      Spool& outbox = mail_.outbox(worker);
+      MessageBuffer& outbox = mail_.outbox(worker);
       const std::uint8_t* record = successors.records;
       for (const std::uint8_t status : std::span(successors.statuses, successors.count)) {
         if (status == LOCKSTEP_RUNNING || keeps_ending(worker, status, record)) [[likely]] {
@@ -133,13 +133,13 @@ class LevelBuilder {
   LevelTally collect() {
     LevelTally total;
     for (LevelTally& tally : tallies_) total.merge(std::exchange(tally, {}));
-    return graph_.crew.merged(std::move(total));
+    return graph_.context.merged(std::move(total));
   }
 
   void commit(const LevelTally& tally) {
     result_.transitions += tally.transitions;
     result_.saw_loss = result_.saw_loss || tally.saw_loss;
-    for (const auto& [mark, sighting] : tally.first) result_.first[mark].merge(sighting);
+    for (const auto& [mark, nearest] : tally.first) result_.first[mark].merge(nearest);
     result_.exhausted = tally.states == tally.wins;
     if (tally.states == 0) {
       graph_.levels.pop();
@@ -150,7 +150,7 @@ class LevelBuilder {
   }
 
   StateGraph& graph_;
-  Mail& mail_;
+  ShardExchange& mail_;
   SearchResult& result_;
   std::size_t depth_;
   bool has_marks_;
@@ -160,8 +160,8 @@ class LevelBuilder {
 
 }  // namespace
 
-absl::Status build_level(StateGraph& graph, Mail& mail, SearchResult& result) {
-  return LevelBuilder(graph, mail, result).build();
+absl::Status build_level(StateGraph& graph, ShardExchange& exchange, SearchResult& result) {
+  return LevelBuilder(graph, exchange, result).build();
 }
 
 }  // namespace lockstep

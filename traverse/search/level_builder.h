@@ -6,8 +6,8 @@
 namespace lockstep {
 
 /// Collective. Adds the next level, or the entry, to the graph and the result; or finds that there
-/// is none. After an error the finished levels and the counts are as they were. `mail` takes
+/// is none. After an error the finished levels and the counts are as they were. `exchange` takes
 /// records.
-absl::Status build_level(StateGraph& graph, Mail& mail, SearchResult& result);
+absl::Status build_level(StateGraph& graph, ShardExchange& exchange, SearchResult& result);
 
 }  // namespace lockstep

@@ -14,11 +14,11 @@ namespace {
 
 class Search {
  public:
-  Search(Crew& crew, Space& space, const SearchOptions& options)
-      : crew_(crew),
+  Search(SearchContext& context, Space& space, const SearchOptions& options)
+      : context_(context),
         options_(options),
-        files_(crew.disk, options.checkpoints.folder, space.layout().size()),
-        graph_(crew, space),
+        files_(context.disk, options.checkpoints.folder, space.layout().size()),
+        graph_(context, space),
         checkpoints_(graph_, files_, options.checkpoints) {}
 
   absl::StatusOr<SearchResult> run() {
@@ -33,12 +33,12 @@ class Search {
       LOCKSTEP_TRY(saved);
     }
     if (result_.exhausted) {
-      LOCKSTEP_TRY(
-          crew_.cluster.agree(crew_.cluster.leads() ? graph_.space.audit() : absl::OkStatus()));
+      LOCKSTEP_TRY(context_.cluster.agree(context_.cluster.leads() ? graph_.space.audit()
+                                                                   : absl::OkStatus()));
     }
     if (analysis_is_due()) LOCKSTEP_TRY(note_cut(analyse()));
     if (options_.trace_paths) LOCKSTEP_TRY(note_cut(trace_all_paths()));
-    for (const std::string& seen : crew_.cluster.gather(encode(graph_.space.hidden_state()))) {
+    for (const std::string& seen : context_.cluster.gather(encode(graph_.space.hidden_state()))) {
       if (!result_.hidden_state) result_.hidden_state = *decode<std::optional<HiddenState>>(seen);
     }
     result_.finished = result_.cut.empty();
@@ -55,12 +55,14 @@ class Search {
   }
 
   absl::Status adopt(absl::StatusOr<std::unique_ptr<StateStore>> store) {
-    LOCKSTEP_TRY(crew_.cluster.agree(store.status()));
+    LOCKSTEP_TRY(context_.cluster.agree(store.status()));
     graph_.store = *std::move(store);
     return absl::OkStatus();
   }
 
-  [[nodiscard]] StateStore::Parts parts() { return {crew_, graph_.layout, graph_.levels, files_}; }
+  [[nodiscard]] StateStore::Parts parts() {
+    return {context_, graph_.layout, graph_.levels, files_};
+  }
 
   absl::Status open_store() {
     const absl::Status opened = adopt(StateStore::in_memory(parts()));
@@ -68,33 +70,34 @@ class Search {
   }
 
   absl::Status move_to_disk() {
-    crew_.on_note(cat("memory is full: going on from disk, in ", crew_.disk.folder));
-    if (graph_.store) LOCKSTEP_TRY(crew_.cluster.agree(graph_.store->write_out()));
+    context_.on_note(cat("memory is full: going on from disk, in ", context_.disk.folder));
+    if (graph_.store) LOCKSTEP_TRY(context_.cluster.agree(graph_.store->write_out()));
     graph_.store.reset();
     return adopt(StateStore::on_disk(parts()));
   }
 
   absl::Status grow() {
-    const Crew::Clock::time_point began = Crew::Clock::now();
+    const SearchContext::Clock::time_point began = SearchContext::Clock::now();
     const std::uint64_t resumed = std::accumulate(result_.states_by_depth.begin(),
                                                   result_.states_by_depth.end(), std::uint64_t{0});
-    crew_.progress.phase = "searching";
-    crew_.progress.states = resumed;
-    LOCKSTEP_ASSIGN(Mail mail, Mail::create(crew_, graph_.layout.size()));
+    context_.progress.phase = "searching";
+    context_.progress.states = resumed;
+    LOCKSTEP_ASSIGN(ShardExchange exchange, ShardExchange::create(context_, graph_.layout.size()));
     while (!result_.exhausted && !has_all_wanted()) {
       const std::size_t levels = graph_.levels.count();
       if (levels > 0) LOCKSTEP_TRY(check_limits());
-      const absl::Status built = build_level(graph_, mail, result_);
+      const absl::Status built = build_level(graph_, exchange, result_);
       if (absl::IsResourceExhausted(built)) {
-        mail.clear();
+        exchange.clear();
         LOCKSTEP_TRY(move_to_disk());
         continue;
       }
       LOCKSTEP_TRY(built);
-      if (graph_.levels.count() > levels) crew_.progress.states += result_.states_by_depth.back();
-      const std::chrono::duration<double> spent = Crew::Clock::now() - began;
-      crew_.progress.states_per_second = static_cast<std::uint64_t>(
-          static_cast<double>(crew_.progress.states - resumed) / (spent.count() + 1e-6));
+      if (graph_.levels.count() > levels)
+        context_.progress.states += result_.states_by_depth.back();
+      const std::chrono::duration<double> spent = SearchContext::Clock::now() - began;
+      context_.progress.states_per_second = static_cast<std::uint64_t>(
+          static_cast<double>(context_.progress.states - resumed) / (spent.count() + 1e-6));
       LOCKSTEP_TRY(checkpoints_.save_if_due(result_));
     }
     return absl::OkStatus();
@@ -110,7 +113,7 @@ class Search {
     if (options_.max_depth && graph_.levels.count() > *options_.max_depth) {
       return absl::CancelledError(cut::kMaxDepth);
     }
-    if (options_.max_states && crew_.progress.states >= *options_.max_states) {
+    if (options_.max_states && context_.progress.states >= *options_.max_states) {
       return absl::CancelledError(cut::kMaxStates);
     }
     return absl::OkStatus();
@@ -119,7 +122,7 @@ class Search {
   // What an external runtime has shown of an unfinished level is kept too.
   absl::Status save() {
     if (!graph_.store) return absl::OkStatus();
-    LOCKSTEP_TRY(graph_.share_news());
+    LOCKSTEP_TRY(graph_.share_updates());
     return checkpoints_.save(result_);
   }
 
@@ -131,28 +134,30 @@ class Search {
   }
 
   absl::Status analyse() {
-    if (result_.cut == cut::kMaxTime) crew_.deadline = Crew::Clock::now() + options_.grace;
-    crew_.progress.phase = "finding softlocks";
+    if (result_.cut == cut::kMaxTime)
+      context_.deadline = SearchContext::Clock::now() + options_.grace;
+    context_.progress.phase = "finding softlocks";
     LOCKSTEP_ASSIGN(result_.traps, find_traps(graph_, result_));
     return absl::OkStatus();
   }
 
   absl::Status trace_all_paths() {
-    crew_.deadline = Crew::Clock::time_point::max();
-    crew_.progress.phase = "tracing witnesses";
-    std::vector<Sighting*> sightings;
-    sightings.reserve(result_.first.size());
-    for (auto& [mark, sighting] : result_.first) sightings.push_back(&sighting);
+    context_.deadline = SearchContext::Clock::time_point::max();
+    context_.progress.phase = "tracing witnesses";
+    std::vector<NearestState*> nearest_states;
+    nearest_states.reserve(result_.first.size());
+    for (auto& [mark, nearest] : result_.first) nearest_states.push_back(&nearest);
     if (result_.traps) {
-      sightings.push_back(&result_.traps->nearest_softlock);
-      sightings.push_back(&result_.traps->nearest_stuck);
-      for (auto& [command, tally] : result_.traps->crossings) sightings.push_back(&tally.source);
+      nearest_states.push_back(&result_.traps->nearest_softlock);
+      nearest_states.push_back(&result_.traps->nearest_stuck);
+      for (auto& [command, tally] : result_.traps->crossings)
+        nearest_states.push_back(&tally.source);
     }
-    std::erase_if(sightings, [](const Sighting* sighting) { return !sighting->seen(); });
-    return trace_paths(graph_, result_, sightings);
+    std::erase_if(nearest_states, [](const NearestState* nearest) { return !nearest->seen(); });
+    return trace_paths(graph_, result_, nearest_states);
   }
 
-  Crew& crew_;
+  SearchContext& context_;
   const SearchOptions& options_;
   StateFiles files_;
   StateGraph graph_;
@@ -162,8 +167,9 @@ class Search {
 
 }  // namespace
 
-absl::StatusOr<SearchResult> search(Crew& crew, Space& space, const SearchOptions& options) {
-  return Search(crew, space, options).run();
+absl::StatusOr<SearchResult> search(SearchContext& context, Space& space,
+                                    const SearchOptions& options) {
+  return Search(context, space, options).run();
 }
 
 }  // namespace lockstep

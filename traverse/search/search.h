@@ -18,7 +18,7 @@ struct SearchOptions {
   /// If given, the search ends on the level by which all these marks have been seen.
   std::optional<std::vector<std::uint32_t>> wanted;
   enum class Softlocks : std::uint8_t { skip, analyse, if_it_ends } softlocks = Softlocks::analyse;
-  /// Whether to find the commands that lead to each sighting.
+  /// Whether to find the commands that lead to each nearest.
   bool trace_paths = true;
   /// How long the softlock analysis may still take after the deadline has cut the search.
   std::chrono::milliseconds grace{1000};
@@ -26,7 +26,8 @@ struct SearchOptions {
 };
 
 /// Collective. Searches breadth-first, analyses, and traces paths. Every rank gets the same result,
-/// and it does not depend on the crew or on where a checkpoint was resumed.
-absl::StatusOr<SearchResult> search(Crew& crew, Space& space, const SearchOptions& options);
+/// and it does not depend on the context or on where a checkpoint was resumed.
+absl::StatusOr<SearchResult> search(SearchContext& context, Space& space,
+                                    const SearchOptions& options);
 
 }  // namespace lockstep

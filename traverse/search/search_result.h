@@ -12,7 +12,7 @@
 namespace lockstep {
 
 /// The nearest state of some kind. Ties go to the lowest record, whoever saw which first.
-struct Sighting {
+struct NearestState {
   static constexpr std::uint64_t kNever = UINT64_MAX;
 
   [[nodiscard]] bool seen() const { return depth != kNever; }
@@ -21,7 +21,7 @@ struct Sighting {
     depth = at_depth;
     record = candidate;
   }
-  void merge(const Sighting& other) { offer(other.depth, other.record); }
+  void merge(const NearestState& other) { offer(other.depth, other.record); }
   void fields(auto& archive) { archive(depth, record, path); }
 
   std::uint64_t depth = kNever;
@@ -36,7 +36,7 @@ inline constexpr std::uint32_t kWinMark = UINT32_MAX;
 struct CrossingTally {
   std::uint64_t transitions = 0;
   std::uint64_t into_stuck = 0;
-  Sighting source;
+  NearestState source;
 
   void merge(const CrossingTally& other) {
     transitions += other.transitions;
@@ -50,8 +50,8 @@ struct CrossingTally {
 struct Traps {
   std::uint64_t softlocks = 0;
   std::uint64_t stuck = 0;
-  Sighting nearest_softlock;
-  Sighting nearest_stuck;
+  NearestState nearest_softlock;
+  NearestState nearest_stuck;
   std::map<std::string, CrossingTally> crossings;  ///< By the encoded Command.
 
   void merge(const Traps& other) {
@@ -71,7 +71,7 @@ struct SearchResult {
   std::vector<std::uint64_t> states_by_depth;
   std::vector<std::uint64_t> wins_by_depth;
   std::uint64_t transitions = 0;
-  std::map<std::uint32_t, Sighting> first;  ///< By mark.
+  std::map<std::uint32_t, NearestState> first;  ///< By mark.
   bool saw_loss = false;
   bool exhausted = false;  ///< Every running state has been expanded.
   bool finished = false;   ///< Running it again would add nothing.

@@ -40,44 +40,47 @@ class StateGraph::Turns {
   std::uint64_t states_left_ = 0;
 };
 
-StateGraph::StateGraph(Crew& searchers, Space& game)
-    : crew(searchers),
+StateGraph::StateGraph(SearchContext& search_context, Space& game)
+    : context(search_context),
       space(game),
       layout(game.layout()),
-      desks_(searchers.pool.workers()),
+      rooms_(search_context.pool.workers()),
       counting_(game.batch_size()) {
   std::iota(counting_.begin(), counting_.end(), 0);
 }
 
-absl::Status StateGraph::walk(std::size_t depth, const Visit& visit, Mail* mail,
+absl::Status StateGraph::walk(std::size_t depth, const Visit& visit, ShardExchange* exchange,
                               const std::function<absl::Status()>& consume) {
-  crew.progress.depth = depth;
+  context.progress.depth = depth;
   Turns turns(levels.at(depth), space.batch_size());
-  Mail* const hasty_mail = store->round_bytes() ? mail : nullptr;
+  ShardExchange* const early_exchange = store->round_bytes() ? exchange : nullptr;
   for (bool more = true; more;) {
-    const absl::Status visited = run_round(turns, visit, hasty_mail);
-    LOCKSTEP_ASSIGN(more, crew.cluster.any(visited, !turns.empty()));
-    if (mail == nullptr || (more && hasty_mail == nullptr)) continue;
-    LOCKSTEP_TRY(mail->deliver());
-    LOCKSTEP_TRY(crew.cluster.agree(consume()));
-    mail->clear();
+    const absl::Status visited = run_round(turns, visit, early_exchange);
+    LOCKSTEP_ASSIGN(more, context.cluster.any(visited, !turns.empty()));
+    if (exchange == nullptr || (more && early_exchange == nullptr)) continue;
+    LOCKSTEP_TRY(exchange->deliver());
+    LOCKSTEP_TRY(context.cluster.agree(consume()));
+    exchange->clear();
   }
   return absl::OkStatus();
 }
 
-// A round ends when the level does, when the mail is ripe, or when other ranks are due some news.
-absl::Status StateGraph::run_round(Turns& turns, const Visit& visit, Mail* hasty_mail) {
-  const Crew::Clock::time_point end = Crew::Clock::now() + std::chrono::milliseconds(500);
-  const std::size_t ripe_bytes = store->round_bytes().value_or(0) / crew.pool.workers();
+// A round ends when the level does, when the exchange is ripe, or when other ranks are due some
+// updates.
+absl::Status StateGraph::run_round(Turns& turns, const Visit& visit,
+                                   ShardExchange* early_exchange) {
+  const SearchContext::Clock::time_point end =
+      SearchContext::Clock::now() + std::chrono::milliseconds(500);
+  const std::size_t ripe_bytes = store->round_bytes().value_or(0) / context.pool.workers();
   std::atomic<bool> over = false;
   const auto take_turn = [&](unsigned worker) -> absl::StatusOr<bool> {
-    LOCKSTEP_TRY(crew.poll(worker));
+    LOCKSTEP_TRY(context.poll(worker));
     const std::optional<Slice> slice = turns.take();
     if (!slice) return false;
-    LOCKSTEP_ASSIGN(const std::uint8_t* const records, store->read(*slice, desks_[worker].read));
+    LOCKSTEP_ASSIGN(const std::uint8_t* const records, store->read(*slice, rooms_[worker].read));
     LOCKSTEP_TRY(visit({worker, *slice, records}));
-    return (hasty_mail == nullptr || !hasty_mail->outbox(worker).holds(ripe_bytes)) &&
-           Crew::Clock::now() < end;
+    return (early_exchange == nullptr || !early_exchange->outbox(worker).holds(ripe_bytes)) &&
+           SearchContext::Clock::now() < end;
   };
   const auto work = [&](unsigned worker, std::size_t /*index*/) {
     while (!over) {
@@ -87,7 +90,7 @@ absl::Status StateGraph::run_round(Turns& turns, const Visit& visit, Mail* hasty
     }
     return absl::OkStatus();
   };
-  return crew.pool.run(crew.pool.workers(), turns.worth_sharing(), work);
+  return context.pool.run(context.pool.workers(), turns.worth_sharing(), work);
 }
 
 absl::Status StateGraph::expand(const Batch& batch, const Keep& keep, const Take& take) {
@@ -95,16 +98,17 @@ absl::Status StateGraph::expand(const Batch& batch, const Keep& keep, const Take
   const std::uint8_t* records = batch.records;
   std::span<const std::uint32_t> origins(counting_.data(), batch.slice.count);
   if (keep) {
-    Desk& desk = desks_[batch.worker];
-    desk.kept.resize(counting_.size() * size + kRecordPadding);
-    desk.origins.clear();
+    WorkerRoom& room_of_worker = rooms_[batch.worker];
+    room_of_worker.kept.resize(counting_.size() * size + kRecordPadding);
+    room_of_worker.origins.clear();
     for (const std::uint32_t index : origins) {
       if (!keep(index)) continue;
-      copy_padded(&desk.kept[desk.origins.size() * size], records + index * size, size);
-      desk.origins.push_back(index);
+      copy_padded(&room_of_worker.kept[room_of_worker.origins.size() * size],
+                  records + index * size, size);
+      room_of_worker.origins.push_back(index);
     }
-    records = desk.kept.data();
-    origins = desk.origins;
+    records = room_of_worker.kept.data();
+    origins = room_of_worker.origins;
   }
   while (!origins.empty()) {
     LOCKSTEP_ASSIGN(const Space::Successors successors,
@@ -116,15 +120,15 @@ absl::Status StateGraph::expand(const Batch& batch, const Keep& keep, const Take
   return absl::OkStatus();
 }
 
-absl::Status StateGraph::share_news() {
-  if (!space.has_news()) return absl::OkStatus();
-  const std::vector<std::string> all = crew.cluster.gather(space.take_news());
+absl::Status StateGraph::share_updates() {
+  if (!space.has_updates()) return absl::OkStatus();
+  const std::vector<std::string> all = context.cluster.gather(space.take_updates());
   absl::Status status;
   for (unsigned rank = 0; rank < all.size(); ++rank) {
-    if (rank != crew.cluster.rank()) status.Update(space.learn(all[rank]));
+    if (rank != context.cluster.rank()) status.Update(space.learn(all[rank]));
     if (journal) status.Update(journal(all[rank]));
   }
-  return crew.cluster.agree(status);
+  return context.cluster.agree(status);
 }
 
 StateGraph::Keep StateGraph::running_in(const Batch& batch, bool level_has_wins) const {

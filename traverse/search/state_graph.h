@@ -29,12 +29,12 @@ class StateGraph {
   /// Successor i comes from the batch's state `origins[successors.parents[i]]`.
   using Take = std::function<void(const Space::Successors&, const std::uint32_t* origins)>;
 
-  StateGraph(Crew& searchers, Space& game);
+  StateGraph(SearchContext& search_context, Space& game);
 
   /// Collective. Visits this rank's states of a level in parallel, in rising order of shard. If
-  /// the visits post mail, it is delivered and given to `consume`, also collective: often in
+  /// the visits post exchange, it is delivered and given to `consume`, also collective: often in
   /// memory, and once on disk.
-  absl::Status walk(std::size_t depth, const Visit& visit, Mail* mail = nullptr,
+  absl::Status walk(std::size_t depth, const Visit& visit, ShardExchange* exchange = nullptr,
                     const std::function<absl::Status()>& consume = {});
 
   /// Expands the batch's states that `keep` accepts, which must be running; all if it is empty.
@@ -42,27 +42,27 @@ class StateGraph {
   /// A Keep for the running states. The batch must outlive it.
   [[nodiscard]] Keep running_in(const Batch& batch, bool level_has_wins) const;
 
-  /// Collective. Passes the space's news to the other ranks and to the journal.
-  absl::Status share_news();
+  /// Collective. Passes the space's updates to the other ranks and to the journal.
+  absl::Status share_updates();
 
-  Crew& crew;
+  SearchContext& context;
   Space& space;
   const RecordLayout layout;
   Levels levels;
   std::unique_ptr<StateStore> store;
-  std::function<absl::Status(std::string_view news)> journal;
+  std::function<absl::Status(std::string_view updates)> journal;
 
  private:
   class Turns;
-  struct alignas(64) Desk {
+  struct alignas(64) WorkerRoom {
     std::vector<std::uint8_t> read;
     std::vector<std::uint8_t> kept;
     std::vector<std::uint32_t> origins;
   };
 
-  absl::Status run_round(Turns& turns, const Visit& visit, Mail* hasty_mail);
+  absl::Status run_round(Turns& turns, const Visit& visit, ShardExchange* early_exchange);
 
-  std::vector<Desk> desks_;
+  std::vector<WorkerRoom> rooms_;
   std::vector<std::uint32_t> counting_;  // 0, 1, 2 and so on.
 };
 

@@ -55,10 +55,10 @@ absl::Status ThreadPool::run(std::size_t count, bool worth_sharing, const Task& 
 
 void ThreadPool::serve(unsigned worker) {
   for (std::uint64_t served = 0;;) {
-    const auto has_news = [&] { return job_number_ != served; };
-    spin_briefly_until(has_news);
+    const auto has_updates = [&] { return job_number_ != served; };
+    spin_briefly_until(has_updates);
     std::unique_lock lock(mutex_);
-    job_started_.wait(lock, has_news);
+    job_started_.wait(lock, has_updates);
     if (closing_) return;
     served = job_number_;
     if (!joinable_) continue;

@@ -22,22 +22,22 @@ std::string spelled(const Command& command) {
 
 }  // namespace
 
-void FlightPlan::note(const std::string& text) {
+void ExternalGame::note(const std::string& text) {
   const std::lock_guard lock(note_mutex);
   if (on_note) on_note(text);
 }
 
-Pilot::~Pilot() {
+Expander::~Expander() {
   if (session_) session_->close().IgnoreError();
 }
 
-absl::StatusOr<std::optional<Observation>> Pilot::follow(std::span<const Command> path) {
+absl::StatusOr<std::optional<Observation>> Expander::follow(std::span<const Command> path) {
   std::optional<Observation> end;
   LOCKSTEP_TRY(with_restarts([&] { return observe_end(path, end); }));
   return end;
 }
 
-absl::StatusOr<std::optional<Observation>> Pilot::follow_once(std::span<const Command> path) {
+absl::StatusOr<std::optional<Observation>> Expander::follow_once(std::span<const Command> path) {
   std::optional<Observation> end;
   absl::Status status = session_ ? absl::OkStatus() : launch();
   if (status.ok()) status = observe_end(path, end);
@@ -46,26 +46,26 @@ absl::StatusOr<std::optional<Observation>> Pilot::follow_once(std::span<const Co
   return status;
 }
 
-absl::Status Pilot::observe_end(std::span<const Command> path, std::optional<Observation>& end) {
+absl::Status Expander::observe_end(std::span<const Command> path, std::optional<Observation>& end) {
   LOCKSTEP_ASSIGN(const bool accepted, replay(path));
   if (!accepted) return absl::OkStatus();
   LOCKSTEP_ASSIGN(end, observe());
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::vector<Move>> Pilot::fan_out(const Destination& from,
-                                                 const WorthSaving& worth_saving) {
-  std::vector<Move> moves;
+absl::StatusOr<std::vector<Transition>> Expander::fan_out(const KnownState& from,
+                                                          const WorthSaving& worth_saving) {
+  std::vector<Transition> moves;
   commands_tried_ = 0;
   LOCKSTEP_TRY(with_restarts([&] { return try_commands(from, worth_saving, moves); }));
   return moves;
 }
 
-void Pilot::drop(const SavedState& saved) {
+void Expander::drop(const SavedState& saved) {
   if (session_ && saved.process == process_) session_->drop(saved.text).IgnoreError();
 }
 
-absl::Status Pilot::with_restarts(const std::function<absl::Status()>& attempt) {
+absl::Status Expander::with_restarts(const std::function<absl::Status()>& attempt) {
   for (unsigned attempts = 1;; ++attempts) {
     const std::size_t tried_before = commands_tried_;
     absl::Status status = session_ ? absl::OkStatus() : launch();
@@ -87,14 +87,14 @@ absl::Status Pilot::with_restarts(const std::function<absl::Status()>& attempt) 
   }
 }
 
-absl::Status Pilot::launch() {
+absl::Status Expander::launch() {
   LOCKSTEP_ASSIGN(Session session, plan_.runtime->start());
   session_.emplace(std::move(session));
   process_ = ++plan_.processes;
-  return session_->reset(venture_.start);
+  return session_->reset(query_.start);
 }
 
-absl::StatusOr<bool> Pilot::play(std::span<const Command> commands) {
+absl::StatusOr<bool> Expander::play(std::span<const Command> commands) {
   for (const Command& command : commands) {
     LOCKSTEP_TRY(session_->step(command));
     if (!session_->reply().ok()) return false;
@@ -102,13 +102,13 @@ absl::StatusOr<bool> Pilot::play(std::span<const Command> commands) {
   return true;
 }
 
-absl::StatusOr<bool> Pilot::replay(std::span<const Command> path) {
-  LOCKSTEP_TRY(session_->reset(venture_.start));
-  LOCKSTEP_ASSIGN(const bool entered, play(venture_.prefix));
+absl::StatusOr<bool> Expander::replay(std::span<const Command> path) {
+  LOCKSTEP_TRY(session_->reset(query_.start));
+  LOCKSTEP_ASSIGN(const bool entered, play(query_.prefix));
   return entered ? play(path) : false;
 }
 
-absl::Status Pilot::go_to(const Destination& destination) {
+absl::Status Expander::go_to(const KnownState& destination) {
   bool accepted = true;
   if (can_restore(destination.saved)) {
     LOCKSTEP_TRY(session_->restore(destination.saved.text));
@@ -127,10 +127,10 @@ absl::Status Pilot::go_to(const Destination& destination) {
                           "is not deterministic; `lockstep check` may show why"));
 }
 
-absl::Status Pilot::try_commands(const Destination& from, const WorthSaving& worth_saving,
-                                 std::vector<Move>& moves) {
+absl::Status Expander::try_commands(const KnownState& from, const WorthSaving& worth_saving,
+                                    std::vector<Transition>& moves) {
   LOCKSTEP_TRY(go_to(from));
-  Destination home = from;
+  KnownState home = from;
   const bool saves_home = plan_.restores && (from.last || !can_restore(from.saved));
   if (saves_home) {
     LOCKSTEP_ASSIGN(home.saved, save());
@@ -159,7 +159,7 @@ absl::Status Pilot::try_commands(const Destination& from, const WorthSaving& wor
       }
       continue;
     }
-    Move move{.command = command};
+    Transition move{.command = command};
     LOCKSTEP_ASSIGN(move.to, observe());
     if (plan_.restores && worth_saving && worth_saving(move.to)) {
       LOCKSTEP_ASSIGN(move.saved, save());
@@ -170,17 +170,17 @@ absl::Status Pilot::try_commands(const Destination& from, const WorthSaving& wor
   return absl::OkStatus();
 }
 
-absl::StatusOr<SavedState> Pilot::save() {
+absl::StatusOr<SavedState> Expander::save() {
   LOCKSTEP_ASSIGN(std::string text, session_->save());
   return SavedState{std::move(text), process_};
 }
 
-bool Pilot::can_restore(const SavedState& saved) const {
+bool Expander::can_restore(const SavedState& saved) const {
   return saved.process == process_ || (saved.process != 0 && plan_.saves_are_portable);
 }
 
 // A step's reply may leave to a snapshot what a search cannot do without.
-absl::StatusOr<Reply> Pilot::whole_reply() {
+absl::StatusOr<Reply> Expander::whole_reply() {
   Reply reply = session_->reply();
   if (reply.status && (plan_.info.content.empty() || !reply.reached.empty())) return reply;
   LOCKSTEP_TRY(session_->snapshot());
@@ -191,7 +191,7 @@ absl::StatusOr<Reply> Pilot::whole_reply() {
   return reply;
 }
 
-absl::StatusOr<Observation> Pilot::observe() {
+absl::StatusOr<Observation> Expander::observe() {
   LOCKSTEP_ASSIGN(const Reply reply, whole_reply());
   if (!reply.hash) return bad_input(cat(session_->name(), ": it shows no state to search by"));
   Digest key = state_hash_ = *reply.hash;
@@ -213,7 +213,7 @@ absl::StatusOr<Observation> Pilot::observe() {
     const auto found = std::find(info.invariants.begin(), info.invariants.end() - 1, name);
     marks.set(invariant_mark(info, static_cast<std::size_t>(found - info.invariants.begin())));
   }
-  if (venture_.goal) seen.status = stage_status(seen.status, has_mark(seen.marks, *venture_.goal));
+  if (query_.goal) seen.status = stage_status(seen.status, has_mark(seen.marks, *query_.goal));
   return seen;
 }
 

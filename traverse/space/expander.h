@@ -16,8 +16,8 @@ namespace lockstep {
 
 inline constexpr std::size_t kExternalKeySize = 16;
 
-/// What all the pilots of one external runtime share.
-struct FlightPlan {
+/// What all the expanders of one external runtime share.
+struct ExternalGame {
   void note(const std::string& text);
 
   const Runtime* runtime = nullptr;
@@ -50,7 +50,7 @@ struct SavedState {
 };
 
 /// An accepted command and where it led.
-struct Move {
+struct Transition {
   Command command;
   Observation to;
   SavedState saved;
@@ -59,7 +59,7 @@ struct Move {
 };
 
 /// A state, and the ways to get a runtime into it.
-struct Destination {
+struct KnownState {
   std::string key;
   SavedState saved;
   std::function<std::vector<Command>()> path;  ///< From the entry to what `saved` holds.
@@ -68,10 +68,10 @@ struct Destination {
 
 /// Steers one copy of an external runtime, by restore if it can and else by reset and replay. A
 /// copy that crashes or hangs is replaced, within the plan's bound.
-class Pilot {
+class Expander {
  public:
-  Pilot(FlightPlan& plan, const Venture& venture) : plan_(plan), venture_(venture) {}
-  ~Pilot();
+  Expander(ExternalGame& plan, const SearchQuery& query) : plan_(plan), query_(query) {}
+  ~Expander();
 
   /// Where the path leads from the entry; nothing if a command is refused.
   absl::StatusOr<std::optional<Observation>> follow(std::span<const Command> path);
@@ -82,8 +82,8 @@ class Pilot {
 
   using WorthSaving = std::function<bool(const Observation&)>;
   /// Tries every command there. An empty `worth_saving` saves none.
-  absl::StatusOr<std::vector<Move>> fan_out(const Destination& from,
-                                            const WorthSaving& worth_saving);
+  absl::StatusOr<std::vector<Transition>> fan_out(const KnownState& from,
+                                                  const WorthSaving& worth_saving);
   /// Frees a state that is needed no more. A failure shows on the next request.
   void drop(const SavedState& saved);
 
@@ -93,16 +93,16 @@ class Pilot {
   absl::StatusOr<bool> play(std::span<const Command> commands);
   absl::StatusOr<bool> replay(std::span<const Command> path);
   absl::Status observe_end(std::span<const Command> path, std::optional<Observation>& end);
-  absl::Status go_to(const Destination& destination);
-  absl::Status try_commands(const Destination& from, const WorthSaving& worth_saving,
-                            std::vector<Move>& moves);
+  absl::Status go_to(const KnownState& destination);
+  absl::Status try_commands(const KnownState& from, const WorthSaving& worth_saving,
+                            std::vector<Transition>& moves);
   absl::StatusOr<SavedState> save();
   [[nodiscard]] bool can_restore(const SavedState& saved) const;
   absl::StatusOr<Reply> whole_reply();
   absl::StatusOr<Observation> observe();
 
-  FlightPlan& plan_;
-  const Venture& venture_;
+  ExternalGame& plan_;
+  const SearchQuery& query_;
   std::optional<Session> session_;
   std::uint32_t process_ = 0;
   std::size_t commands_tried_ = 0;  // In the state at hand; a restart goes on from there.

@@ -8,8 +8,8 @@
 namespace lockstep {
 
 /// A runtime behind the protocol, with one copy for each worker. Its records are bare keys.
-/// `keeps_news` is for checkpoints and other ranks. The arguments must outlive the result.
-absl::StatusOr<std::unique_ptr<Space>> external_space(FlightPlan& plan, const Venture& venture,
-                                                      const MemoryPlan& memory, bool keeps_news);
+/// `keeps_updates` is for checkpoints and other ranks. The arguments must outlive the result.
+absl::StatusOr<std::unique_ptr<Space>> external_space(ExternalGame& plan, const SearchQuery& query,
+                                                      const MemoryPlan& memory, bool keeps_updates);
 
 }  // namespace lockstep

@@ -30,9 +30,10 @@ std::vector<std::string> files_behind(const std::string& spelling) {
   return words;
 }
 
-class ExternalSubject final : public Subject {
+class ExternalSpaceFactory final : public SpaceFactory {
  public:
-  ExternalSubject(const Runtime& runtime, const TraversalOptions& options) : options_(options) {
+  ExternalSpaceFactory(const Runtime& runtime, const TraversalOptions& options)
+      : options_(options) {
     plan_.runtime = &runtime;
     plan_.alphabet = options.alphabet;
     plan_.max_restarts = options.max_restarts;
@@ -63,10 +64,10 @@ class ExternalSubject final : public Subject {
             .is_external = true};
   }
 
-  absl::StatusOr<std::unique_ptr<Space>> space(Crew& crew, const Venture& venture,
+  absl::StatusOr<std::unique_ptr<Space>> space(SearchContext& context, const SearchQuery& query,
                                                int /*refinement*/) override {
-    return external_space(plan_, venture, crew.plan,
-                          crew.cluster.size() > 1 || !options_.work_dir.empty());
+    return external_space(plan_, query, context.plan,
+                          context.cluster.size() > 1 || !options_.work_dir.empty());
   }
 
  private:
@@ -88,10 +89,10 @@ class ExternalSubject final : public Subject {
           "The state hash is assumed to cover the whole state; a sample of repeated states was "
           "expanded again to test that, and `lockstep check` tests it further.");
     } else {
-      blind_spot = "partial_state";
+      never_complete_because = "partial_state";
     }
     if (plan_.alphabet.empty()) return;
-    if (hello.can("legal")) blind_spot = blind_spot.value_or("alphabet");
+    if (hello.can("legal")) never_complete_because = never_complete_because.value_or("alphabet");
     notes.push_back(cat("Only the ", counted(plan_.alphabet.size(), "command"),
                         " of the alphabet were tried."));
   }
@@ -136,16 +137,16 @@ class ExternalSubject final : public Subject {
   }
 
   const TraversalOptions& options_;
-  FlightPlan plan_;
+  ExternalGame plan_;
 };
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Subject>> Subject::open_external(const Runtime& runtime,
-                                                                const TraversalOptions& options) {
-  auto subject = std::make_unique<ExternalSubject>(runtime, options);
-  LOCKSTEP_TRY(subject->open());
-  return std::unique_ptr<Subject>(std::move(subject));
+absl::StatusOr<std::unique_ptr<SpaceFactory>> SpaceFactory::open_external(
+    const Runtime& runtime, const TraversalOptions& options) {
+  auto factory = std::make_unique<ExternalSpaceFactory>(runtime, options);
+  LOCKSTEP_TRY(factory->open());
+  return std::unique_ptr<SpaceFactory>(std::move(factory));
 }
 
 }  // namespace lockstep

@@ -10,7 +10,7 @@ namespace {
 constexpr std::size_t kCoarseKeySize = 8;
 constexpr std::size_t kModelBatchBytes = std::size_t{32} << 10;
 
-struct alignas(64) ModelLane {
+struct alignas(64) ModelWorker {
   std::vector<std::uint8_t> packed;
   std::vector<std::uint32_t> parents;
   std::vector<std::uint32_t> choices;
@@ -25,41 +25,41 @@ struct alignas(64) ModelLane {
 
 class ModelSpace final : public Space {
  public:
-  ModelSpace(const Model& model, const Venture& venture, int refinement, unsigned workers)
+  ModelSpace(const Model& model, const SearchQuery& query, int refinement, unsigned workers)
       : model_(model),
         info_(model.description().info),
-        goal_(venture.goal),
+        goal_(query.goal),
         refinement_(refinement),
         size_(model_record_size(model, refinement)),
         packed_from_(size_ - model.packed_size()),
         capacity_(model.max_actions() + kModelBatchBytes / (size_ + 9)),
-        lanes_(workers) {
-    for (ModelLane& lane : lanes_) {
-      lane.packed.resize(capacity_ * model.packed_size() + kRecordPadding);
-      lane.parents.resize(capacity_);
-      lane.choices.resize(capacity_);
-      lane.statuses.resize(capacity_);
-      if (is_coarse()) lane.keyed.resize(capacity_ * size_ + kRecordPadding);
+        workers_(workers) {
+    for (ModelWorker& own : workers_) {
+      own.packed.resize(capacity_ * model.packed_size() + kRecordPadding);
+      own.parents.resize(capacity_);
+      own.choices.resize(capacity_);
+      own.statuses.resize(capacity_);
+      if (is_coarse()) own.keyed.resize(capacity_ * size_ + kRecordPadding);
     }
   }
 
-  absl::Status enter(const Venture& venture) {
-    ModelLane& lane = lanes_[0];
-    lane.state = model_.reset(venture.start.seed);
-    for (const Command& command : venture.prefix) {
+  absl::Status enter(const SearchQuery& query) {
+    ModelWorker& own = workers_[0];
+    own.state = model_.reset(query.start.seed);
+    for (const Command& command : query.prefix) {
       Reply refused;
       const std::optional<Action> action = model_.description().action_for(command, refused);
-      if (!action || model_.execute(lane.state, *action) == 0) {
+      if (!action || model_.execute(own.state, *action) == 0) {
         return runtime_failure(cat("the game refuses ", command.name, " ", command.args,
                                    ", which it listed as legal"));
       }
     }
     std::vector<std::uint8_t> record(size_);
-    model_.pack(lane.state, record.data() + packed_from_);
-    entry_.status = is_coarse() ? write_coarse_key(lane, record.data()) : classify(lane);
+    model_.pack(own.state, record.data() + packed_from_);
+    entry_.status = is_coarse() ? write_coarse_key(own, record.data()) : classify(own);
     entry_.record = as_text(record.data(), size_);
     std::string values;
-    LOCKSTEP_TRY(model_.values(lane.state, values));
+    LOCKSTEP_TRY(model_.values(own.state, values));
     entry_.state_hash = sha256(values);
     return absl::OkStatus();
   }
@@ -77,33 +77,33 @@ class ModelSpace final : public Space {
 
   absl::StatusOr<Successors> expand(unsigned worker, const std::uint8_t* records,
                                     std::size_t count) override {
-    ModelLane& lane = lanes_[worker];
-    lockstep_successors out{capacity_,           0,
-                            lane.packed.data(),  lane.parents.data(),
-                            lane.choices.data(), lane.statuses.data()};
-    const std::uint8_t* const parents = is_coarse() ? without_keys(lane, records, count) : records;
+    ModelWorker& own = workers_[worker];
+    lockstep_successors out{capacity_,          0,
+                            own.packed.data(),  own.parents.data(),
+                            own.choices.data(), own.statuses.data()};
+    const std::uint8_t* const parents = is_coarse() ? without_keys(own, records, count) : records;
     const std::size_t done = model_.expand(parents, count, refinement_, out);
     if (done == 0) return runtime_failure("the game lists more actions than its max_actions");
     if (is_coarse()) {
-      add_coarse_keys(lane, out.count);
+      add_coarse_keys(own, out.count);
     } else if (goal_) {
-      judge_wins(lane, out.count);
+      judge_wins(own, out.count);
     }
-    const std::uint8_t* const found = is_coarse() ? lane.keyed.data() : out.packed;
+    const std::uint8_t* const found = is_coarse() ? own.keyed.data() : out.packed;
     return Successors{done, out.count, found, out.parents, out.choices, out.statuses};
   }
 
   Inspection inspect(unsigned worker, const std::uint8_t* record) override {
-    ModelLane& lane = lanes_[worker];
-    load(lane, record + packed_from_);
-    const GameStatus status = classify(lane);
-    return {status, lane.marks};
+    ModelWorker& own = workers_[worker];
+    load(own, record + packed_from_);
+    const GameStatus status = classify(own);
+    return {status, own.marks};
   }
 
   Action action_of(unsigned worker, const std::uint8_t* record, std::uint32_t choice) override {
-    ModelLane& lane = lanes_[worker];
-    load(lane, record + packed_from_);
-    const std::span<const Action> legal = model_.legal(lane.state, lane.actions, refinement_);
+    ModelWorker& own = workers_[worker];
+    load(own, record + packed_from_);
+    const std::span<const Action> legal = model_.legal(own.state, own.actions, refinement_);
     LOCKSTEP_CHECK(choice < legal.size() && "a game's expand and legal must agree");
     return legal[choice];
   }
@@ -115,66 +115,66 @@ class ModelSpace final : public Space {
  private:
   [[nodiscard]] bool is_coarse() const { return refinement_ != LOCKSTEP_EXACT; }
 
-  void load(ModelLane& lane, const std::uint8_t* packed) const {
-    LOCKSTEP_CHECK(model_.unpack(packed, lane.state) && "a game must unpack what it packed");
+  void load(ModelWorker& own, const std::uint8_t* packed) const {
+    LOCKSTEP_CHECK(model_.unpack(packed, own.state) && "a game must unpack what it packed");
   }
 
-  // Fills in the marks of the lane's state.
-  GameStatus classify(ModelLane& lane) const {
+  // Fills in the marks of the own's state.
+  GameStatus classify(ModelWorker& own) const {
     if (info_.content.empty()) {
-      lane.marks.clear();
+      own.marks.clear();
     } else {
-      model_.reached(lane.state, lane.marks);
+      model_.reached(own.state, own.marks);
     }
     if (!info_.invariants.empty()) {
-      model_.broken(lane.state, lane.broken);
-      lane.marks.resize(invariant_mark(info_, 0) / 64);
-      lane.marks.insert(lane.marks.end(), lane.broken.begin(), lane.broken.end());
+      model_.broken(own.state, own.broken);
+      own.marks.resize(invariant_mark(info_, 0) / 64);
+      own.marks.insert(own.marks.end(), own.broken.begin(), own.broken.end());
     }
-    const GameStatus status = model_.status(lane.state);
-    return goal_ ? stage_status(status, has_mark(lane.marks, *goal_)) : status;
+    const GameStatus status = model_.status(own.state);
+    return goal_ ? stage_status(status, has_mark(own.marks, *goal_)) : status;
   }
 
-  void judge_wins(ModelLane& lane, std::size_t count) const {
+  void judge_wins(ModelWorker& own, std::size_t count) const {
     for (std::size_t at = 0; at < count; ++at) {
-      if (lane.statuses[at] != LOCKSTEP_WON) continue;
-      load(lane, &lane.packed[at * size_]);
-      lane.statuses[at] = static_cast<std::uint8_t>(classify(lane));
+      if (own.statuses[at] != LOCKSTEP_WON) continue;
+      load(own, &own.packed[at * size_]);
+      own.statuses[at] = static_cast<std::uint8_t>(classify(own));
     }
   }
 
-  const std::uint8_t* without_keys(ModelLane& lane, const std::uint8_t* records,
+  const std::uint8_t* without_keys(ModelWorker& own, const std::uint8_t* records,
                                    std::size_t count) const {
     const std::size_t packed_size = model_.packed_size();
-    lane.bare_parents.resize(count * packed_size);
+    own.bare_parents.resize(count * packed_size);
     for (std::size_t at = 0; at < count; ++at) {
-      std::memcpy(&lane.bare_parents[at * packed_size], records + at * size_ + packed_from_,
+      std::memcpy(&own.bare_parents[at * packed_size], records + at * size_ + packed_from_,
                   packed_size);
     }
-    return lane.bare_parents.data();
+    return own.bare_parents.data();
   }
 
-  void add_coarse_keys(ModelLane& lane, std::size_t count) const {
+  void add_coarse_keys(ModelWorker& own, std::size_t count) const {
     const std::size_t packed_size = model_.packed_size();
     for (std::size_t at = 0; at < count; ++at) {
-      const std::uint8_t* const packed = &lane.packed[at * packed_size];
-      std::uint8_t* const record = &lane.keyed[at * size_];
-      load(lane, packed);
-      lane.statuses[at] = static_cast<std::uint8_t>(write_coarse_key(lane, record));
+      const std::uint8_t* const packed = &own.packed[at * packed_size];
+      std::uint8_t* const record = &own.keyed[at * size_];
+      load(own, packed);
+      own.statuses[at] = static_cast<std::uint8_t>(write_coarse_key(own, record));
       copy_padded(record + packed_from_, packed, packed_size);
     }
   }
 
   // The status and marks go into the key, so that merging never hides a goal or a breach.
-  GameStatus write_coarse_key(ModelLane& lane, std::uint8_t* record) const {
-    const GameStatus status = classify(lane);
+  GameStatus write_coarse_key(ModelWorker& own, std::uint8_t* record) const {
+    const GameStatus status = classify(own);
     auto salt = static_cast<std::uint64_t>(status);
-    for (const std::uint64_t word : lane.marks) {
+    for (const std::uint64_t word : own.marks) {
       salt = (salt * 0xD6E8FEB86659FD93 + word) * 0x9E3779B97F4A7C15;
       salt ^= salt >> 29;
     }
     const std::uint64_t key =
-        htole64(model_.coarse_key(lane.state, refinement_) ^ salt * 0x9E3779B97F4A7C15);
+        htole64(model_.coarse_key(own.state, refinement_) ^ salt * 0x9E3779B97F4A7C15);
     std::memcpy(record, &key, kCoarseKeySize);
     return status;
   }
@@ -186,7 +186,7 @@ class ModelSpace final : public Space {
   std::size_t size_;
   std::size_t packed_from_;
   std::size_t capacity_;
-  std::vector<ModelLane> lanes_;
+  std::vector<ModelWorker> workers_;
   Entry entry_;
 };
 
@@ -196,11 +196,11 @@ std::size_t model_record_size(const Model& model, int refinement) {
   return model.packed_size() + (refinement == LOCKSTEP_EXACT ? 0 : kCoarseKeySize);
 }
 
-absl::StatusOr<std::unique_ptr<Space>> model_space(const Model& model, const Venture& venture,
+absl::StatusOr<std::unique_ptr<Space>> model_space(const Model& model, const SearchQuery& query,
                                                    int refinement, unsigned workers) {
   if (model.key_size() == 0) return bad_input("the game's state has no keyed field to search by");
-  auto space = std::make_unique<ModelSpace>(model, venture, refinement, workers);
-  LOCKSTEP_TRY(space->enter(venture));
+  auto space = std::make_unique<ModelSpace>(model, query, refinement, workers);
+  LOCKSTEP_TRY(space->enter(query));
   return std::unique_ptr<Space>(std::move(space));
 }
 

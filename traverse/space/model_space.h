@@ -12,7 +12,7 @@ namespace lockstep {
 [[nodiscard]] std::size_t model_record_size(const Model& model, int refinement);
 
 /// A compiled game. `refinement` is LOCKSTEP_EXACT or a level of a coarse search.
-absl::StatusOr<std::unique_ptr<Space>> model_space(const Model& model, const Venture& venture,
+absl::StatusOr<std::unique_ptr<Space>> model_space(const Model& model, const SearchQuery& query,
                                                    int refinement, unsigned workers);
 
 }  // namespace lockstep

@@ -9,9 +9,9 @@
 namespace lockstep {
 namespace {
 
-class CompiledSubject final : public Subject {
+class ModelSpaceFactory final : public SpaceFactory {
  public:
-  CompiledSubject(std::shared_ptr<const Model> model, unsigned threads)
+  ModelSpaceFactory(std::shared_ptr<const Model> model, unsigned threads)
       : model_(std::move(model)), threads_(threads) {}
 
   [[nodiscard]] MemoryNeeds needs(int refinement) const override {
@@ -20,9 +20,9 @@ class CompiledSubject final : public Subject {
             .max_actions = model_->max_actions()};
   }
 
-  absl::StatusOr<std::unique_ptr<Space>> space(Crew& crew, const Venture& venture,
+  absl::StatusOr<std::unique_ptr<Space>> space(SearchContext& context, const SearchQuery& query,
                                                int refinement) override {
-    return model_space(*model_, venture, refinement, crew.pool.workers());
+    return model_space(*model_, query, refinement, context.pool.workers());
   }
 
   [[nodiscard]] std::vector<Command> shortened(std::vector<Command> commands) const override {
@@ -71,8 +71,8 @@ absl::StatusOr<std::string> choose_scenario(const CompiledGame& game,
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Subject>> Subject::open_compiled(const CompiledGame& game,
-                                                                const TraversalOptions& options) {
+absl::StatusOr<std::unique_ptr<SpaceFactory>> SpaceFactory::open_compiled(
+    const CompiledGame& game, const TraversalOptions& options) {
   if (!options.alphabet.empty()) {
     return bad_input("--alphabet is for external runtimes: a model lists its own commands");
   }
@@ -82,16 +82,16 @@ absl::StatusOr<std::unique_ptr<Subject>> Subject::open_compiled(const CompiledGa
       options.cluster == nullptr ? 1 : options.cluster->ranks_on_this_machine();
   const unsigned threads =
       options.threads != 0 ? options.threads : std::max(1U, available_processors() / sharers);
-  std::unique_ptr<Subject> subject = std::make_unique<CompiledSubject>(model, threads);
-  subject->start = {scenario, options.start.seed};
-  subject->info = model->description().info;
-  subject->refinements = model->description().refinements;
-  subject->key = "state";
+  std::unique_ptr<SpaceFactory> factory = std::make_unique<ModelSpaceFactory>(model, threads);
+  factory->start = {scenario, options.start.seed};
+  factory->info = model->description().info;
+  factory->refinements = model->description().refinements;
+  factory->key = "state";
   if (!options.work_dir.empty()) {
     LOCKSTEP_ASSIGN(const Digest code, sha256_of_file(game.code_path()));
-    subject->identity = {{"model build", code.hex()}, {"scenario data", model->identity().hex()}};
+    factory->identity = {{"model build", code.hex()}, {"scenario data", model->identity().hex()}};
   }
-  return subject;
+  return factory;
 }
 
 }  // namespace lockstep

@@ -32,7 +32,7 @@ namespace lockstep {
 }
 
 /// Where a search starts, and what it takes for a win.
-struct Venture {
+struct SearchQuery {
   Start start;
   std::vector<Command> prefix;        ///< Played after the reset.
   std::optional<std::uint32_t> goal;  ///< The content that ends a stage.
@@ -85,11 +85,11 @@ class Space {
   virtual Command command_for(const Action& action) = 0;
 
   // A space whose records are only keys must remember what it has seen. It shares that with the
-  // other ranks and with checkpoints as news. These are called between levels, on one thread.
+  // other ranks and with checkpoints as updates. These are called between levels, on one thread.
 
-  [[nodiscard]] virtual bool has_news() const { return false; }
-  virtual std::string take_news() { return {}; }
-  virtual absl::Status learn(std::string_view /*news*/) { return absl::OkStatus(); }
+  [[nodiscard]] virtual bool has_updates() const { return false; }
+  virtual std::string take_updates() { return {}; }
+  virtual absl::Status learn(std::string_view /*updates*/) { return absl::OkStatus(); }
   /// Whether the commands, played afresh, really lead from the entry to the record.
   virtual absl::StatusOr<bool> confirm(std::span<const Command> /*commands*/,
                                        std::string_view /*record*/) {

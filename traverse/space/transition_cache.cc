@@ -8,22 +8,22 @@ namespace lockstep {
 namespace {
 
 // A node with its heap blocks, and its place in a hash table that is growing.
-constexpr std::size_t kChartNodeBytes = sizeof(Chart::Node) + 112;
+constexpr std::size_t kCacheNodeBytes = sizeof(TransitionCache::Node) + 112;
 
-Chart::Key key_at(const std::uint8_t* bytes) {
-  Chart::Key key;
+TransitionCache::Key key_at(const std::uint8_t* bytes) {
+  TransitionCache::Key key;
   std::memcpy(key.data(), bytes, key.size());
   return key;
 }
 
 }  // namespace
 
-std::uint32_t Chart::find(const std::uint8_t* key) const {
+std::uint32_t TransitionCache::find(const std::uint8_t* key) const {
   const auto found = ids_.find(key_at(key));
   return found == ids_.end() ? kNone : found->second;
 }
 
-std::vector<Command> Chart::path_through(Link way_in) const {
+std::vector<Command> TransitionCache::path_through(Link way_in) const {
   std::vector<Command> path;
   for (; way_in.node != kNone; way_in = nodes_[way_in.node].parent) {
     path.push_back(commands_[way_in.command]);
@@ -32,15 +32,15 @@ std::vector<Command> Chart::path_through(Link way_in) const {
   return path;
 }
 
-std::vector<std::pair<std::uint32_t, Chart::Link>> Chart::expand(std::uint32_t id,
-                                                                 std::span<Move> moves) {
+std::vector<std::pair<std::uint32_t, TransitionCache::Link>> TransitionCache::expand(
+    std::uint32_t id, std::span<Transition> moves) {
   std::vector<std::pair<std::uint32_t, Link>> repeats;
   Node& from = nodes_[id];
   compare_future(id, from.parent, moves);
   if (std::exchange(from.is_expanded, true)) return repeats;
   from.edges.reserve(moves.size());
   bytes_ += moves.size() * sizeof(Link);
-  for (Move& move : moves) {
+  for (Transition& move : moves) {
     const Link way_in{id, command_id(move.command)};
     std::uint32_t to = find(as_bytes(move.to.key));
     if (to == kNone) {
@@ -57,29 +57,30 @@ std::vector<std::pair<std::uint32_t, Chart::Link>> Chart::expand(std::uint32_t i
   return repeats;
 }
 
-void Chart::compare_future(std::uint32_t id, Link way_in, std::span<const Move> moves) {
+void TransitionCache::compare_future(std::uint32_t id, Link way_in,
+                                     std::span<const Transition> moves) {
   std::uint64_t digest = 0;
-  for (const Move& move : moves) digest += hash_bytes(encode(move));
+  for (const Transition& move : moves) digest += hash_bytes(encode(move));
   auto& future = nodes_[id].future;
   if (!future) future.emplace(digest, way_in);
   if (future->first != digest) note_hidden_state(future->second, way_in);
 }
 
-SavedState Chart::take_saved(std::uint32_t id) {
+SavedState TransitionCache::take_saved(std::uint32_t id) {
   saved_bytes_ -= nodes_[id].saved.text.size();
   return std::exchange(nodes_[id].saved, {});
 }
 
-std::uint32_t Chart::add(const Observation& seen, Link parent) {
+std::uint32_t TransitionCache::add(const Observation& seen, Link parent) {
   const auto [marks, are_new] = mark_sets_.insert(seen.marks);
-  bytes_ += kChartNodeBytes + (are_new ? 96 + 8 * seen.marks.size() : 0);
+  bytes_ += kCacheNodeBytes + (are_new ? 96 + 8 * seen.marks.size() : 0);
   const auto id = static_cast<std::uint32_t>(nodes_.size());
   nodes_.push_back({key_at(as_bytes(seen.key)), seen.status, false, &*marks, parent});
   ids_.emplace(nodes_.back().key, id);
   return id;
 }
 
-std::uint32_t Chart::command_id(const Command& command) {
+std::uint32_t TransitionCache::command_id(const Command& command) {
   const auto [place, is_new] = command_ids_.try_emplace(encode(command), commands_.size());
   if (is_new) {
     commands_.push_back(command);
@@ -88,7 +89,7 @@ std::uint32_t Chart::command_id(const Command& command) {
   return place->second;
 }
 
-void Chart::note_hidden_state(Link first, Link second) {
+void TransitionCache::note_hidden_state(Link first, Link second) {
   if (!hidden_state) hidden_state = {path_through(first), path_through(second)};
 }
 

@@ -18,7 +18,7 @@ namespace lockstep {
 
 /// All that an external runtime has shown, so that it is asked about each state only once, and any
 /// state can be reached again by replay. It is for one thread at a time.
-class Chart {
+class TransitionCache {
  public:
   using Key = std::array<std::uint8_t, kExternalKeySize>;
   static constexpr std::uint32_t kNone = UINT32_MAX;
@@ -41,7 +41,7 @@ class Chart {
   };
 
   /// The entry is node 0.
-  explicit Chart(const Observation& entry) { add(entry, {}); }
+  explicit TransitionCache(const Observation& entry) { add(entry, {}); }
 
   [[nodiscard]] std::uint32_t find(const std::uint8_t* key) const;
   [[nodiscard]] const Node& node(std::uint32_t id) const { return nodes_[id]; }
@@ -51,9 +51,9 @@ class Chart {
 
   /// Records a node's moves, taking the saves of those that lead somewhere new. Returns the ways
   /// in to the running nodes that were known already.
-  std::vector<std::pair<std::uint32_t, Link>> expand(std::uint32_t id, std::span<Move> moves);
+  std::vector<std::pair<std::uint32_t, Link>> expand(std::uint32_t id, std::span<Transition> moves);
   /// Notes hidden state if these moves are not the ones that the node showed by another way in.
-  void compare_future(std::uint32_t id, Link way_in, std::span<const Move> moves);
+  void compare_future(std::uint32_t id, Link way_in, std::span<const Transition> moves);
   SavedState take_saved(std::uint32_t id);
 
   /// An upper estimate of its memory.

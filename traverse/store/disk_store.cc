@@ -40,10 +40,10 @@ class DiskStore final : public StateStore {
         size_(parts.layout.size()),
         sizes_(parts.levels.sizes()),
         max_capacity_(StateTable::capacity_in(
-            parts.crew.plan.table_bytes / parts.crew.pool.workers(), size_ + 1)) {}
+            parts.context.plan.table_bytes / parts.context.pool.workers(), size_ + 1)) {}
 
   absl::Status reserve() {
-    for (unsigned worker = 0; worker < parts_.crew.pool.workers(); ++worker) {
+    for (unsigned worker = 0; worker < parts_.context.pool.workers(); ++worker) {
       JoinTable& join = *joins_.emplace_back(std::make_unique<JoinTable>(parts_.layout));
       LOCKSTEP_TRY(join.records.grow(max_capacity_ * size_ + kRecordPadding));
       LOCKSTEP_TRY(join.index.grow(StateTable::index_bytes(max_capacity_)));
@@ -55,20 +55,21 @@ class DiskStore final : public StateStore {
   [[nodiscard]] ShardSizes sizes() const override { return sizes_; }
   absl::Status write_out() override { return absl::OkStatus(); }
 
-  absl::Status add(const Mail& records) override {
+  absl::Status add(const ShardExchange& records) override {
     return records.for_each_shard([&](unsigned worker, unsigned shard) {
       return add_class(worker, records, shard, {0, 1});
     });
   }
 
   // Loads the level below, where most successors are, and then ever longer stretches before it.
-  absl::Status locate(const Mail& queries, const LevelBelow& below, const Located& take) override {
+  absl::Status locate(const ShardExchange& queries, const LevelBelow& below,
+                      const Located& take) override {
     return queries.for_each_shard([&](unsigned worker, unsigned shard) -> absl::Status {
       std::uint64_t unanswered = queries.count(shard);
       std::uint32_t end = below.end[shard];
       std::size_t wanted = end - below.begin[shard];
       for (; unanswered > 0; wanted = std::max(2 * wanted, queries.count(shard))) {
-        LOCKSTEP_TRY(parts_.crew.poll(worker));
+        LOCKSTEP_TRY(parts_.context.poll(worker));
         if (end == 0) return unsteady_game();
         wanted = std::min<std::size_t>({wanted, end, max_capacity_});
         end -= static_cast<std::uint32_t>(wanted);
@@ -88,8 +89,9 @@ class DiskStore final : public StateStore {
 
  private:
   // A class that overflows the table is halved.
-  absl::Status add_class(unsigned worker, const Mail& records, unsigned shard, KeyClass keys) {
-    LOCKSTEP_TRY(parts_.crew.poll(worker));
+  absl::Status add_class(unsigned worker, const ShardExchange& records, unsigned shard,
+                         KeyClass keys) {
+    LOCKSTEP_TRY(parts_.context.poll(worker));
     JoinTable& join = *joins_[worker];
     join.attach(0, std::min<std::size_t>(max_capacity_, records.count(shard) / keys.count / 4 + 8));
     const absl::Status gathered = records.read(
@@ -153,7 +155,7 @@ class DiskStore final : public StateStore {
     return absl::OkStatus();
   }
 
-  absl::Status locate_in(unsigned worker, const Slice& stretch, const Mail& queries,
+  absl::Status locate_in(unsigned worker, const Slice& stretch, const ShardExchange& queries,
                          const Located& take, std::uint64_t& unanswered) {
     JoinTable& join = *joins_[worker];
     LOCKSTEP_TRY(parts_.files.read(stretch, join.records.data()));

@@ -13,12 +13,12 @@ class MemoryStore final : public StateStore {
   explicit MemoryStore(const Parts& parts)
       : parts_(parts), tables_(kShards, StateTable(parts.layout)), written_(parts.levels.sizes()) {
     for (unsigned shard = 0; shard < kShards; ++shard) {
-      if (parts.crew.cluster.owns(shard)) owned_.push_back(shard);
+      if (parts.context.cluster.owns(shard)) owned_.push_back(shard);
     }
     // Each worker holds one shard's records twice while it moves them.
-    const std::size_t shares = owned_.size() + parts.crew.pool.workers();
+    const std::size_t shares = owned_.size() + parts.context.pool.workers();
     max_capacity_ =
-        StateTable::capacity_in(parts.crew.plan.table_bytes / shares, parts.layout.size());
+        StateTable::capacity_in(parts.context.plan.table_bytes / shares, parts.layout.size());
   }
 
   absl::Status load() {
@@ -43,7 +43,7 @@ class MemoryStore final : public StateStore {
     return sizes;
   }
 
-  absl::Status add(const Mail& records) override {
+  absl::Status add(const ShardExchange& records) override {
     const auto add_shard = [&](unsigned /*worker*/, unsigned shard) {
       return records.read(shard, [&](Messages some) {
         const bool fitted = tables_[shard].insert(some, parts_.levels.sizes()[shard]);
@@ -59,7 +59,7 @@ class MemoryStore final : public StateStore {
     }
   }
 
-  absl::Status locate(const Mail& queries, const LevelBelow& /*below*/,
+  absl::Status locate(const ShardExchange& queries, const LevelBelow& /*below*/,
                       const Located& take) override {
     return queries.for_each_shard([&](unsigned worker, unsigned shard) {
       std::vector<std::uint32_t> positions;
@@ -113,7 +113,7 @@ class MemoryStore final : public StateStore {
                             index_.data() + at * bytes_each);
       return absl::OkStatus();
     };
-    return parts_.crew.pool.run(owned_.size(), index_.size() >= kSmallIndexBytes, rebuild_shard);
+    return parts_.context.pool.run(owned_.size(), index_.size() >= kSmallIndexBytes, rebuild_shard);
   }
 
   Parts parts_;

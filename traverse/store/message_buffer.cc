@@ -12,20 +12,21 @@ constexpr std::size_t kSpoolTransferBytes = std::size_t{64} << 10;
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Spool>> Spool::create(std::size_t message_size,
-                                                     std::size_t memory_bytes, Disk& disk) {
-  std::unique_ptr<Spool> spool(new Spool());
+absl::StatusOr<std::unique_ptr<MessageBuffer>> MessageBuffer::create(std::size_t message_size,
+                                                                     std::size_t memory_bytes,
+                                                                     Disk& disk) {
+  std::unique_ptr<MessageBuffer> buffer(new MessageBuffer());
   const std::size_t wanted = std::min(kSpoolBlockBytes, memory_bytes / (8 * kShards));
-  spool->disk_ = &disk;
-  spool->message_size_ = message_size;
-  spool->block_bytes_ = std::max<std::size_t>(1, wanted / message_size) * message_size;
-  const std::size_t stride = spool->block_bytes_ + kRecordPadding;
-  spool->max_blocks_ = std::max<std::size_t>(kShards, memory_bytes / stride);
-  LOCKSTEP_TRY(spool->arena_.grow(spool->max_blocks_ * stride));
-  return spool;
+  buffer->disk_ = &disk;
+  buffer->message_size_ = message_size;
+  buffer->block_bytes_ = std::max<std::size_t>(1, wanted / message_size) * message_size;
+  const std::size_t stride = buffer->block_bytes_ + kRecordPadding;
+  buffer->max_blocks_ = std::max<std::size_t>(kShards, memory_bytes / stride);
+  LOCKSTEP_TRY(buffer->arena_.grow(buffer->max_blocks_ * stride));
+  return buffer;
 }
 
-std::uint64_t Spool::count(unsigned shard) const {
+std::uint64_t MessageBuffer::count(unsigned shard) const {
   const Cursor& cursor = cursors_[shard];
   std::uint64_t bytes =
       blocks_[shard].size() * block_bytes_ - static_cast<std::size_t>(cursor.end - cursor.at);
@@ -33,14 +34,14 @@ std::uint64_t Spool::count(unsigned shard) const {
   return bytes == 0 ? 0 : bytes / message_size_;
 }
 
-void Spool::clear() {
+void MessageBuffer::clear() {
   if (!empty()) forget_blocks();
   spills_.clear();
   status_.Update(file_.truncate(0));
 }
 
-absl::StatusOr<Messages> Spool::read(unsigned shard, Place& place,
-                                     std::vector<std::uint8_t>& room) const {
+absl::StatusOr<Messages> MessageBuffer::read(unsigned shard, Place& place,
+                                             std::vector<std::uint8_t>& room) const {
   for (; place.spill < spills_.size(); ++place.spill, place.offset = 0) {
     const std::uint64_t from = spills_[place.spill][shard] + place.offset;
     const std::size_t count = std::min((spills_[place.spill][shard + 1] - from) / message_size_,
@@ -56,7 +57,7 @@ absl::StatusOr<Messages> Spool::read(unsigned shard, Place& place,
   return Messages{blocks_[shard][block], bytes_in(shard, block) / message_size_};
 }
 
-void Spool::open_block(unsigned shard) {
+void MessageBuffer::open_block(unsigned shard) {
   if (used_blocks_ == max_blocks_) {
     if (status_.ok()) status_ = spill();
     forget_blocks();
@@ -66,7 +67,7 @@ void Spool::open_block(unsigned shard) {
   cursors_[shard] = {block, block + block_bytes_};
 }
 
-absl::Status Spool::spill() {
+absl::Status MessageBuffer::spill() {
   if (!file_.is_open()) LOCKSTEP_TRY(file_.open(*disk_));
   Spill starts{};
   std::string pending;
@@ -85,13 +86,13 @@ absl::Status Spool::spill() {
   return absl::OkStatus();
 }
 
-void Spool::forget_blocks() {
+void MessageBuffer::forget_blocks() {
   cursors_.fill({});
   for (auto& blocks : blocks_) blocks.clear();
   used_blocks_ = 0;
 }
 
-std::size_t Spool::bytes_in(unsigned shard, std::size_t block) const {
+std::size_t MessageBuffer::bytes_in(unsigned shard, std::size_t block) const {
   if (block + 1 < blocks_[shard].size()) return block_bytes_;
   return static_cast<std::size_t>(cursors_[shard].at - blocks_[shard].back());
 }

@@ -20,10 +20,11 @@ struct Messages {
 
 /// One thread's unordered bag of fixed-size messages for each shard, in bounded memory. When that
 /// is full it is written to a scratch file in one sweep, shard by shard.
-class alignas(64) Spool {
+class alignas(64) MessageBuffer {
  public:
-  static absl::StatusOr<std::unique_ptr<Spool>> create(std::size_t message_size,
-                                                       std::size_t memory_bytes, Disk& disk);
+  static absl::StatusOr<std::unique_ptr<MessageBuffer>> create(std::size_t message_size,
+                                                               std::size_t memory_bytes,
+                                                               Disk& disk);
 
   /// Room for one more message, followed by padding. A failure to spill shows in status().
   [[nodiscard]] std::uint8_t* append(unsigned shard) {
@@ -64,7 +65,7 @@ class alignas(64) Spool {
   };
   using Spill = std::array<std::uint64_t, kShards + 1>;  // Where each shard starts in the file.
 
-  Spool() = default;
+  MessageBuffer() = default;
   void open_block(unsigned shard);
   absl::Status spill();
   void forget_blocks();

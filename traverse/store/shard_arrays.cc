@@ -4,13 +4,14 @@
 
 namespace lockstep {
 
-absl::Status ShardArrays::allocate(Crew& crew, const std::array<std::uint64_t, kShards>& sizes) {
+absl::Status ShardArrays::allocate(SearchContext& context,
+                                   const std::array<std::uint64_t, kShards>& sizes) {
   for (unsigned shard = 0; shard < kShards; ++shard) {
     starts_[shard + 1] = starts_[shard] + (sizes[shard] + 63) / 64 * 64;
   }
-  if (starts_.back() <= crew.plan.array_bytes) return bytes_.grow(starts_.back());
-  in_use_.resize(crew.pool.workers());
-  LOCKSTEP_TRY(file_.open(crew.disk));
+  if (starts_.back() <= context.plan.array_bytes) return bytes_.grow(starts_.back());
+  in_use_.resize(context.pool.workers());
+  LOCKSTEP_TRY(file_.open(context.disk));
   LOCKSTEP_TRY(file_.allocate(starts_.back()));
   return bytes_.map(file_);
 }

@@ -15,7 +15,7 @@ namespace lockstep {
 /// which each worker keeps only the part that it last asked for resident.
 class ShardArrays {
  public:
-  absl::Status allocate(Crew& crew, const std::array<std::uint64_t, kShards>& sizes);
+  absl::Status allocate(SearchContext& context, const std::array<std::uint64_t, kShards>& sizes);
 
   /// Part of a shard's bytes; by default all. They start on an 8-byte boundary if `offset` does.
   std::uint8_t* use(unsigned worker, unsigned shard, std::size_t offset = 0,

@@ -23,7 +23,7 @@ class StateStore {
 
   /// What a store is made from. It starts with the finished levels, which must be in the files.
   struct Parts {
-    Crew& crew;
+    SearchContext& context;
     RecordLayout layout;
     const Levels& levels;
     StateFiles& files;
@@ -33,14 +33,14 @@ class StateStore {
   static absl::StatusOr<std::unique_ptr<StateStore>> on_disk(const Parts& parts);
   virtual ~StateStore() = default;
 
-  /// The bytes of mail that are best handled at once; nothing if it must be a whole level's.
+  /// The bytes of exchange that are best handled at once; nothing if it must be a whole level's.
   [[nodiscard]] virtual std::optional<std::size_t> round_bytes() const = 0;
   [[nodiscard]] virtual ShardSizes sizes() const = 0;
 
   /// Adds the delivered records whose keys are new to the level being built.
-  virtual absl::Status add(const Mail& records) = 0;
+  virtual absl::Status add(const ShardExchange& records) = 0;
   /// Finds the key that starts each delivered query. Each must be a successor of the current level.
-  virtual absl::Status locate(const Mail& queries, const LevelBelow& below,
+  virtual absl::Status locate(const ShardExchange& queries, const LevelBelow& below,
                               const Located& take) = 0;
   /// The slice's records, padded, and valid until the store or `room` changes.
   virtual absl::StatusOr<const std::uint8_t*> read(const Slice& slice,

@@ -26,9 +26,9 @@ constexpr std::array<std::string_view, 12> kCheckNames = {
 
 // The results by name. A check is skipped if one that it builds on has failed, since it would only
 // report the same fault under a wrong name.
-class Ledger {
+class Results {
  public:
-  Ledger() {
+  Results() {
     for (const std::string_view name : kCheckNames) results_.push_back({.name = std::string(name)});
   }
 
@@ -85,42 +85,42 @@ Runtime served_afresh(const Runtime& runtime, const RuntimeOptions& options) {
           }};
 }
 
-absl::Status check_compiled(const Subject& subject, Ledger& ledger) {
-  LOCKSTEP_ASSIGN(const ModelPlay play, ModelPlay::of(subject));
-  ledger.skip({"inputs"}, "a compiled game is given its commands directly");
-  ledger.skip({"tick"}, "a compiled game is never told the tick");
-  LOCKSTEP_TRY(ledger.run("packed", {}, [&] { return check_packed_form(subject, play); }));
-  LOCKSTEP_TRY(ledger.run("legal", {}, [&] { return check_listed_actions(play); }));
-  LOCKSTEP_TRY(ledger.run("refusal", {}, [&] { return check_refused_actions(play); }));
+absl::Status check_compiled(const Context& context, Results& results) {
+  LOCKSTEP_ASSIGN(const ModelPlay play, ModelPlay::of(context));
+  results.skip({"inputs"}, "a compiled game is given its commands directly");
+  results.skip({"tick"}, "a compiled game is never told the tick");
+  LOCKSTEP_TRY(results.run("packed", {}, [&] { return check_packed_form(context, play); }));
+  LOCKSTEP_TRY(results.run("legal", {}, [&] { return check_listed_actions(play); }));
+  LOCKSTEP_TRY(results.run("refusal", {}, [&] { return check_refused_actions(play); }));
   LOCKSTEP_TRY(
-      ledger.run("expand", {"packed", "rollback", "legal"}, [&] { return check_expand(play); }));
+      results.run("expand", {"packed", "rollback", "legal"}, [&] { return check_expand(play); }));
   LOCKSTEP_TRY(
-      ledger.run("hash", {"packed", "rollback"}, [&] { return check_hash_coverage(play); }));
-  return ledger.run("unkeyed", {"packed", "rollback"}, [&] { return check_unkeyed_bytes(play); });
+      results.run("hash", {"packed", "rollback"}, [&] { return check_hash_coverage(play); }));
+  return results.run("unkeyed", {"packed", "rollback"}, [&] { return check_unkeyed_bytes(play); });
 }
 
-absl::Status check_external(const Subject& subject, Ledger& ledger) {
-  ledger.skip({"packed", "expand"}, "only a compiled game has this");
-  const bool restore_is_sound = ledger.is("rollback", Outcome::passed);
-  LOCKSTEP_TRY(ledger.run("legal", {}, [&] { return check_legal(subject, restore_is_sound); }));
-  LOCKSTEP_TRY(ledger.run("refusal", {}, [&] { return check_refusals(subject); }));
-  LOCKSTEP_TRY(ledger.run("inputs", {"refusal"}, [&] { return check_inputs(subject); }));
-  if (!subject.hello.whole_state) {
-    ledger.skip({"hash", "tick", "unkeyed"},
-                "its values are declared to be only part of the state");
+absl::Status check_external(const Context& context, Results& results) {
+  results.skip({"packed", "expand"}, "only a compiled game has this");
+  const bool restore_is_sound = results.is("rollback", Outcome::passed);
+  LOCKSTEP_TRY(results.run("legal", {}, [&] { return check_legal(context, restore_is_sound); }));
+  LOCKSTEP_TRY(results.run("refusal", {}, [&] { return check_refusals(context); }));
+  LOCKSTEP_TRY(results.run("inputs", {"refusal"}, [&] { return check_inputs(context); }));
+  if (!context.hello.whole_state) {
+    results.skip({"hash", "tick", "unkeyed"},
+                 "its values are declared to be only part of the state");
     return absl::OkStatus();
   }
-  LOCKSTEP_ASSIGN(const std::vector<ReferenceRun> short_runs, play_short_runs(subject));
+  LOCKSTEP_ASSIGN(const std::vector<ReferenceRun> short_runs, play_short_runs(context));
   const auto repeated = [&](Leeway leeway) {
-    return [&, leeway] { return check_repeated_states(subject, short_runs, leeway); };
+    return [&, leeway] { return check_repeated_states(context, short_runs, leeway); };
   };
-  LOCKSTEP_TRY(ledger.run("hash", {"refusal"}, repeated(Leeway::nothing)));
-  LOCKSTEP_TRY(ledger.run("tick", {"refusal", "hash"}, repeated(Leeway::tick)));
-  return ledger.run("unkeyed", {"refusal", "hash", "tick"}, repeated(Leeway::unkeyed));
+  LOCKSTEP_TRY(results.run("hash", {"refusal"}, repeated(Leeway::nothing)));
+  LOCKSTEP_TRY(results.run("tick", {"refusal", "hash"}, repeated(Leeway::tick)));
+  return results.run("unkeyed", {"refusal", "hash", "tick"}, repeated(Leeway::unkeyed));
 }
 
-std::optional<std::string> why_nothing_applies(const Subject& subject) {
-  for (const ReferenceRun& run : subject.runs) {
+std::optional<std::string> why_nothing_applies(const Context& context) {
+  for (const ReferenceRun& run : context.runs) {
     for (std::size_t position = 1; position <= run.size(); ++position) {
       if (!run.replies[position].ok()) continue;
       if (run.replies[position].has_state()) return std::nullopt;
@@ -130,24 +130,24 @@ std::optional<std::string> why_nothing_applies(const Subject& subject) {
   return "no command was accepted";
 }
 
-absl::Status run_checks(const Subject& subject, Ledger& ledger) {
-  if (const std::optional<std::string> reason = why_nothing_applies(subject)) {
-    ledger.skip_the_rest(*reason);
+absl::Status run_checks(const Context& context, Results& results) {
+  if (const std::optional<std::string> reason = why_nothing_applies(context)) {
+    results.skip_the_rest(*reason);
     // A refused command that was listed is a finding even so.
-    if (subject.steps() == 0 || !subject.options.alphabet.empty()) return absl::OkStatus();
-    LOCKSTEP_ASSIGN(CheckResult legal, check_legal(subject, false));
-    return legal.finding ? ledger.run("legal", {}, [&] { return legal; }) : absl::OkStatus();
+    if (context.steps() == 0 || !context.options.alphabet.empty()) return absl::OkStatus();
+    LOCKSTEP_ASSIGN(CheckResult legal, check_legal(context, false));
+    return legal.finding ? results.run("legal", {}, [&] { return legal; }) : absl::OkStatus();
   }
-  LOCKSTEP_TRY(ledger.run("repeatable", {}, [&] { return check_repeatable(subject); }));
-  LOCKSTEP_TRY(ledger.run("reset", {"repeatable"}, [&] { return check_reset(subject); }));
-  if (!ledger.is("reset", Outcome::passed)) {
-    ledger.skip_the_rest("runs do not repeat");
+  LOCKSTEP_TRY(results.run("repeatable", {}, [&] { return check_repeatable(context); }));
+  LOCKSTEP_TRY(results.run("reset", {"repeatable"}, [&] { return check_reset(context); }));
+  if (!results.is("reset", Outcome::passed)) {
+    results.skip_the_rest("runs do not repeat");
     return absl::OkStatus();
   }
-  LOCKSTEP_TRY(ledger.run("rollback", {}, [&] { return check_rollback(subject); }));
-  LOCKSTEP_TRY(ledger.run("fresh_restore", {}, [&] { return check_fresh_restore(subject); }));
-  return subject.runtime.compiled() != nullptr ? check_compiled(subject, ledger)
-                                               : check_external(subject, ledger);
+  LOCKSTEP_TRY(results.run("rollback", {}, [&] { return check_rollback(context); }));
+  LOCKSTEP_TRY(results.run("fresh_restore", {}, [&] { return check_fresh_restore(context); }));
+  return context.runtime.compiled() != nullptr ? check_compiled(context, results)
+                                               : check_external(context, results);
 }
 
 }  // namespace
@@ -173,20 +173,20 @@ ExitCode CheckReport::exit_code() const {
 absl::StatusOr<CheckReport> check_runtime(const Runtime& runtime,
                                           const RuntimeOptions& runtime_options,
                                           const CheckOptions& options) {
-  check::Subject subject{
+  check::Context context{
       .runtime = runtime,
       .fresh = runtime.compiled() ? check::served_afresh(runtime, runtime_options) : runtime,
       .fresh_is_process = !runtime.spelling().starts_with("tcp:"),
       .options = options};
   LOCKSTEP_ASSIGN(Session session, runtime.start());
-  subject.hello = session.hello();
-  LOCKSTEP_ASSIGN(subject.runs,
+  context.hello = session.hello();
+  LOCKSTEP_ASSIGN(context.runs,
                   play_reference_runs(session, options.start, options.alphabet, options.steps));
   LOCKSTEP_TRY(session.close());
-  check::Ledger ledger;
-  LOCKSTEP_TRY(check::run_checks(subject, ledger));
-  return CheckReport{runtime.spelling(), subject.runs.front().start, subject.steps(),
-                     ledger.take()};
+  check::Results results;
+  LOCKSTEP_TRY(check::run_checks(context, results));
+  return CheckReport{runtime.spelling(), context.runs.front().start, context.steps(),
+                     results.take()};
 }
 
 }  // namespace lockstep

@@ -9,7 +9,7 @@ namespace lockstep::check {
 using Checked = absl::StatusOr<CheckResult>;
 
 /// The runtime under test, and the play that the checks hold it against.
-struct Subject {
+struct Context {
   [[nodiscard]] std::uint64_t steps() const {
     std::uint64_t total = 0;
     for (const ReferenceRun& run : runs) total += run.size();

@@ -107,9 +107,9 @@ void add_bare_inputs(const std::vector<std::string>& names, std::vector<Input>& 
   }
 }
 
-std::vector<Input> inputs_of(const Subject& subject) {
+std::vector<Input> inputs_of(const Context& context) {
   std::map<std::string, std::set<std::string>> played;
-  for (const ReferenceRun& run : subject.runs) {
+  for (const ReferenceRun& run : context.runs) {
     for (std::size_t position = 0; position < run.size(); ++position) {
       const Command& command = run.commands[position];
       if (run.replies[position + 1].ok()) played[command.name].insert(command.args);
@@ -144,17 +144,17 @@ absl::Status play_without(Session& session, const ReferenceRun& run, const Input
 
 }  // namespace
 
-Checked check_inputs(const Subject& subject) {
-  const std::vector<Input> inputs = inputs_of(subject);
+Checked check_inputs(const Context& context) {
+  const std::vector<Input> inputs = inputs_of(context);
   if (inputs.empty()) return CheckResult::skip("the commands that were played do not vary");
   std::vector<std::string> dead;
   std::vector<std::string> rare;
   std::optional<Discrepancy> found;
-  LOCKSTEP_ASSIGN(Session session, subject.runtime.start());
+  LOCKSTEP_ASSIGN(Session session, context.runtime.start());
   for (const Input& input : inputs) {
     Arrival arrival;
-    for (std::size_t run = 0; run < subject.runs.size() && !arrival.arrived; ++run) {
-      LOCKSTEP_TRY(play_without(session, subject.runs[run], input, arrival));
+    for (std::size_t run = 0; run < context.runs.size() && !arrival.arrived; ++run) {
+      LOCKSTEP_TRY(play_without(session, context.runs[run], input, arrival));
     }
     if (arrival.arrived) continue;
     const bool is_dead = arrival.uses >= kUsesForAFinding;

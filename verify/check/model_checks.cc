@@ -150,12 +150,12 @@ class Batch {
 
 }  // namespace
 
-Checked check_packed_form(const Subject& subject, const ModelPlay& play) {
+Checked check_packed_form(const Context& context, const ModelPlay& play) {
   std::optional<Discrepancy> found;
-  for (std::size_t run = 0; run < subject.runs.size() && !found; ++run) {
-    LOCKSTEP_ASSIGN(found, follow_packed(play, subject.runs[run]));
+  for (std::size_t run = 0; run < context.runs.size() && !found; ++run) {
+    LOCKSTEP_ASSIGN(found, follow_packed(play, context.runs[run]));
   }
-  return CheckResult::of(std::move(found), cat(counted(subject.steps(), "step"),
+  return CheckResult::of(std::move(found), cat(counted(context.steps(), "step"),
                                                " through the packed form changed nothing"));
 }
 

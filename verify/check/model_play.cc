@@ -42,14 +42,14 @@ std::optional<FieldDifference> legal_difference(const Model& model, const ModelS
 
 }  // namespace
 
-absl::StatusOr<ModelPlay> ModelPlay::of(const Subject& subject) {
+absl::StatusOr<ModelPlay> ModelPlay::of(const Context& context) {
   ModelPlay play;
-  LOCKSTEP_ASSIGN(play.model_, subject.runtime.compiled()->load(subject.options.start.scenario));
+  LOCKSTEP_ASSIGN(play.model_, context.runtime.compiled()->load(context.options.start.scenario));
   const std::size_t room =
       std::clamp<std::size_t>(kSampleBytes / (play.model_->packed_size() + 1), 1, kMaxSamples);
-  const std::size_t interval = subject.steps() / room + 1;
+  const std::size_t interval = context.steps() / room + 1;
   std::size_t passed = 0;
-  for (const ReferenceRun& run : subject.runs) {
+  for (const ReferenceRun& run : context.runs) {
     ModelState state = play.model_->reset(run.start.seed);
     for (std::size_t position = 0; position < run.size(); ++position) {
       if (passed++ % interval == 0 && play.model_->status(state) == GameStatus::running) {

@@ -24,10 +24,10 @@ struct Sample {
   ModelState state;
 };
 
-/// The subject's runs, played again on the compiled game itself. The subject must outlive it.
+/// The context's runs, played again on the compiled game itself. The context must outlive it.
 class ModelPlay {
  public:
-  static absl::StatusOr<ModelPlay> of(const Subject& subject);
+  static absl::StatusOr<ModelPlay> of(const Context& context);
 
   [[nodiscard]] const Model& model() const { return *model_; }
   /// Running states, evenly spread over the runs.

@@ -159,12 +159,12 @@ class RepeatedStates {
 
 }  // namespace
 
-absl::StatusOr<std::vector<ReferenceRun>> play_short_runs(const Subject& subject) {
-  LOCKSTEP_ASSIGN(Session session, subject.runtime.start());
+absl::StatusOr<std::vector<ReferenceRun>> play_short_runs(const Context& context) {
+  LOCKSTEP_ASSIGN(Session session, context.runtime.start());
   std::vector<ReferenceRun> runs;
-  while (runs.size() < resets_allowed(subject.options.steps)) {
+  while (runs.size() < resets_allowed(context.options.steps)) {
     LOCKSTEP_ASSIGN(std::vector<ReferenceRun> played,
-                    play_reference_runs(session, subject.options.start, subject.options.alphabet,
+                    play_reference_runs(session, context.options.start, context.options.alphabet,
                                         kShortRunSteps, runs.size() + 1));
     std::ranges::move(played, std::back_inserter(runs));
   }
@@ -172,21 +172,21 @@ absl::StatusOr<std::vector<ReferenceRun>> play_short_runs(const Subject& subject
   return runs;
 }
 
-Checked check_repeated_states(const Subject& subject, const std::vector<ReferenceRun>& short_runs,
+Checked check_repeated_states(const Context& context, const std::vector<ReferenceRun>& short_runs,
                               Leeway leeway) {
-  LOCKSTEP_ASSIGN(PointerSet unkeyed, PointerSet::parse(subject.hello.unkeyed));
+  LOCKSTEP_ASSIGN(PointerSet unkeyed, PointerSet::parse(context.hello.unkeyed));
   if (leeway == Leeway::unkeyed && unkeyed.empty()) return CheckResult::skip("no field is unkeyed");
-  if (!unkeyed.empty() && subject.runs.front().replies.front().values.empty()) {
+  if (!unkeyed.empty() && context.runs.front().replies.front().values.empty()) {
     return CheckResult::skip("the runtime gives no values, so unkeyed fields cannot be left out");
   }
   RepeatedStates states(std::move(unkeyed), leeway);
-  for (const std::vector<ReferenceRun>* runs : {&short_runs, &subject.runs}) {
+  for (const std::vector<ReferenceRun>* runs : {&short_runs, &context.runs}) {
     for (const ReferenceRun& run : *runs) {
       if (auto found = states.add(run)) return CheckResult::of(std::move(found), "");
     }
   }
-  LOCKSTEP_ASSIGN(auto found, Subject::with_session(subject.runtime, [&](Session& session) {
-                    return states.replay_pairs(session, subject.options.steps);
+  LOCKSTEP_ASSIGN(auto found, Context::with_session(context.runtime, [&](Session& session) {
+                    return states.replay_pairs(session, context.options.steps);
                   }));
   const char* const how = leeway == Leeway::nothing ? "at one tick by other commands"
                           : leeway == Leeway::tick  ? "at another tick"

@@ -70,21 +70,21 @@ Probed follow_without_refusals(Session& session, const ReferenceRun& run) {
 
 }  // namespace
 
-Checked check_repeatable(const Subject& subject) {
+Checked check_repeatable(const Context& context) {
   await_next_second();
   LOCKSTEP_ASSIGN(auto found,
-                  subject.each_run(subject.fresh, [](Session& session, const ReferenceRun& run) {
+                  context.each_run(context.fresh, [](Session& session, const ReferenceRun& run) {
                     return follow_from_reset(session, run, run.size(), "two blank runs differ");
                   }));
   return CheckResult::of(std::move(found),
-                         cat(subject.fresh_is_process ? "two blank runs" : "two connections",
-                             " agree on ", counted(subject.steps(), "step")));
+                         cat(context.fresh_is_process ? "two blank runs" : "two connections",
+                             " agree on ", counted(context.steps(), "step")));
 }
 
-Checked check_reset(const Subject& subject) {
-  const ReferenceRun& run = subject.runs.front();
+Checked check_reset(const Context& context) {
+  const ReferenceRun& run = context.runs.front();
   const std::string what = "a run after a second reset differs from a blank one";
-  LOCKSTEP_ASSIGN(auto found, Subject::with_session(subject.fresh, [&](Session& session) -> Probed {
+  LOCKSTEP_ASSIGN(auto found, Context::with_session(context.fresh, [&](Session& session) -> Probed {
                     LOCKSTEP_PROBE(follow_from_reset(session, run, run.size(), what));
                     return follow_from_reset(session, run, run.size(), what);
                   }));
@@ -92,28 +92,28 @@ Checked check_reset(const Subject& subject) {
                          cat("a second reset repeats ", counted(run.size(), "step")));
 }
 
-Checked check_rollback(const Subject& subject) {
-  if (!subject.can_restore()) return CheckResult::skip(kNoRestore);
+Checked check_rollback(const Context& context) {
+  if (!context.can_restore()) return CheckResult::skip(kNoRestore);
   LOCKSTEP_ASSIGN(auto found,
-                  subject.each_run(subject.runtime, [&](Session& session, const ReferenceRun& run) {
-                    return probe_rollback(session, run, subject.options.alphabet);
+                  context.each_run(context.runtime, [&](Session& session, const ReferenceRun& run) {
+                    return probe_rollback(session, run, context.options.alphabet);
                   }));
   return CheckResult::of(std::move(found),
-                         cat(counted(subject.steps(), "rollback"), " changed nothing"));
+                         cat(counted(context.steps(), "rollback"), " changed nothing"));
 }
 
-Checked check_fresh_restore(const Subject& subject) {
-  if (!subject.can_restore()) return CheckResult::skip(kNoRestore);
-  if (!subject.hello.can("portable_save")) {
+Checked check_fresh_restore(const Context& context) {
+  if (!context.can_restore()) return CheckResult::skip(kNoRestore);
+  if (!context.hello.can("portable_save")) {
     return CheckResult::skip("its saves need not outlive the process: it lacks portable_save");
   }
-  if (!subject.fresh_is_process) return CheckResult::skip("Lockstep does not start this runtime");
-  const ReferenceRun& run = *std::ranges::max_element(subject.runs, {}, &ReferenceRun::size);
+  if (!context.fresh_is_process) return CheckResult::skip("Lockstep does not start this runtime");
+  const ReferenceRun& run = *std::ranges::max_element(context.runs, {}, &ReferenceRun::size);
   const std::size_t count = std::min(kFreshRestores, run.size());
   const auto position_of = [&](std::size_t save) { return (save + 1) * run.size() / (count + 1); };
 
   std::vector<std::string> saves;
-  LOCKSTEP_ASSIGN(Session saver, subject.runtime.start());
+  LOCKSTEP_ASSIGN(Session saver, context.runtime.start());
   LOCKSTEP_TRY(saver.reset(run.start));
   for (std::size_t position = 0; saves.size() < count;) {
     while (position < position_of(saves.size())) LOCKSTEP_TRY(saver.step(run.commands[position++]));
@@ -124,7 +124,7 @@ Checked check_fresh_restore(const Subject& subject) {
   std::optional<Discrepancy> found;
   for (std::size_t save = 0; save < count && !found; ++save) {
     const std::size_t from = position_of(save);
-    LOCKSTEP_ASSIGN(found, Subject::with_session(subject.fresh, [&](Session& session) -> Probed {
+    LOCKSTEP_ASSIGN(found, Context::with_session(context.fresh, [&](Session& session) -> Probed {
                       LOCKSTEP_TRY(session.reset(run.start));
                       return follow_from_save(session, saves[save], run, from, run.size(),
                                               cat("the save of step ", from,
@@ -135,27 +135,27 @@ Checked check_fresh_restore(const Subject& subject) {
                          cat(counted(count, "save"), " continued alike in fresh processes"));
 }
 
-Checked check_refusals(const Subject& subject) {
+Checked check_refusals(const Context& context) {
   std::uint64_t refusals = 0;
-  for (const ReferenceRun& run : subject.runs) {
+  for (const ReferenceRun& run : context.runs) {
     refusals += std::ranges::count(run.replies, false, &Reply::ok);
   }
   if (refusals == 0) return CheckResult::skip("no command was refused");
-  LOCKSTEP_ASSIGN(auto found, subject.each_run(subject.runtime, follow_without_refusals));
+  LOCKSTEP_ASSIGN(auto found, context.each_run(context.runtime, follow_without_refusals));
   return CheckResult::of(std::move(found), cat(counted(refusals, "refusal"), " changed nothing"));
 }
 
-Checked check_legal(const Subject& subject, bool restore_is_sound) {
-  if (!subject.hello.can("legal")) return CheckResult::skip("the runtime does not list commands");
+Checked check_legal(const Context& context, bool restore_is_sound) {
+  if (!context.hello.can("legal")) return CheckResult::skip("the runtime does not list commands");
   std::uint64_t played = 0;
-  if (subject.options.alphabet.empty()) {
-    for (const ReferenceRun& run : subject.runs) {
+  if (context.options.alphabet.empty()) {
+    for (const ReferenceRun& run : context.runs) {
       const auto refusal = std::ranges::find(run.replies, false, &Reply::ok);
       if (refusal == run.replies.end()) continue;
       return CheckResult::of(
           run.discrepancy(refusal - run.replies.begin(), refused_though_listed(*refusal)), "");
     }
-    played = subject.steps();
+    played = context.steps();
   } else if (!restore_is_sound) {
     return CheckResult::skip("with --alphabet, this needs a sound restore");
   }
@@ -164,7 +164,7 @@ Checked check_legal(const Subject& subject, bool restore_is_sound) {
   if (restore_is_sound) {
     std::unordered_set<std::string> seen;
     LOCKSTEP_ASSIGN(
-        found, subject.each_run(subject.runtime, [&](Session& session, const ReferenceRun& run) {
+        found, context.each_run(context.runtime, [&](Session& session, const ReferenceRun& run) {
           return try_listed_along(session, run, seen, tried);
         }));
   }

@@ -5,12 +5,12 @@
 // The checks that need nothing but the protocol.
 namespace lockstep::check {
 
-Checked check_repeatable(const Subject& subject);
-Checked check_reset(const Subject& subject);
-Checked check_rollback(const Subject& subject);
-Checked check_fresh_restore(const Subject& subject);
-Checked check_refusals(const Subject& subject);
+Checked check_repeatable(const Context& context);
+Checked check_reset(const Context& context);
+Checked check_rollback(const Context& context);
+Checked check_fresh_restore(const Context& context);
+Checked check_refusals(const Context& context);
 /// Without a sound restore it can only judge the commands that were played.
-Checked check_legal(const Subject& subject, bool restore_is_sound);
+Checked check_legal(const Context& context, bool restore_is_sound);
 
 }  // namespace lockstep::check

@@ -2,7 +2,7 @@
 
 #include "oracle/model/compiled_game.h"
 
-namespace lockstep::guided {
+namespace lockstep::compare {
 namespace {
 
 // The ticks that it took; 0 if it was refused.
@@ -69,4 +69,4 @@ std::optional<std::string> Alternatives::explain(PathView path, const Reply& exp
   return std::nullopt;
 }
 
-}  // namespace lockstep::guided
+}  // namespace lockstep::compare

@@ -9,7 +9,7 @@
 #include "replay/divergence.h"
 #include "verify/compare/moves.h"
 
-namespace lockstep::guided {
+namespace lockstep::compare {
 
 /// Some steps of an original are decided by what no model holds, such as a race in its code.
 /// A compiled model lists the other outcome as a scenario named "SCENARIO~NAME", with the same
@@ -38,4 +38,4 @@ class Alternatives {
   std::vector<Alternative> alternatives_;
 };
 
-}  // namespace lockstep::guided
+}  // namespace lockstep::compare

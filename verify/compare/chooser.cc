@@ -3,7 +3,7 @@
 #include <array>
 #include <numeric>
 
-namespace lockstep::guided {
+namespace lockstep::compare {
 namespace {
 
 // A long list that has not changed for a while, like a pad's, is asked for less often.
@@ -17,7 +17,7 @@ constexpr std::array<std::uint32_t, 8> kRepeats = {1, 1, 1, 1, 1, 2, 4, 10};
 }  // namespace
 
 absl::Status Chooser::list_candidates() {
-  const std::vector<Command>& alphabet = setting_.options.alphabet;
+  const std::vector<Command>& alphabet = context_.options.alphabet;
   const bool is_steady = listed_.size() >= kLongList && equal_lists_ >= kEqualListsForSteady;
   is_fresh_ = true;
   if (!alphabet.empty()) {
@@ -35,38 +35,39 @@ absl::Status Chooser::list_candidates() {
   return absl::OkStatus();
 }
 
-// Half of the guided picks give each command name the same chance, however many forms it has.
+// Half of the compare picks give each command name the same chance, however many forms it has.
 std::size_t Chooser::pick_candidate() {
-  if (setting_.options.unguided || dice_.one_in(2)) return dice_.below(open_.size());
+  if (context_.options.unguided || random_.one_in(2)) return random_.below(open_.size());
   std::vector<std::size_t> runs;
   for (std::size_t at = 0; at < open_.size(); ++at) {
     if (at == 0 || listed_[open_[at]].name != listed_[open_[at - 1]].name) runs.push_back(at);
   }
-  const std::size_t run = dice_.below(runs.size());
+  const std::size_t run = random_.below(runs.size());
   const std::size_t end = run + 1 < runs.size() ? runs[run + 1] : open_.size();
-  return runs[run] + dice_.below(end - runs[run]);
+  return runs[run] + random_.below(end - runs[run]);
 }
 
 std::uint32_t Chooser::pick_hold(const Command& command) {
-  return dice_.pick(setting_.pool.can_hold(command) ? kHolds : kRepeats);
+  return random_.pick(context_.pool.can_hold(command) ? kHolds : kRepeats);
 }
 
 absl::StatusOr<std::optional<Move>> Chooser::next() {
   if (lister_.state().is_over()) return std::nullopt;
-  const bool guided = !setting_.options.unguided;
+  const bool compare = !context_.options.unguided;
   last_.reset();
-  const bool has_hints = setting_.scout != nullptr && !setting_.scout->hints().empty();
-  if (guided && !was_refused_ && has_hints && !dice_.one_in(3)) {
+  const bool has_hints =
+      context_.model_search != nullptr && !context_.model_search->hints().empty();
+  if (compare && !was_refused_ && has_hints && !random_.one_in(3)) {
     is_fresh_ = false;
-    const Command* hint = dice_.pick(setting_.scout->hints()).command;
+    const Command* hint = random_.pick(context_.model_search->hints()).command;
     return Move{hint, pick_hold(*hint)};
   }
   if (!was_refused_ || !is_fresh_) LOCKSTEP_TRY(list_candidates());
   was_refused_ = false;
   if (open_.empty()) return std::nullopt;
   last_ = pick_candidate();
-  Move move = setting_.pool.move_for(listed_[open_[*last_]]);
-  if (guided && move.hold == 1) move.hold = pick_hold(*move.command);
+  Move move = context_.pool.move_for(listed_[open_[*last_]]);
+  if (compare && move.hold == 1) move.hold = pick_hold(*move.command);
   return move;
 }
 
@@ -75,4 +76,4 @@ void Chooser::refused() {
   if (last_) open_.erase(open_.begin() + static_cast<std::ptrdiff_t>(*last_));
 }
 
-}  // namespace lockstep::guided
+}  // namespace lockstep::compare

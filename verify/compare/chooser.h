@@ -7,15 +7,15 @@
 #include "verify/compare/player.h"
 #include "verify/compare/random.h"
 
-namespace lockstep::guided {
+namespace lockstep::compare {
 
 /// Picks random moves for one stretch of play, out of the alphabet or else the legal commands.
 /// Unguided, all candidates are equally likely and none is repeated on purpose.
 class Chooser {
  public:
   /// `lister` answers the `legal` requests, and must be where the play is.
-  Chooser(const Setting& setting, Player& lister, std::uint64_t seed)
-      : setting_(setting), lister_(lister), dice_(seed) {}
+  Chooser(const Context& context, Player& lister, std::uint64_t seed)
+      : context_(context), lister_(lister), random_(seed) {}
 
   /// Nothing once the game is over or every candidate has been refused.
   absl::StatusOr<std::optional<Move>> next();
@@ -27,9 +27,9 @@ class Chooser {
   std::size_t pick_candidate();
   std::uint32_t pick_hold(const Command& command);
 
-  const Setting& setting_;
+  const Context& context_;
   Player& lister_;
-  Dice dice_;
+  Random random_;
   std::vector<Command> listed_;
   std::vector<std::size_t> open_;  // The indices that have not been struck out.
   std::optional<std::size_t> last_;
@@ -39,4 +39,4 @@ class Chooser {
   int moves_since_listing_ = 0;
 };
 
-}  // namespace lockstep::guided
+}  // namespace lockstep::compare

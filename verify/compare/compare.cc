@@ -14,7 +14,7 @@
 #include "verify/compare/shrinker.h"
 
 namespace lockstep {
-namespace guided {
+namespace compare {
 namespace {
 
 absl::Status copy_draft(const std::string& draft, const std::string& trace) {
@@ -28,14 +28,14 @@ class Comparer {
   Comparer(const Runtime& model, const Runtime& oracle, const CompareOptions& options,
            CompareResult& result)
       : pool_(model, oracle),
-        setting_{model, oracle, options, pool_, options.start},
+        context_{model, oracle, options, pool_, options.start},
         options_(options),
         result_(result) {}
 
   absl::Status run(const std::string& trace) {
     LOCKSTEP_TRY(prepare());
-    HuntTally tally;
-    absl::StatusOr<std::optional<Mismatch>> found = hunt(setting_, pairs_, tally);
+    SearchTally tally;
+    absl::StatusOr<std::optional<Mismatch>> found = search(context_, pairs_, tally);
     result_.replay.frames = tally.steps;
     result_.replay.hashed_frames = tally.hashed_steps;
     result_.explored_steps = tally.explored_steps;
@@ -57,7 +57,7 @@ class Comparer {
  private:
   absl::Status open_pairs() {
     for (unsigned worker = 0; worker < options_.workers; ++worker) {
-      LOCKSTEP_ASSIGN(Pair pair, Pair::open(setting_, options_.restore));
+      LOCKSTEP_ASSIGN(RuntimePair pair, RuntimePair::open(context_, options_.restore));
       pairs_.push_back(std::move(pair));
     }
     return absl::OkStatus();
@@ -65,44 +65,44 @@ class Comparer {
 
   // Done before fresh copies start, since a runtime on a socket may serve only one at a time.
   absl::Status close_pairs() {
-    for (Pair& pair : pairs_) LOCKSTEP_TRY(pair.close());
+    for (RuntimePair& pair : pairs_) LOCKSTEP_TRY(pair.close());
     pairs_.clear();
     return absl::OkStatus();
   }
 
   absl::Status prepare() {
-    if (setting_.start.scenario.empty()) LOCKSTEP_TRY(choose_scenario());
-    result_.start = setting_.start;
+    if (context_.start.scenario.empty()) LOCKSTEP_TRY(choose_scenario());
+    result_.start = context_.start;
     LOCKSTEP_TRY(open_pairs());
-    Pair& pair = pairs_.front();
+    RuntimePair& pair = pairs_.front();
     if (options_.alphabet.empty() && !pair.model().session().hello().can("legal") &&
         !pair.oracle().session().hello().can("legal")) {
       return bad_input("neither runtime lists its legal commands; give some with --alphabet FILE");
     }
-    if (const CompiledGame* game = setting_.model.compiled(); game && options_.alternatives) {
-      LOCKSTEP_ASSIGN(setting_.alternatives,
-                      Alternatives::of(*game, setting_.start, pair.oracle().session().hello()));
+    if (const CompiledGame* game = context_.model.compiled(); game && options_.alternatives) {
+      LOCKSTEP_ASSIGN(context_.alternatives,
+                      Alternatives::of(*game, context_.start, pair.oracle().session().hello()));
     }
-    return make_scout();
+    return make_model_search();
   }
 
   absl::Status choose_scenario() {
-    for (const Runtime* runtime : {&setting_.model, &setting_.oracle}) {
+    for (const Runtime* runtime : {&context_.model, &context_.oracle}) {
       LOCKSTEP_ASSIGN(Session session, runtime->start());
       const std::vector<std::string> scenarios = session.hello().scenarios;
       LOCKSTEP_TRY(session.close());
       if (scenarios.empty()) continue;
-      setting_.start.scenario = scenarios.front();
+      context_.start.scenario = scenarios.front();
       return absl::OkStatus();
     }
     return bad_input("neither runtime lists a scenario; name one with --scenario");
   }
 
-  absl::Status make_scout() {
-    const CompiledGame* game = setting_.model.compiled();
+  absl::Status make_model_search() {
+    const CompiledGame* game = context_.model.compiled();
     if (game == nullptr || !options_.alphabet.empty()) return absl::OkStatus();
-    LOCKSTEP_ASSIGN(const auto model, game->load(setting_.start.scenario));
-    setting_.scout = &scout_.emplace(model, setting_.start.seed, pool_);
+    LOCKSTEP_ASSIGN(const auto model, game->load(context_.start.scenario));
+    context_.model_search = &model_search_.emplace(model, context_.start.seed, pool_);
     return absl::OkStatus();
   }
 
@@ -114,9 +114,9 @@ class Comparer {
       declared.content.missed.insert(info.content.begin(), info.content.end());
       if (info.has_goal.value_or(false)) declared.endings.missed.insert("won");
     }
-    for (const CompiledGame* game : {setting_.model.compiled(), setting_.oracle.compiled()}) {
+    for (const CompiledGame* game : {context_.model.compiled(), context_.oracle.compiled()}) {
       if (game == nullptr) continue;
-      LOCKSTEP_ASSIGN(const auto model, game->load(setting_.start.scenario));
+      LOCKSTEP_ASSIGN(const auto model, game->load(context_.start.scenario));
       const GameDescription& description = model->description();
       for (const Signature& one : description.commands) declared.commands.missed.insert(one.name);
       for (const Signature& one : description.events) declared.events.missed.insert(one.name);
@@ -125,14 +125,14 @@ class Comparer {
     return absl::OkStatus();
   }
 
-  absl::Status conclude_agreement(const HuntTally& tally) {
+  absl::Status conclude_agreement(const SearchTally& tally) {
     LOCKSTEP_TRY(close_pairs());
     ReplayResult& replay = result_.replay;
     const bool saw_state = tally.stateless_steps == 0 && !tally.coverage.commands.seen.empty();
     if (replay.hashed_frames == 0 && saw_state) {
       return bad_input(R"(--only, --ignore or "volatile" leave no part of the state to compare)");
     }
-    replay.warnings = tally.blind_spots.warnings(options_.mask);
+    replay.warnings = tally.gaps.warnings(options_.mask);
     if (!tally.unlisted.empty() && options_.mask.counts("/@legal")) {
       replay.warnings.push_back(cat("the lists of legal commands differ, so traversals will too: ",
                                     excerpt(tally.unlisted, 300), ", though both answer it alike"));
@@ -143,17 +143,17 @@ class Comparer {
 
   absl::Status examine(Mismatch mismatch, const std::string& draft) {
     const std::uint64_t steps_before = steps_in(mismatch.path);
-    setting_.say(cat("found a divergence ", counted(steps_before, "step"), " from the reset"));
-    Pair& pair = pairs_.front();
+    context_.say(cat("found a divergence ", counted(steps_before, "step"), " from the reset"));
+    RuntimePair& pair = pairs_.front();
     const bool restored = pair.model().can_restore() || pair.oracle().can_restore();
     for (const bool with_holds : {true, false}) {
       if (pairs_.empty()) LOCKSTEP_TRY(open_pairs());
-      LOCKSTEP_ASSIGN(Shrunk shrunk, shrink(setting_, pairs_, std::move(mismatch), with_holds));
+      LOCKSTEP_ASSIGN(Shrunk shrunk, shrink(context_, pairs_, std::move(mismatch), with_holds));
       mismatch = std::move(shrunk.mismatch);
       LOCKSTEP_ASSIGN(const std::vector<Command> commands, commands_for(mismatch));
       LOCKSTEP_TRY(close_pairs());
-      LOCKSTEP_ASSIGN(const auto notes, confirm(setting_, mismatch, restored));
-      LOCKSTEP_ASSIGN(auto divergence, record_mismatch(setting_, mismatch, commands, draft));
+      LOCKSTEP_ASSIGN(const auto notes, confirm(context_, mismatch, restored));
+      LOCKSTEP_ASSIGN(auto divergence, record_mismatch(context_, mismatch, commands, draft));
       if (!divergence) continue;
       if (!with_holds) {
         result_.replay.warnings.emplace_back(
@@ -185,15 +185,15 @@ class Comparer {
   }
 
   CommandPool pool_;
-  std::optional<Scout> scout_;
-  Setting setting_;
+  std::optional<ModelSearch> model_search_;
+  Context context_;
   const CompareOptions& options_;
   CompareResult& result_;
-  std::vector<Pair> pairs_;
+  std::vector<RuntimePair> pairs_;
 };
 
 }  // namespace
-}  // namespace guided
+}  // namespace compare
 
 CompareResult compare_runtimes(const Runtime& model, const Runtime& oracle,
                                const CompareOptions& options, const std::string& trace) {
@@ -202,7 +202,7 @@ CompareResult compare_runtimes(const Runtime& model, const Runtime& oracle,
   result.replay.ignored = options.mask.left_out();
   result.oracle = oracle.spelling();
   result.start = options.start;
-  result.replay.error = guided::Comparer(model, oracle, options, result).run(trace);
+  result.replay.error = compare::Comparer(model, oracle, options, result).run(trace);
   if (!result.replay.error.ok()) result.replay.verdict = Verdict::error;
   return result;
 }

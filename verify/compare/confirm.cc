@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "replay/recorder.h"
 
-namespace lockstep::guided {
+namespace lockstep::compare {
 namespace {
 
 // How a side's second answer differs from its first; empty if it does not.
@@ -17,13 +17,13 @@ std::string difference_between(const Reply& first, const Reply& second, const Fi
              excerpt(field.actual.value_or("absent"), 80));
 }
 
-absl::Status check_repeats(const Setting& setting, const Mismatch& first, const Mismatch& second,
+absl::Status check_repeats(const Context& context, const Mismatch& first, const Mismatch& second,
                            bool restored) {
-  const FieldMask& mask = setting.options.mask;
-  std::string side = cat("the oracle ", setting.oracle.spelling());
+  const FieldMask& mask = context.options.mask;
+  std::string side = cat("the oracle ", context.oracle.spelling());
   std::string difference = difference_between(first.expected, second.expected, mask);
   if (difference.empty()) {
-    side = cat("the model ", setting.model.spelling());
+    side = cat("the model ", context.model.spelling());
     difference = difference_between(first.actual, second.actual, mask);
   }
   if (difference.empty()) return absl::OkStatus();
@@ -34,7 +34,7 @@ absl::Status check_repeats(const Setting& setting, const Mismatch& first, const 
 }
 
 // The pair has just diverged. A shift may take some more steps to show.
-absl::StatusOr<std::vector<std::string>> shift_notes(const Setting& setting, Pair& pair,
+absl::StatusOr<std::vector<std::string>> shift_notes(const Context& context, RuntimePair& pair,
                                                      ShiftDetector& detector,
                                                      const Command* command) {
   while (detector.wants_more() && pair.oracle().reply().ok() && pair.actual().ok()) {
@@ -42,15 +42,15 @@ absl::StatusOr<std::vector<std::string>> shift_notes(const Setting& setting, Pai
     if (detector.wants_more()) LOCKSTEP_TRY(pair.step(command).status());
   }
   std::vector<std::string> notes;
-  if (auto finding = detector.finding(setting.options.mask)) notes.push_back(*std::move(finding));
+  if (auto finding = detector.finding(context.options.mask)) notes.push_back(*std::move(finding));
   return notes;
 }
 
 }  // namespace
 
-absl::StatusOr<std::vector<std::string>> confirm(const Setting& setting, const Mismatch& mismatch,
+absl::StatusOr<std::vector<std::string>> confirm(const Context& context, const Mismatch& mismatch,
                                                  bool restored) {
-  LOCKSTEP_ASSIGN(Pair pair, Pair::open(setting, false));
+  LOCKSTEP_ASSIGN(RuntimePair pair, RuntimePair::open(context, false));
   Path leading;
   append_steps(leading, mismatch.path, std::max<std::uint64_t>(steps_in(mismatch.path), 1) - 1);
   LOCKSTEP_ASSIGN(std::optional<Mismatch> again, pair.play(leading));
@@ -62,36 +62,36 @@ absl::StatusOr<std::vector<std::string>> confirm(const Setting& setting, const M
   detector.add(pair.oracle().reply(), pair.actual());
   const Command* last = mismatch.path.empty() ? nullptr : mismatch.path.back().command;
   if (last != nullptr) LOCKSTEP_TRY(pair.step(last).status());
-  LOCKSTEP_TRY(check_repeats(setting, mismatch, pair.mismatch({}), restored));
+  LOCKSTEP_TRY(check_repeats(context, mismatch, pair.mismatch({}), restored));
   if (again && last != nullptr) {
     return runtime_failure(cat("the oracle or the model does not repeat itself: they agreed after ",
                                counted(steps_in(again->path), "step"), ", and then did not"));
   }
   std::vector<std::string> notes;
   if (last != nullptr) {
-    LOCKSTEP_ASSIGN(notes, shift_notes(setting, pair, detector, last));
+    LOCKSTEP_ASSIGN(notes, shift_notes(context, pair, detector, last));
   }
   LOCKSTEP_TRY(pair.close());
   return notes;
 }
 
-absl::StatusOr<std::optional<Divergence>> record_mismatch(const Setting& setting,
+absl::StatusOr<std::optional<Divergence>> record_mismatch(const Context& context,
                                                           const Mismatch& mismatch,
                                                           const std::vector<Command>& commands,
                                                           const std::string& trace) {
-  LOCKSTEP_ASSIGN(Session oracle, setting.oracle.start());
-  LOCKSTEP_TRY(record(oracle, setting.start, listed_commands(commands), trace).status());
+  LOCKSTEP_ASSIGN(Session oracle, context.oracle.start());
+  LOCKSTEP_TRY(record(oracle, context.start, listed_commands(commands), trace).status());
   // A hold's events are those of all its steps.
   Reply last = oracle.reply();
   last.events = mismatch.expected.events;
   LOCKSTEP_TRY(oracle.close());
-  const std::string difference = difference_between(mismatch.expected, last, setting.options.mask);
+  const std::string difference = difference_between(mismatch.expected, last, context.options.mask);
   if (!mismatch.path.empty() && !difference.empty()) return std::nullopt;
-  const ReplayResult result = replay(trace, setting.model, {.mask = setting.options.mask});
+  const ReplayResult result = replay(trace, context.model, {.mask = context.options.mask});
   LOCKSTEP_TRY(result.error);
   const std::size_t sequence = mismatch.path.empty() ? 0 : commands.size();
   if (!result.divergence || result.divergence->command_sequence != sequence) return std::nullopt;
   return result.divergence;
 }
 
-}  // namespace lockstep::guided
+}  // namespace lockstep::compare

@@ -9,7 +9,7 @@
 #include "verify/compare/model_search.h"
 #include "verify/compare/moves.h"
 
-namespace lockstep::guided {
+namespace lockstep::compare {
 
 class Deadline {
  public:
@@ -28,7 +28,7 @@ class Deadline {
 };
 
 /// What all parts of one comparison share.
-struct Setting {
+struct Context {
   void say(const std::string& text) const {
     if (options.progress) options.progress(text);
   }
@@ -40,8 +40,8 @@ struct Setting {
   Start start;  ///< With the scenario filled in.
   /// Null unless the model is compiled and no alphabet limits the play. Only hints() is for all
   /// threads.
-  Scout* scout = nullptr;
+  ModelSearch* model_search = nullptr;
   Alternatives alternatives;
 };
 
-}  // namespace lockstep::guided
+}  // namespace lockstep::compare

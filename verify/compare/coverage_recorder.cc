@@ -1,6 +1,6 @@
 #include "verify/compare/coverage_recorder.h"
 
-namespace lockstep::guided {
+namespace lockstep::compare {
 
 void CoverageRecorder::add(const Command& command, const Reply& expected, const Reply& actual) {
   const auto either = [&](std::string Reply::*part) -> const std::string& {
@@ -31,4 +31,4 @@ CoverageReport CoverageRecorder::report() const {
   return report;
 }
 
-}  // namespace lockstep::guided
+}  // namespace lockstep::compare

@@ -7,7 +7,7 @@
 #include "verify/compare/coverage.h"
 #include "verify/compare/field_table.h"
 
-namespace lockstep::guided {
+namespace lockstep::compare {
 
 class CoverageRecorder {
  public:
@@ -24,4 +24,4 @@ class CoverageRecorder {
   std::vector<FieldRange> ranges_;
 };
 
-}  // namespace lockstep::guided
+}  // namespace lockstep::compare

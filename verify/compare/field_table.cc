@@ -8,7 +8,7 @@
 #include "canonical/diff.h"
 #include "verify/compare/random.h"
 
-namespace lockstep::guided {
+namespace lockstep::compare {
 
 std::uint64_t hash_of_text(std::string_view text) { return XXH3_64bits(text.data(), text.size()); }
 
@@ -50,4 +50,4 @@ std::vector<std::string> event_types(std::string_view events) {
   return types;
 }
 
-}  // namespace lockstep::guided
+}  // namespace lockstep::compare

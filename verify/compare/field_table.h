@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-namespace lockstep::guided {
+namespace lockstep::compare {
 
 struct FieldValue {
   std::uint32_t id = 0;
@@ -35,4 +35,4 @@ class FieldTable {
 /// The "type" of each event of a reply.
 [[nodiscard]] std::vector<std::string> event_types(std::string_view events);
 
-}  // namespace lockstep::guided
+}  // namespace lockstep::compare

@@ -6,7 +6,7 @@ verify_sources += custom_target(
     'confirm.cc',
     'coverage.cc',
     'coverage_recorder.cc',
-    'explorer.cc',
+    'corpus.cc',
     'field_table.cc',
     'model_search.cc',
     'moves.cc',

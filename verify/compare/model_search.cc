@@ -5,7 +5,7 @@
 
 #include "absl/container/flat_hash_set.h"
 
-namespace lockstep::guided {
+namespace lockstep::compare {
 namespace {
 
 constexpr std::uint64_t kMaxSearchTransitions = 200'000;
@@ -20,7 +20,8 @@ std::uint64_t cost_of(PathView moves) { return steps_in(moves) + kStepsPerMove *
 
 }  // namespace
 
-Scout::Scout(std::shared_ptr<const Model> model, std::uint64_t game_seed, CommandPool& pool)
+ModelSearch::ModelSearch(std::shared_ptr<const Model> model, std::uint64_t game_seed,
+                         CommandPool& pool)
     : model_(std::move(model)), start_(model_->reset(game_seed)), pool_(pool) {
   model_->reached(start_, known_);
   if (model_->description().refinements == 0) return;
@@ -31,7 +32,7 @@ Scout::Scout(std::shared_ptr<const Model> model, std::uint64_t game_seed, Comman
   }
 }
 
-const std::optional<Action>& Scout::action_for(const Command* command) {
+const std::optional<Action>& ModelSearch::action_for(const Command* command) {
   const auto [entry, is_new] = actions_.try_emplace(command);
   if (is_new) {
     Reply refusal;
@@ -40,7 +41,7 @@ const std::optional<Action>& Scout::action_for(const Command* command) {
   return entry->second;
 }
 
-ModelState Scout::after(ModelState state, PathView moves) {
+ModelState ModelSearch::after(ModelState state, PathView moves) {
   for (const Move& move : moves) {
     const std::optional<Action>& action = action_for(move.command);
     for (std::uint32_t held = 0; action && held < move.hold; ++held) {
@@ -50,12 +51,12 @@ ModelState Scout::after(ModelState state, PathView moves) {
   return state;
 }
 
-void Scout::learn(PathView path) {
+void ModelSearch::learn(PathView path) {
   model_->reached(after(start_, path), reached_);
   for (std::size_t word = 0; word < known_.size(); ++word) known_[word] |= reached_[word];
 }
 
-bool Scout::has_new_content(const ModelState& state) {
+bool ModelSearch::has_new_content(const ModelState& state) {
   model_->reached(state, reached_);
   for (std::size_t word = 0; word < known_.size(); ++word) {
     if ((reached_[word] & ~known_[word]) != 0) return true;
@@ -63,7 +64,7 @@ bool Scout::has_new_content(const ModelState& state) {
   return false;
 }
 
-std::optional<Path> Scout::way_to_new_content(PathView base) {
+std::optional<Path> ModelSearch::way_to_new_content(PathView base) {
   std::size_t known = 0;
   for (const std::uint64_t word : known_) known += static_cast<std::size_t>(std::popcount(word));
   const GameDescription& description = model_->description();
@@ -77,8 +78,8 @@ std::optional<Path> Scout::way_to_new_content(PathView base) {
 }
 
 // Breadth first, merging states by the game's coarse key.
-std::optional<Path> Scout::search(const ModelState& from, int refinement,
-                                  std::uint64_t& transitions) {
+std::optional<Path> ModelSearch::search(const ModelState& from, int refinement,
+                                        std::uint64_t& transitions) {
   struct Visit {
     ModelState state;
     std::size_t parent = 0;
@@ -112,8 +113,8 @@ std::optional<Path> Scout::search(const ModelState& from, int refinement,
 }
 
 // The accepted moves up to the step that meets the goal, if one does within the cost.
-std::optional<Path> Scout::cheaper_way(ModelState state, PathView moves, const Goal& goal,
-                                       std::uint64_t max_cost) {
+std::optional<Path> ModelSearch::cheaper_way(ModelState state, PathView moves, const Goal& goal,
+                                             std::uint64_t max_cost) {
   Path played;
   std::uint64_t steps = 0;
   for (const Move& move : moves) {
@@ -133,29 +134,30 @@ std::optional<Path> Scout::cheaper_way(ModelState state, PathView moves, const G
   return std::nullopt;
 }
 
-void Scout::mutate(Path& moves, Dice& dice) const {
-  const std::size_t at = dice.below(moves.size());
+void ModelSearch::mutate(Path& moves, Random& random) const {
+  const std::size_t at = random.below(moves.size());
   const auto place = moves.begin() + static_cast<std::ptrdiff_t>(at);
-  const std::size_t kind = dice.below(4);
+  const std::size_t kind = random.below(4);
   if (kind == 0 && moves.size() > 1) {
     const std::size_t most = std::min(moves.size() - at, moves.size() - 1);
-    moves.erase(place, place + static_cast<std::ptrdiff_t>(1 + dice.below(1 + dice.below(most))));
+    moves.erase(place,
+                place + static_cast<std::ptrdiff_t>(1 + random.below(1 + random.below(most))));
   } else if (kind == 1 && at + 1 < moves.size()) {
-    const Move dropped = moves[at + dice.below(2)];
+    const Move dropped = moves[at + random.below(2)];
     *place = {dropped == *place ? place[1].command : place->command, place->hold + place[1].hold};
     moves.erase(place + 1);
   } else if (kind == 2) {
-    place->command = dice.pick(hints_.empty() ? moves : hints_).command;
+    place->command = random.pick(hints_.empty() ? moves : hints_).command;
   } else {
     const std::uint32_t reach = place->hold / 2 + 1;
     place->hold =
-        std::max(place->hold + static_cast<std::uint32_t>(dice.below(2 * reach + 1)), reach + 1) -
+        std::max(place->hold + static_cast<std::uint32_t>(random.below(2 * reach + 1)), reach + 1) -
         reach;
   }
 }
 
 // Hill climbing: a changed path is kept if it still gets there and costs no more.
-Path Scout::straightened(PathView base, Path moves, Dice& dice) {
+Path ModelSearch::straightened(PathView base, Path moves, Random& random) {
   const ModelState from = after(start_, base);
   const ModelState end = after(from, moves);
   Goal goal{{}, model_->status(end)};
@@ -166,11 +168,11 @@ Path Scout::straightened(PathView base, Path moves, Dice& dice) {
   for (std::uint64_t trial = 0; trial < trials && ticks_played_ < limit; ++trial) {
     changed = moves;
     do {
-      mutate(changed, dice);
-    } while (dice.one_in(2));
+      mutate(changed, random);
+    } while (random.one_in(2));
     if (auto way = cheaper_way(from, changed, goal, cost_of(moves))) moves = *std::move(way);
   }
   return moves;
 }
 
-}  // namespace lockstep::guided
+}  // namespace lockstep::compare

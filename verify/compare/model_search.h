@@ -10,12 +10,12 @@
 #include "verify/compare/moves.h"
 #include "verify/compare/random.h"
 
-namespace lockstep::guided {
+namespace lockstep::compare {
 
 /// Finds ways through a compiled model at its full speed, with no text or hash for a step.
-class Scout {
+class ModelSearch {
  public:
-  Scout(std::shared_ptr<const Model> model, std::uint64_t game_seed, CommandPool& pool);
+  ModelSearch(std::shared_ptr<const Model> model, std::uint64_t game_seed, CommandPool& pool);
 
   /// The commands of the game's own coarse search that can be held. They tend to get somewhere.
   [[nodiscard]] const std::vector<Move>& hints() const { return hints_; }
@@ -24,8 +24,8 @@ class Scout {
   void learn(PathView path);
   /// Moves from the end of `base` to content that is not known, if a short coarse search has any.
   std::optional<Path> way_to_new_content(PathView base);
-  /// Fewer and shorter moves that lead from the end of `base` to the same content and status.
-  Path straightened(PathView base, Path moves, Dice& dice);
+  /// Fewer and shorter moves that candidate from the end of `base` to the same content and status.
+  Path straightened(PathView base, Path moves, Random& random);
 
   [[nodiscard]] std::uint64_t steps_played() const { return steps_played_; }
 
@@ -42,7 +42,7 @@ class Scout {
   std::optional<Path> search(const ModelState& from, int refinement, std::uint64_t& transitions);
   std::optional<Path> cheaper_way(ModelState state, PathView moves, const Goal& goal,
                                   std::uint64_t max_cost);
-  void mutate(Path& moves, Dice& dice) const;
+  void mutate(Path& moves, Random& random) const;
 
   std::shared_ptr<const Model> model_;
   ModelState start_;
@@ -55,4 +55,4 @@ class Scout {
   std::uint64_t ticks_played_ = 0;
 };
 
-}  // namespace lockstep::guided
+}  // namespace lockstep::compare

@@ -11,7 +11,7 @@
 #include "canonical/diff.h"
 #include "oracle/model/compiled_game.h"
 
-namespace lockstep::guided {
+namespace lockstep::compare {
 namespace {
 
 constexpr std::uint32_t kLongestPadHold = 10'000;
@@ -126,4 +126,4 @@ std::vector<Command> CommandPool::commands_for(PathView path) const {
   return commands;
 }
 
-}  // namespace lockstep::guided
+}  // namespace lockstep::compare

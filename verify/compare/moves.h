@@ -11,7 +11,7 @@
 #include "oracle/protocol.h"
 #include "oracle/runtime.h"
 
-namespace lockstep::guided {
+namespace lockstep::compare {
 
 /// A command that is played `hold` times in a row. Each time is one step.
 struct Move {
@@ -66,4 +66,4 @@ class CommandPool {
   std::map<Spelling, Move> moves_;
 };
 
-}  // namespace lockstep::guided
+}  // namespace lockstep::compare

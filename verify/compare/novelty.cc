@@ -6,7 +6,7 @@
 #include "canonical/diff.h"
 #include "verify/compare/random.h"
 
-namespace lockstep::guided {
+namespace lockstep::compare {
 namespace {
 
 // Past this, only landmarks are remembered.
@@ -141,4 +141,4 @@ void Novelty::observe_places() {
   }
 }
 
-}  // namespace lockstep::guided
+}  // namespace lockstep::compare

@@ -9,7 +9,7 @@
 #include "verify/compare/coverage.h"
 #include "verify/compare/field_table.h"
 
-namespace lockstep::guided {
+namespace lockstep::compare {
 
 /// How much a step that shows something new is worth, the most first.
 enum class Rarity : std::uint8_t {
@@ -52,4 +52,4 @@ class Novelty {
   Rarity best_ = Rarity::none;
 };
 
-}  // namespace lockstep::guided
+}  // namespace lockstep::compare

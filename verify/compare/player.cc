@@ -2,7 +2,7 @@
 
 #include "verify/compare/random.h"
 
-namespace lockstep::guided {
+namespace lockstep::compare {
 namespace {
 
 // An external runtime may keep a whole machine's memory for each.
@@ -93,4 +93,4 @@ absl::Status Player::mark() {
   return absl::OkStatus();
 }
 
-}  // namespace lockstep::guided
+}  // namespace lockstep::compare

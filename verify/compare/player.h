@@ -9,7 +9,7 @@
 #include "oracle/runtime.h"
 #include "verify/compare/moves.h"
 
-namespace lockstep::guided {
+namespace lockstep::compare {
 
 /// A session that can go to the end of any path: from a checkpoint if the runtime can restore, and
 /// else from the reset. The checkpoints that were used longest ago make room for new ones.
@@ -59,4 +59,4 @@ class Player {
   std::unordered_map<Key, std::list<Checkpoint>::iterator> by_key_;
 };
 
-}  // namespace lockstep::guided
+}  // namespace lockstep::compare

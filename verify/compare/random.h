@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-namespace lockstep::guided {
+namespace lockstep::compare {
 
 /// Folds a number into a hash, the same on every machine.
 [[nodiscard]] constexpr std::uint64_t mixed(std::uint64_t hash, std::uint64_t number) {
@@ -18,12 +18,12 @@ namespace lockstep::guided {
 [[nodiscard]] std::uint64_t hash_of_text(std::string_view text);
 
 /// Random choices that depend on the seed alone.
-class Dice {
+class Random {
  public:
-  explicit Dice(std::uint64_t seed) : seed_(seed) {}
+  explicit Random(std::uint64_t seed) : seed_(seed) {}
 
-  std::uint64_t roll() { return mixed(seed_, ++rolls_); }
-  std::size_t below(std::size_t count) { return roll() % count; }
+  std::uint64_t next() { return mixed(seed_, ++draws_); }
+  std::size_t below(std::size_t count) { return next() % count; }
   bool one_in(std::size_t count) { return below(count) == 0; }
 
   template <class List>
@@ -33,7 +33,7 @@ class Dice {
 
  private:
   std::uint64_t seed_;
-  std::uint64_t rolls_ = 0;
+  std::uint64_t draws_ = 0;
 };
 
-}  // namespace lockstep::guided
+}  // namespace lockstep::compare

@@ -1,41 +1,41 @@
 #include "verify/compare/runtime_pair.h"
 
-namespace lockstep::guided {
+namespace lockstep::compare {
 namespace {
 
 constexpr std::uint64_t kStepsBetweenCheckpoints = 6;
 
 }  // namespace
 
-absl::StatusOr<Pair> Pair::open(const Setting& setting, bool may_restore) {
-  LOCKSTEP_ASSIGN(Player model, Player::open(setting.model, setting.start, may_restore));
-  LOCKSTEP_ASSIGN(Player oracle, Player::open(setting.oracle, setting.start, may_restore));
+absl::StatusOr<RuntimePair> RuntimePair::open(const Context& context, bool may_restore) {
+  LOCKSTEP_ASSIGN(Player model, Player::open(context.model, context.start, may_restore));
+  LOCKSTEP_ASSIGN(Player oracle, Player::open(context.oracle, context.start, may_restore));
   LOCKSTEP_TRY(model.session().use_volatile(oracle.session().hello().volatile_fields));
-  return Pair(std::move(model), std::move(oracle), setting);
+  return RuntimePair(std::move(model), std::move(oracle), context);
 }
 
-bool Pair::replies_agree() {
+bool RuntimePair::replies_agree() {
   const Comparison comparison =
-      compare_replies(oracle_.reply(), actual(), setting_->options.mask, {});
+      compare_replies(oracle_.reply(), actual(), context_->options.mask, {});
   state_compared_ = comparison.state_compared;
   // Every position that the oracle knows must be one up to which the sides agree.
   if (comparison.divergence) oracle_.forget_position();
   return !comparison.divergence;
 }
 
-absl::StatusOr<bool> Pair::step(const Command* command) {
+absl::StatusOr<bool> RuntimePair::step(const Command* command) {
   LOCKSTEP_TRY(model_.step(command));
   LOCKSTEP_TRY(oracle_.step(command));
   return replies_agree();
 }
 
-Mismatch Pair::mismatch(Path path) const {
+Mismatch RuntimePair::mismatch(Path path) const {
   std::optional<std::string> alternative =
-      setting_->alternatives.explain(path, oracle_.reply(), actual(), setting_->options.mask);
+      context_->alternatives.explain(path, oracle_.reply(), actual(), context_->options.mask);
   return {std::move(path), oracle_.reply(), actual(), std::move(alternative)};
 }
 
-absl::StatusOr<std::optional<std::size_t>> Pair::begin(PathView skippable) {
+absl::StatusOr<std::optional<std::size_t>> RuntimePair::begin(PathView skippable) {
   LOCKSTEP_ASSIGN(const std::optional<std::size_t> known, oracle_.rewind(skippable));
   if (known) {
     LOCKSTEP_TRY(model_.go_to(skippable.first(*known)));
@@ -48,8 +48,8 @@ absl::StatusOr<std::optional<std::size_t>> Pair::begin(PathView skippable) {
   return 0;
 }
 
-absl::StatusOr<std::optional<Mismatch>> Pair::play(PathView path, std::uint64_t skippable,
-                                                   const Observer& observer) {
+absl::StatusOr<std::optional<Mismatch>> RuntimePair::play(PathView path, std::uint64_t skippable,
+                                                          const Observer& observer) {
   std::size_t spared = 0;
   for (std::uint64_t steps = 0; spared < path.size(); ++spared) {
     steps += path[spared].hold;
@@ -80,9 +80,9 @@ absl::StatusOr<std::optional<Mismatch>> Pair::play(PathView path, std::uint64_t 
   return std::nullopt;
 }
 
-absl::Status Pair::close() {
+absl::Status RuntimePair::close() {
   LOCKSTEP_TRY(model_.session().close());
   return oracle_.session().close();
 }
 
-}  // namespace lockstep::guided
+}  // namespace lockstep::compare

@@ -7,7 +7,7 @@
 #include "verify/compare/context.h"
 #include "verify/compare/player.h"
 
-namespace lockstep::guided {
+namespace lockstep::compare {
 
 /// A path whose last step, or whose reset if it is empty, is the first on which the sides differ.
 struct Mismatch {
@@ -19,13 +19,13 @@ struct Mismatch {
 };
 
 /// The model and the oracle, moved together and compared after every step.
-class Pair {
+class RuntimePair {
  public:
   /// Hears of each step of a path, by its number from 1, once it has been compared. Returning
   /// false ends the play.
   using Observer = std::function<bool(std::uint64_t step, const Command& command)>;
 
-  static absl::StatusOr<Pair> open(const Setting& setting, bool may_restore);
+  static absl::StatusOr<RuntimePair> open(const Context& context, bool may_restore);
 
   /// Plays the path, but for what a checkpoint spares of its first `skippable` steps.
   absl::StatusOr<std::optional<Mismatch>> play(PathView path, std::uint64_t skippable = UINT64_MAX,
@@ -44,8 +44,8 @@ class Pair {
   [[nodiscard]] bool state_compared() const { return state_compared_; }
 
  private:
-  Pair(Player model, Player oracle, const Setting& setting)
-      : model_(std::move(model)), oracle_(std::move(oracle)), setting_(&setting) {}
+  RuntimePair(Player model, Player oracle, const Context& context)
+      : model_(std::move(model)), oracle_(std::move(oracle)), context_(&context) {}
 
   bool replies_agree();
   // The moves that are behind both sides; nothing if they differ at the reset.
@@ -53,8 +53,8 @@ class Pair {
 
   Player model_;
   Player oracle_;
-  const Setting* setting_;
+  const Context* context_;
   bool state_compared_ = false;
 };
 
-}  // namespace lockstep::guided
+}  // namespace lockstep::compare

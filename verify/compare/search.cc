@@ -8,16 +8,17 @@
 #include "base/os/workers.h"
 #include "base/text.h"
 #include "verify/compare/chooser.h"
+#include "verify/compare/corpus.h"
 #include "verify/compare/coverage_recorder.h"
-#include "verify/compare/explorer.h"
 
-namespace lockstep::guided {
+namespace lockstep::compare {
 namespace {
 
 constexpr std::uint64_t kRoundSteps = 4096;
-// A short round may hold only leads at whose end the game is over.
+// A short round may hold only candidates at whose end the game is over.
 constexpr int kMaxIdleRounds = 32;
-// The random play after a lead. An oracle without checkpoints pays for the whole lead each time.
+// The random play after a candidate. An oracle without checkpoints pays for the whole candidate
+// each time.
 constexpr std::uint64_t kTailSteps = 24;
 constexpr std::uint64_t kLongTailSteps = 256;
 constexpr std::uint64_t kUnguidedTailSteps = 2048;
@@ -28,8 +29,8 @@ constexpr std::uint64_t kExternalEffort = 1;
 constexpr std::uint64_t kCompiledHeadStartRounds = 4;
 
 struct Job {
-  Lead lead;
-  std::uint64_t budget = 0;  // For the lead's new steps and then the tail.
+  Candidate candidate;
+  std::uint64_t budget = 0;  // For the candidate's new steps and then the tail.
   std::uint64_t seed = 0;
 };
 
@@ -40,25 +41,25 @@ struct JobResult {
   std::uint64_t hashed_steps = 0;
   std::uint64_t stateless_steps = 0;
   CoverageRecorder coverage;
-  BlindSpots blind_spots;
+  ComparisonGaps gaps;
   std::string unlisted;
 };
 
 // Plays one job on one pair.
 class JobRun {
  public:
-  JobRun(const Setting& setting, Pair& pair, const Job& job, JobResult& result,
+  JobRun(const Context& context, RuntimePair& pair, const Job& job, JobResult& result,
          std::function<bool()> should_stop)
-      : setting_(setting),
+      : context_(context),
         pair_(pair),
         job_(job),
         result_(result),
         should_stop_(std::move(should_stop)),
-        dice_(job.seed),
-        path_(job.lead.path) {}
+        random_(job.seed),
+        path_(job.candidate.path) {}
 
   absl::Status run() {
-    const std::uint64_t known = job_.lead.known_steps;
+    const std::uint64_t known = job_.candidate.known_steps;
     const auto observer = [&](std::uint64_t step, const Command& command) {
       if (step > known) count(command);
       return goes_on();
@@ -79,7 +80,7 @@ class JobRun {
     const Reply& expected = pair_.oracle().reply();
     if (expected.ok() && pair_.actual().ok()) {
       result_.coverage.add(command, expected, pair_.actual());
-      result_.blind_spots.observe(expected, pair_.actual(), setting_.options.mask);
+      result_.gaps.observe(expected, pair_.actual(), context_.options.mask);
       if (!expected.has_state()) ++result_.stateless_steps;
     }
   }
@@ -96,7 +97,7 @@ class JobRun {
   absl::Status play_disputed_command() {
     Session& model = pair_.model().session();
     Session& oracle = pair_.oracle().session();
-    if (setting_.options.unguided || !setting_.options.alphabet.empty() ||
+    if (context_.options.unguided || !context_.options.alphabet.empty() ||
         !model.hello().can("legal") || !oracle.hello().can("legal")) {
       return absl::OkStatus();
     }
@@ -107,7 +108,7 @@ class JobRun {
     const bool oracle_lists_it = !disputed.empty();
     if (!oracle_lists_it) disputed = missing_from(expected, allowed);
     if (disputed.empty()) return absl::OkStatus();
-    const Command* command = dice_.pick(disputed);
+    const Command* command = random_.pick(disputed);
     LOCKSTEP_TRY(step(command));
     if (!result_.mismatch) {
       result_.unlisted = cat("only the ", oracle_lists_it ? "oracle" : "model", " lists ",
@@ -119,10 +120,10 @@ class JobRun {
   std::vector<const Command*> missing_from(const std::vector<Command>& list,
                                            const std::vector<Command>& wanted) {
     std::set<const Command*> listed;
-    for (const Command& command : list) listed.insert(setting_.pool.move_for(command).command);
+    for (const Command& command : list) listed.insert(context_.pool.move_for(command).command);
     std::vector<const Command*> missing;
     for (const Command& command : wanted) {
-      const Command* single = setting_.pool.move_for(command).command;
+      const Command* single = context_.pool.move_for(command).command;
       if (!listed.contains(single)) missing.push_back(single);
     }
     return missing;
@@ -130,7 +131,7 @@ class JobRun {
 
   absl::Status play_tail() {
     const bool model_lists = pair_.model().session().hello().can("legal");
-    Chooser chooser(setting_, model_lists ? pair_.model() : pair_.oracle(), dice_.roll());
+    Chooser chooser(context_, model_lists ? pair_.model() : pair_.oracle(), random_.next());
     while (goes_on()) {
       LOCKSTEP_ASSIGN(const std::optional<Move> move, chooser.next());
       if (!move) break;
@@ -144,28 +145,28 @@ class JobRun {
     return absl::OkStatus();
   }
 
-  const Setting& setting_;
-  Pair& pair_;
+  const Context& context_;
+  RuntimePair& pair_;
   const Job& job_;
   JobResult& result_;
   std::function<bool()> should_stop_;
-  Dice dice_;
+  Random random_;
   Path path_;
 };
 
-class Hunt {
+class Search {
  public:
-  Hunt(const Setting& setting, std::vector<Pair>& pairs, HuntTally& tally)
-      : setting_(setting),
-        options_(setting.options),
+  Search(const Context& context, std::vector<RuntimePair>& pairs, SearchTally& tally)
+      : context_(context),
+        options_(context.options),
         pairs_(pairs),
         tally_(tally),
         deadline_(options_.max_time),
         budget_(options_.steps.value_or(options_.max_time ? UINT64_MAX
                                                           : CompareOptions::kDefaultSteps)),
-        dice_(mixed(setting.options.search_seed, 2)) {
+        random_(mixed(context.options.search_seed, 2)) {
     for (const Command& command : options_.opening) {
-      opening_.push_back(setting.pool.move_for(command));
+      opening_.push_back(context.pool.move_for(command));
     }
   }
 
@@ -176,7 +177,7 @@ class Hunt {
                            " the oracle does as scenario ", *mismatch->alternative, " does"));
     }
     if (mismatch) return mismatch;
-    open_explorer();
+    open_corpus();
     int idle_rounds = 0;
     while (tally_.steps < budget_ && idle_rounds < kMaxIdleRounds && !deadline_.passed()) {
       const std::uint64_t steps_before = tally_.steps;
@@ -184,7 +185,7 @@ class Hunt {
       LOCKSTEP_ASSIGN(mismatch, play_round(jobs));
       if (mismatch) return mismatch;
       idle_rounds = tally_.steps == steps_before ? idle_rounds + 1 : 0;
-      setting_.say(cat("compared ", counted(tally_.steps, "step"), ", reached ",
+      context_.say(cat("compared ", counted(tally_.steps, "step"), ", reached ",
                        counted(tally_.coverage.content.seen.size(), "content id")));
     }
     if (tally_.steps == 0 && !deadline_.passed()) {
@@ -195,42 +196,42 @@ class Hunt {
 
  private:
   // A model that cannot list its commands cannot play alone.
-  void open_explorer() {
+  void open_corpus() {
     Player& model = pairs_.front().model();
     const bool has_commands = model.session().hello().can("legal") || !options_.alphabet.empty();
-    if (!options_.unguided && has_commands) explorer_.emplace(setting_, model, opening_);
+    if (!options_.unguided && has_commands) corpus_.emplace(context_, model, opening_);
   }
 
   absl::Status explore(std::uint64_t round_steps) {
-    const bool is_compiled = setting_.model.compiled() != nullptr;
+    const bool is_compiled = context_.model.compiled() != nullptr;
     const std::uint64_t effort =
         options_.explore.value_or(is_compiled ? kCompiledEffort : kExternalEffort);
     const std::uint64_t rounds = is_compiled && tally_.steps == 0 ? kCompiledHeadStartRounds : 1;
-    LOCKSTEP_TRY(explorer_->explore(round_steps * effort * rounds, deadline_));
-    tally_.explored_steps = explorer_->steps_played();
+    LOCKSTEP_TRY(corpus_->explore(round_steps * effort * rounds, deadline_));
+    tally_.explored_steps = corpus_->steps_played();
     return absl::OkStatus();
   }
 
   Job plan_job() {
     const std::uint64_t opening_steps = steps_in(opening_);
-    if (!explorer_) return {{opening_, opening_steps}, kUnguidedTailSteps, dice_.roll()};
-    Lead lead = explorer_->next_lead();
-    const std::uint64_t depth = steps_in(lead.path);
+    if (!corpus_) return {{opening_, opening_steps}, kUnguidedTailSteps, random_.next()};
+    Candidate candidate = corpus_->next_candidate();
+    const std::uint64_t depth = steps_in(candidate.path);
     std::uint64_t tail = kTailSteps;
     if (!pairs_.front().oracle().can_restore()) {
-      lead.known_steps = opening_steps;
-      tail = std::max(dice_.one_in(4) ? kLongTailSteps : kTailSteps, depth);
+      candidate.known_steps = opening_steps;
+      tail = std::max(random_.one_in(4) ? kLongTailSteps : kTailSteps, depth);
     }
-    const std::uint64_t budget = depth - lead.known_steps + tail;
-    return {std::move(lead), budget, dice_.roll()};
+    const std::uint64_t budget = depth - candidate.known_steps + tail;
+    return {std::move(candidate), budget, random_.next()};
   }
 
   absl::StatusOr<std::vector<Job>> plan_round() {
     const std::uint64_t left = budget_ - tally_.steps;
     const std::uint64_t round_steps =
-        std::min(left, explorer_ ? kRoundSteps : kUnguidedTailSteps * kUnguidedJobsPerRound);
+        std::min(left, corpus_ ? kRoundSteps : kUnguidedTailSteps * kUnguidedJobsPerRound);
     // Games that end leave part of a round unplayed, which has been explored for already.
-    if (explorer_ && tally_.steps >= explored_until_) {
+    if (corpus_ && tally_.steps >= explored_until_) {
       LOCKSTEP_TRY(explore(round_steps));
       explored_until_ = tally_.steps + round_steps;
     }
@@ -251,7 +252,7 @@ class Hunt {
       for (std::size_t at = next++; at < first_failed && !deadline_.passed(); at = next++) {
         JobResult& result = results[at];
         const auto should_stop = [&] { return at > first_failed || deadline_.passed(); };
-        result.status = JobRun(setting_, pairs_[worker], jobs[at], result, should_stop).run();
+        result.status = JobRun(context_, pairs_[worker], jobs[at], result, should_stop).run();
         if (result.status.ok() && (!result.mismatch || result.mismatch->alternative)) continue;
         std::size_t failed = first_failed;
         while (at < failed && !first_failed.compare_exchange_weak(failed, at)) {
@@ -266,7 +267,7 @@ class Hunt {
       tally_.steps += result.steps;
       tally_.hashed_steps += result.hashed_steps;
       tally_.stateless_steps += result.stateless_steps;
-      tally_.blind_spots.merge(result.blind_spots);
+      tally_.gaps.merge(result.gaps);
       if (tally_.unlisted.empty()) tally_.unlisted = result.unlisted;
       tally_.coverage.merge(result.coverage.report());
       LOCKSTEP_TRY(result.status);
@@ -278,23 +279,24 @@ class Hunt {
     return std::nullopt;
   }
 
-  const Setting& setting_;
+  const Context& context_;
   const CompareOptions& options_;
-  std::vector<Pair>& pairs_;
-  HuntTally& tally_;
+  std::vector<RuntimePair>& pairs_;
+  SearchTally& tally_;
   Deadline deadline_;
   std::uint64_t budget_;
-  Dice dice_;
+  Random random_;
   Path opening_;
-  std::optional<Explorer> explorer_;
+  std::optional<Corpus> corpus_;
   std::uint64_t explored_until_ = 0;
 };
 
 }  // namespace
 
-absl::StatusOr<std::optional<Mismatch>> hunt(const Setting& setting, std::vector<Pair>& pairs,
-                                             HuntTally& tally) {
-  return Hunt(setting, pairs, tally).run();
+absl::StatusOr<std::optional<Mismatch>> search(const Context& context,
+                                               std::vector<RuntimePair>& pairs,
+                                               SearchTally& tally) {
+  return Search(context, pairs, tally).run();
 }
 
-}  // namespace lockstep::guided
+}  // namespace lockstep::compare

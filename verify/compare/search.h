@@ -7,14 +7,14 @@
 #include "replay/judge/comparison_gaps.h"
 #include "verify/compare/runtime_pair.h"
 
-namespace lockstep::guided {
+namespace lockstep::compare {
 
-struct HuntTally {
+struct SearchTally {
   std::uint64_t steps = 0;
   std::uint64_t hashed_steps = 0;
   std::uint64_t stateless_steps = 0;  ///< Accepted by the oracle, which gave no state.
   std::uint64_t explored_steps = 0;
-  BlindSpots blind_spots;
+  ComparisonGaps gaps;
   /// The first command that only one side listed, though both answered it alike.
   std::string unlisted;
   CoverageReport coverage;
@@ -24,7 +24,7 @@ struct HuntTally {
 /// Compares paths, on one thread for each pair, until the sides differ or the budget ends. Work is
 /// planned in rounds and judged in the order of the plan, so the pairs' number changes nothing.
 /// `tally` is kept up to date even if a runtime fails.
-absl::StatusOr<std::optional<Mismatch>> hunt(const Setting& setting, std::vector<Pair>& pairs,
-                                             HuntTally& tally);
+absl::StatusOr<std::optional<Mismatch>> search(const Context& context,
+                                               std::vector<RuntimePair>& pairs, SearchTally& tally);
 
-}  // namespace lockstep::guided
+}  // namespace lockstep::compare

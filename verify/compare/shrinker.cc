@@ -11,7 +11,7 @@
 #include "verify/compare/random.h"
 #include "verify/compare/simpler_arguments.h"
 
-namespace lockstep::guided {
+namespace lockstep::compare {
 namespace {
 
 // An edit this close to the end is cheap to test, even outside the last region.
@@ -52,11 +52,11 @@ std::uint64_t hash_of_path(PathView path) {
 // near the end and still get to the last region. Removals of one move are all tested in the end.
 class Shrinker {
  public:
-  Shrinker(const Setting& setting, std::vector<Pair>& pairs, bool with_holds)
-      : setting_(setting),
+  Shrinker(const Context& context, std::vector<RuntimePair>& pairs, bool with_holds)
+      : context_(context),
         pairs_(pairs),
         with_holds_(with_holds),
-        deadline_(setting.options.shrink_time) {}
+        deadline_(context.options.shrink_time) {}
 
   absl::StatusOr<Shrunk> run(Mismatch mismatch) {
     LOCKSTEP_TRY(adopt(std::move(mismatch)));
@@ -76,17 +76,17 @@ class Shrinker {
   [[nodiscard]] const Path& path() const { return shrunk_.mismatch.path; }
 
   absl::Status adopt(Mismatch mismatch) {
-    mismatch.path = setting_.pool.regrouped(mismatch.path, with_holds_);
+    mismatch.path = context_.pool.regrouped(mismatch.path, with_holds_);
     shrunk_.mismatch = std::move(mismatch);
     LOCKSTEP_ASSIGN(preview_, preview(path()));
-    setting_.say(cat("shrinking: ", counted(path().size(), "command"), " left"));
+    context_.say(cat("shrinking: ", counted(path().size(), "command"), " left"));
     return absl::OkStatus();
   }
 
   // Only a compiled model is quick enough. For any other, every edit looks promising.
   absl::StatusOr<Preview> preview(PathView moves) {
     Preview seen;
-    if (setting_.model.compiled() == nullptr) return seen;
+    if (context_.model.compiled() == nullptr) return seen;
     Player& model = pairs_.front().model();
     LOCKSTEP_TRY(model.go_to({}));
     std::uint64_t steps = 0;
@@ -115,7 +115,7 @@ class Shrinker {
   }
 
   absl::StatusOr<bool> is_promising(const Edit& edit, const Path& candidate) {
-    if (setting_.model.compiled() == nullptr) return true;
+    if (context_.model.compiled() == nullptr) return true;
     LOCKSTEP_ASSIGN(const Preview seen, preview(candidate));
     if (!seen.regions.contains(preview_.last_region)) return false;
     if (edit.at + edit.count > preview_.last_region_from) return true;
@@ -147,7 +147,7 @@ class Shrinker {
   absl::StatusOr<std::optional<std::size_t>> test(const std::vector<Path>& batch) {
     std::vector<absl::StatusOr<std::optional<Mismatch>>> results(batch.size());
     const auto in_time = [this](std::uint64_t, const Command&) { return !deadline_.passed(); };
-    for_each_in_parallel(batch.size(), setting_.options.workers, [&](std::size_t at) {
+    for_each_in_parallel(batch.size(), context_.options.workers, [&](std::size_t at) {
       results[at] = pairs_[at].play(batch[at], UINT64_MAX, in_time);
     });
     for (const auto& result : results) LOCKSTEP_TRY(result.status());
@@ -167,13 +167,13 @@ class Shrinker {
   absl::Status transplant() {
     const std::vector<std::uint64_t> entries = preview_.entries;
     if (entries.size() < 2) return absl::OkStatus();
-    const Path steps = setting_.pool.regrouped(path(), false);
+    const Path steps = context_.pool.regrouped(path(), false);
     const PathView ending = PathView(steps).subspan(entries.back());
     std::vector<Path> batch;
     for (std::size_t region = 0; region + 1 < entries.size() && !deadline_.passed(); ++region) {
       Path& candidate = batch.emplace_back();
       append_steps(candidate, path(), entries[region]);
-      const Path regrouped = setting_.pool.regrouped(ending, with_holds_);
+      const Path regrouped = context_.pool.regrouped(ending, with_holds_);
       candidate.insert(candidate.end(), regrouped.begin(), regrouped.end());
       if (batch.size() < pairs_.size() && region + 2 < entries.size()) continue;
       LOCKSTEP_ASSIGN(const auto adopted, test(std::exchange(batch, {})));
@@ -201,14 +201,14 @@ class Shrinker {
     for (const std::uint32_t hold : std::set<std::uint32_t>{1, move.hold / 2, move.hold - 1}) {
       if (hold > 0 && hold < move.hold) edits.push_back({at, 1, {move.command, hold}});
     }
-    if (at + 1 < path().size() && with_holds_ && setting_.pool.can_hold(*move.command)) {
+    if (at + 1 < path().size() && with_holds_ && context_.pool.can_hold(*move.command)) {
       const Move after = path()[at + 1];
       if (after.command != move.command && move.hold + after.hold <= kCheapSteps) {
         edits.push_back({at, 2, {move.command, move.hold + after.hold}});
       }
     }
     for (const Command& simpler : simpler_commands(*move.command)) {
-      edits.push_back({at, 1, {setting_.pool.move_for(simpler).command, move.hold}});
+      edits.push_back({at, 1, {context_.pool.move_for(simpler).command, move.hold}});
     }
     return edits;
   }
@@ -222,7 +222,7 @@ class Shrinker {
 
   // From the end, where a test is cheapest, for as long as the allowance lasts.
   absl::Status simplify() {
-    const bool is_limited = setting_.oracle.compiled() == nullptr;
+    const bool is_limited = context_.oracle.compiled() == nullptr;
     for (std::size_t left = path().size(); left > 0 && !deadline_.passed();) {
       if (is_limited && simplifying_steps_ > kSimplifyingSteps) break;
       const std::uint64_t before = tested_steps_;
@@ -233,8 +233,8 @@ class Shrinker {
     return absl::OkStatus();
   }
 
-  const Setting& setting_;
-  std::vector<Pair>& pairs_;
+  const Context& context_;
+  std::vector<RuntimePair>& pairs_;
   bool with_holds_;
   Deadline deadline_;
   Shrunk shrunk_;
@@ -246,9 +246,9 @@ class Shrinker {
 
 }  // namespace
 
-absl::StatusOr<Shrunk> shrink(const Setting& setting, std::vector<Pair>& pairs, Mismatch mismatch,
-                              bool with_holds) {
-  return Shrinker(setting, pairs, with_holds).run(std::move(mismatch));
+absl::StatusOr<Shrunk> shrink(const Context& context, std::vector<RuntimePair>& pairs,
+                              Mismatch mismatch, bool with_holds) {
+  return Shrinker(context, pairs, with_holds).run(std::move(mismatch));
 }
 
-}  // namespace lockstep::guided
+}  // namespace lockstep::compare

@@ -5,7 +5,7 @@
 
 #include "verify/compare/runtime_pair.h"
 
-namespace lockstep::guided {
+namespace lockstep::compare {
 
 struct Shrunk {
   Mismatch mismatch;  ///< Its path has one move for each command of a trace.
@@ -16,7 +16,7 @@ struct Shrunk {
 
 /// Drops moves, shortens holds and simplifies arguments while the sides still differ somewhere.
 /// The result does not depend on the number of pairs, unless the time runs out.
-absl::StatusOr<Shrunk> shrink(const Setting& setting, std::vector<Pair>& pairs, Mismatch mismatch,
-                              bool with_holds);
+absl::StatusOr<Shrunk> shrink(const Context& context, std::vector<RuntimePair>& pairs,
+                              Mismatch mismatch, bool with_holds);
 
-}  // namespace lockstep::guided
+}  // namespace lockstep::compare

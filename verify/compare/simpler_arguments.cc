@@ -6,7 +6,7 @@
 #include "base/json_writer.h"
 #include "verify/compare/moves.h"
 
-namespace lockstep::guided {
+namespace lockstep::compare {
 namespace {
 
 std::vector<std::string> shorter_lists(const std::vector<JsonNode>& items) {
@@ -47,4 +47,4 @@ std::vector<Command> simpler_commands(const Command& command) {
   return commands;
 }
 
-}  // namespace lockstep::guided
+}  // namespace lockstep::compare

@@ -4,10 +4,10 @@
 
 #include "oracle/protocol.h"
 
-namespace lockstep::guided {
+namespace lockstep::compare {
 
 /// The command with one argument made simpler, in each way: a list emptied or less one element, a
 /// number zero or halved, a flag cleared. No chain of these is endless.
 [[nodiscard]] std::vector<Command> simpler_commands(const Command& command);
 
-}  // namespace lockstep::guided
+}  // namespace lockstep::compare
