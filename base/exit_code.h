@@ -25,6 +25,7 @@ enum class ExitCode : int {
 
 [[nodiscard]] inline ExitCode exit_code_of(const absl::Status& status) {
   if (status.ok()) return ExitCode::passed;
+  if (absl::IsCancelled(status)) return ExitCode::inconclusive;
   return is_runtime_failure(status) ? ExitCode::runtime_failed : ExitCode::bad_input;
 }
 

@@ -26,6 +26,8 @@ class LineReader {
 
   /// The next line, valid until the next call. False at the end, or on an error: see status().
   [[nodiscard]] bool next(std::string_view& line);
+  /// What has been read from the source and not yet returned.
+  [[nodiscard]] std::string_view unread() const { return {buffer_.data() + begin_, end_ - begin_}; }
   [[nodiscard]] const absl::Status& status() const { return status_; }
 
   [[nodiscard]] const std::string& name() const { return name_; }

@@ -11,6 +11,7 @@ base_sources += custom_target(
   input: files(
     'json_document.cc',
     'line_reader.cc',
+    'run_control.cc',
     'status.cc',
     'text.cc',
     'text_source.cc',

@@ -21,7 +21,7 @@ absl::Status errno_failure(std::string_view subject) {
 }
 
 absl::Status at_place(std::string_view place, const absl::Status& status) {
-  if (status.ok()) return status;
+  if (status.ok() || absl::IsCancelled(status)) return status;
   return {status.code(), std::string(place) + ": " + message_of(status)};
 }
 

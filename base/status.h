@@ -19,7 +19,7 @@ namespace lockstep {
 /// bad_input("SUBJECT: the text for errno").
 [[nodiscard]] absl::Status errno_failure(std::string_view subject);
 
-/// The same kind of error, reading "PLACE: MESSAGE". An ok status stays ok.
+/// The same kind of error, reading "PLACE: MESSAGE". An ok or a cancelled status stays as it is.
 [[nodiscard]] absl::Status at_place(std::string_view place, const absl::Status& status);
 
 [[nodiscard]] std::string message_of(const absl::Status& status);

@@ -4,6 +4,7 @@
 #include "cli/runtime_arguments.h"
 #include "oracle/protocol/command_file.h"
 #include "report/check_report.h"
+#include "report/progress_line.h"
 
 namespace lockstep::cli {
 namespace {
@@ -23,8 +24,11 @@ absl::StatusOr<ExitCode> run_check(const CheckArguments& arguments) {
   }
   LOCKSTEP_ASSIGN(const Runtime runtime,
                   Runtime::open(arguments.runtime, arguments.runtime_options));
+  ProgressLine progress;
+  options.progress = [&](const std::string& text) { progress.show(text); };
   LOCKSTEP_ASSIGN(const CheckReport report,
                   check_runtime(runtime, arguments.runtime_options, options));
+  progress.erase();
   print(arguments.json ? check_json(report) + "\n" : check_text(report));
   return report.exit_code();
 }
@@ -43,6 +47,8 @@ void add_check(Command& root) {
       .between(1, 1'000'000);
   command.option("--alphabet", arguments.alphabet, "Commands to choose from, one a line")
       .shown_as("FILE");
+  command.flag("--thorough", arguments.options.thorough,
+               "Try the save of every step in a fresh process");
   command.flag("--json", arguments.json, "Print the report as one JSON object");
   add_runtime_options(command, arguments.runtime_options);
 }

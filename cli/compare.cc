@@ -4,13 +4,15 @@
 
 #include "base/cat.h"
 #include "base/os/file.h"
-#include "base/os/workers.h"
+#include "base/os/interrupt.h"
 #include "base/text.h"
 #include "cli/output.h"
 #include "cli/runtime_arguments.h"
 #include "oracle/protocol/command_file.h"
 #include "replay/trace/trace_reader.h"
 #include "report/compare_report.h"
+#include "report/progress_line.h"
+#include "report/replay_report.h"
 
 namespace lockstep::cli {
 namespace {
@@ -31,29 +33,12 @@ struct CompareArguments {
   std::string html;
 };
 
-// Prints a line now and then.
-std::function<void(const std::string&)> occasional_notes() {
-  using Clock = std::chrono::steady_clock;
-  return [last = Clock::now()](const std::string& text) mutable {
-    if (Clock::now() - last < std::chrono::seconds(10)) return;
-    last = Clock::now();
-    note(text);
-  };
-}
-
 absl::StatusOr<CompareOptions> compare_options(const CompareArguments& arguments) {
   CompareOptions options = arguments.options;
   LOCKSTEP_ASSIGN(options.mask, arguments.mask.mask());
   if (arguments.no_shrink) options.shrink_time = {};
   options.restore = !arguments.no_restore;
   options.alternatives = !arguments.no_alternatives;
-  options.progress = occasional_notes();
-  if (options.workers == 0) {
-    // A script inside an emulator serves one connection at a time.
-    const bool on_socket =
-        arguments.model.starts_with("tcp:") || arguments.oracle.starts_with("tcp:");
-    options.workers = on_socket ? 1 : std::min(available_processors(), 8U);
-  }
   options.search_seed = options.start.seed;
   if (!arguments.alphabet.empty()) {
     LOCKSTEP_ASSIGN(options.alphabet, read_commands(arguments.alphabet));
@@ -69,16 +54,14 @@ absl::StatusOr<CompareOptions> compare_options(const CompareArguments& arguments
   return options;
 }
 
-void print_comparison(const CompareArguments& arguments, const CompareResult& result) {
-  for (const std::string& warning : result.replay.warnings) note("warning: " + printable(warning));
+void print_comparison(const CompareArguments& arguments, const FieldMask& mask,
+                      const CompareResult& result) {
+  warn_of(result.replay, "", arguments.json);
   if (arguments.json) return print_line(compare_json(result));
   if (!result.replay.error.ok()) return;
-  const std::string& media = arguments.runtime_options.media;
-  const std::string reproduce =
-      cat("lockstep replay ", shell_quoted(arguments.output), " --runtime ",
-          shell_quoted(arguments.model), media.empty() ? "" : " --media " + shell_quoted(media),
-          arguments.mask.spelled());
-  print(compare_text(result, arguments.output.empty() ? "" : reproduce));
+  const std::string reproduce = replay_command_line(result.replay.trace, arguments.model,
+                                                    arguments.runtime_options.media, mask);
+  print(compare_text(result, result.replay.trace.empty() ? "" : reproduce));
   if (result.shrunk && arguments.output.empty()) note("-o TRACE keeps this as a regression trace");
 }
 
@@ -90,20 +73,25 @@ absl::StatusOr<ExitCode> run_compare(const CompareArguments& arguments) {
   for (const std::string& path : {arguments.output, arguments.html}) {
     if (!path.empty()) LOCKSTEP_TRY(AtomicFile::create(path).status());
   }
-  LOCKSTEP_ASSIGN(const CompareOptions options, compare_options(arguments));
+  LOCKSTEP_ASSIGN(CompareOptions options, compare_options(arguments));
+  ProgressLine progress;
+  options.progress = [&](const std::string& text) { progress.show(text); };
   LOCKSTEP_ASSIGN(const Runtime model, Runtime::open(arguments.model, arguments.runtime_options));
   LOCKSTEP_ASSIGN(const Runtime oracle, Runtime::open(arguments.oracle, arguments.runtime_options));
   LOCKSTEP_ASSIGN(const TemporaryFolder scratch, TemporaryFolder::create());
   const std::string trace =
       arguments.output.empty() ? path_in(scratch.path(), "shrunk.jsonl") : arguments.output;
 
+  catch_interrupts();
   CompareResult result = compare_runtimes(model, oracle, options, trace);
-  if (result.shrunk) result.replay.trace = arguments.output;
-  print_comparison(arguments, result);
+  progress.erase();
+  const bool has_trace = result.shrunk && result.shrunk->confirmed;
+  if (has_trace) result.replay.trace = arguments.output;
+  print_comparison(arguments, options.mask, result);
   LOCKSTEP_TRY(result.replay.error);
   if (!arguments.html.empty()) {
-    LOCKSTEP_TRY(write_compare_page(arguments.html, result.replay, result.shrunk ? trace : "",
-                                    model, oracle, options.mask, compare_sections(result)));
+    LOCKSTEP_TRY(write_compare_page(arguments.html, result.replay, has_trace ? trace : "", model,
+                                    oracle, options.mask, compare_sections(result)));
   }
   return result.replay.exit_code();
 }

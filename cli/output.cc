@@ -1,8 +1,12 @@
 #include "cli/output.h"
 
+#include <unistd.h>
+
+#include <algorithm>
 #include <cstdio>
 
 #include "base/text.h"
+#include "replay/replayer.h"
 
 namespace lockstep::cli {
 
@@ -18,8 +22,16 @@ void note(std::string_view text) {
   std::fprintf(stderr, "lockstep: %s\n", printable(text, true).c_str());
 }
 
+void warn_of(const ReplayResult& result, const std::string& prefix, bool is_json) {
+  const bool shows_caveats = !is_json && ::isatty(STDOUT_FILENO) != 0;
+  for (const std::string& warning : result.warnings) {
+    if (shows_caveats && std::ranges::count(result.caveats, warning, &Caveat::text) > 0) continue;
+    note("warning: " + prefix + printable(warning));
+  }
+}
+
 ExitCode report_error(const absl::Status& error) {
-  note("error: " + message_of(error));
+  note((absl::IsCancelled(error) ? "stopped: " : "error: ") + message_of(error));
   return exit_code_of(error);
 }
 

@@ -1,10 +1,12 @@
 #include "base/cat.h"
 #include "base/config.h"
 #include "base/os/interrupt.h"
+#include "base/run_control.h"
 #include "base/text.h"
 #include "cli/output.h"
 #include "cli/runtime_arguments.h"
 #include "oracle/protocol/command_file.h"
+#include "replay/judge/verdict.h"
 #include "replay/recorder.h"
 
 #if LOCKSTEP_WITH_MOVIES
@@ -63,13 +65,12 @@ absl::StatusOr<ExitCode> run_record(const RecordArguments& arguments) {
   LOCKSTEP_ASSIGN(const Recording recording,
                   record(session, arguments.start, next, arguments.output, options));
   LOCKSTEP_TRY(session.close());
-  if (recording.refused > 0 && options.keep_refusals) {
-    note(cat("warning: the runtime refused ", counted(recording.refused, "command"), ", first ",
-             excerpt(recording.first_refusal, 400)));
-  }
+  judge::Verdict verdict;
+  verdict.add_evidence().add_caveats(recording.caveats).add_caveats(runtime.control()->caveats());
+  for (const Caveat& caveat : verdict.caveats()) note("warning: " + caveat.text);
   note(cat("recorded ", counted(recording.steps, "step"), " of ", session.start().scenario,
            ", to tick ", with_commas(recording.last_tick), ", in ", arguments.output));
-  return ExitCode::passed;
+  return verdict.exit_code();
 }
 
 }  // namespace

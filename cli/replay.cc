@@ -1,14 +1,12 @@
 
-#include <mutex>
 #include <set>
 
 #include "base/cat.h"
 #include "base/os/file.h"
-#include "base/os/workers.h"
 #include "base/text.h"
 #include "cli/output.h"
 #include "cli/runtime_arguments.h"
-#include "replay/baseline.h"
+#include "replay/batch.h"
 #include "report/html/replay_page.h"
 #include "report/junit.h"
 #include "report/replay_report.h"
@@ -32,75 +30,52 @@ struct ReplayArguments {
   unsigned threads = 0;
 };
 
-std::string replay_command_line(const ReplayArguments& arguments, const ReplayResult& result) {
-  const std::string& media = arguments.runtime_options.media;
-  return cat("lockstep replay ", shell_quoted(result.trace), " --runtime ",
-             shell_quoted(result.runtime), media.empty() ? "" : " --media " + shell_quoted(media),
-             arguments.mask.spelled(), arguments.keep_going ? " --keep-going" : "");
+std::string reproduction(const ReplayArguments& arguments, const FieldMask& mask,
+                         const ReplayResult& result) {
+  return replay_command_line(result.trace, result.runtime, arguments.runtime_options.media, mask) +
+         (arguments.keep_going ? " --keep-going" : "");
 }
 
-// Prints results in the order of the traces, each as soon as those before it are done.
-class ResultPrinter {
- public:
-  ResultPrinter(const ReplayArguments& arguments, std::size_t count)
-      : arguments_(arguments), results_(count), command_lines_(count), is_done_(count) {}
-
-  void add(std::size_t index, ReplayResult result) {
-    const std::lock_guard lock(mutex_);
-    command_lines_[index] = replay_command_line(arguments_, result);
-    results_[index] = std::move(result);
-    is_done_[index] = true;
-    for (; printed_ < is_done_.size() && is_done_[printed_]; ++printed_) print_result(printed_);
+void print_replay(const ReplayArguments& arguments, const ReplayResult& result,
+                  const std::string& reproduce, bool is_alone) {
+  warn_of(result, result.trace + ": ", arguments.json);
+  if (!result.error.ok()) {
+    const bool names_trace = message_of(result.error).starts_with(result.trace);
+    report_error(names_trace ? result.error : at_place(result.trace, result.error));
   }
-
-  [[nodiscard]] const std::vector<ReplayResult>& results() const { return results_; }
-  [[nodiscard]] const std::vector<std::string>& command_lines() const { return command_lines_; }
-
- private:
-  void print_result(std::size_t index) {
-    const ReplayResult& result = results_[index];
-    if (arguments_.runtime.empty() && !result.runtime.empty() &&
-        chosen_.insert(result.runtime).second) {
-      note("replaying on the built-in model " + result.runtime);
-    }
-    for (const std::string& warning : result.warnings) {
-      note(cat("warning: ", result.trace, ": ", printable(warning)));
-    }
-    if (!result.error.ok()) {
-      const bool names_trace = message_of(result.error).starts_with(result.trace);
-      report_error(names_trace ? result.error : at_place(result.trace, result.error));
-    }
-    if (arguments_.json) {
-      print_line(replay_json(result));
-    } else if (result.error.ok() || results_.size() > 1) {
-      print(replay_text(result, command_lines_[index]));
-    }
+  if (arguments.json) {
+    print_line(replay_json(result));
+  } else if (result.error.ok() || !is_alone) {
+    print(replay_text(result, reproduce));
   }
-
-  const ReplayArguments& arguments_;
-  std::mutex mutex_;
-  std::vector<ReplayResult> results_;
-  std::vector<std::string> command_lines_;
-  std::vector<bool> is_done_;
-  std::size_t printed_ = 0;
-  std::set<std::string> chosen_;
-};
-
-unsigned replay_threads(const ReplayArguments& arguments) {
-  if (arguments.threads != 0) return arguments.threads;
-  // A script inside an emulator serves one connection at a time.
-  return arguments.runtime.starts_with("tcp:") ? 1 : available_processors();
 }
 
-absl::Status write_replay_outputs(const ReplayArguments& arguments, const ResultPrinter& printer,
+absl::StatusOr<ReplayBatch> batch_of(const ReplayArguments& arguments) {
+  ReplayBatch batch{.runtime_options = arguments.runtime_options,
+                    .options = {.allow_unhashed = arguments.allow_unhashed,
+                                .keep_going = arguments.keep_going || !arguments.baseline.empty() ||
+                                              !arguments.write_baseline.empty()},
+                    .threads = arguments.threads};
+  LOCKSTEP_ASSIGN(batch.options.mask, arguments.mask.mask());
+  if (!arguments.baseline.empty()) {
+    LOCKSTEP_ASSIGN(batch.baseline, ReplayBaseline::load(arguments.baseline));
+  }
+  if (!arguments.runtime.empty()) {
+    LOCKSTEP_ASSIGN(batch.runtime, Runtime::open(arguments.runtime, arguments.runtime_options));
+  }
+  return batch;
+}
+
+absl::Status write_replay_outputs(const ReplayArguments& arguments,
+                                  std::span<const ReplayResult> results,
+                                  std::span<const std::string> command_lines,
                                   std::span<const ReplayPagePart> page) {
-  const std::vector<ReplayResult>& results = printer.results();
   if (results.size() > 1 && !arguments.json) print_line(replay_summary(results));
   if (!arguments.junit.empty()) {
-    LOCKSTEP_TRY(write_file(arguments.junit, junit_xml(results, printer.command_lines())));
+    LOCKSTEP_TRY(write_file(arguments.junit, junit_xml(results, command_lines)));
   }
   if (!arguments.html.empty()) {
-    LOCKSTEP_TRY(write_replay_page(arguments.html, results, page, printer.command_lines()));
+    LOCKSTEP_TRY(write_replay_page(arguments.html, results, page, command_lines));
   }
   if (!arguments.write_baseline.empty()) {
     LOCKSTEP_TRY(ReplayBaseline::save(arguments.write_baseline, results));
@@ -111,18 +86,7 @@ absl::Status write_replay_outputs(const ReplayArguments& arguments, const Result
 
 absl::StatusOr<ExitCode> replay_all(const ReplayArguments& arguments, bool& has_begun) {
   LOCKSTEP_ASSIGN(const std::vector<std::string> traces, find_traces(arguments.paths));
-  ReplayOptions options{.allow_unhashed = arguments.allow_unhashed,
-                        .keep_going = arguments.keep_going || !arguments.baseline.empty() ||
-                                      !arguments.write_baseline.empty()};
-  LOCKSTEP_ASSIGN(options.mask, arguments.mask.mask());
-  std::optional<ReplayBaseline> baseline;
-  if (!arguments.baseline.empty()) {
-    LOCKSTEP_ASSIGN(baseline, ReplayBaseline::load(arguments.baseline));
-  }
-  std::optional<Runtime> runtime;
-  if (!arguments.runtime.empty()) {
-    LOCKSTEP_ASSIGN(runtime, Runtime::open(arguments.runtime, arguments.runtime_options));
-  }
+  LOCKSTEP_ASSIGN(ReplayBatch batch, batch_of(arguments));
   std::optional<Runtime> oracle;
   if (!arguments.oracle.empty()) {
     RuntimeOptions usual_media = arguments.runtime_options;
@@ -130,22 +94,26 @@ absl::StatusOr<ExitCode> replay_all(const ReplayArguments& arguments, bool& has_
     LOCKSTEP_ASSIGN(oracle, Runtime::open(arguments.oracle, usual_media));
   }
   has_begun = true;
-  ResultPrinter printer(arguments, traces.size());
   std::vector<ReplayPagePart> page(arguments.html.empty() ? 0 : traces.size());
-  for_each_in_parallel(traces.size(), replay_threads(arguments), [&](std::size_t index) {
-    const std::string& trace = traces[index];
-    const ReplayOptions own = page.empty() ? options : page[index].watching(options);
-    ReplayResult result = runtime ? replay(trace, *runtime, own)
-                                  : replay_on_built_in(trace, arguments.runtime_options, own);
-    if (baseline) baseline->judge(result);
-    if (oracle) page[index].take_screenshot(trace, *oracle);
-    if (!page.empty()) page[index].finish();
-    printer.add(index, std::move(result));
-  });
-  LOCKSTEP_TRY(write_replay_outputs(arguments, printer, page));
-  ExitCode code = ExitCode::passed;
-  for (const ReplayResult& result : printer.results()) code = worse(code, result.exit_code());
-  return code;
+  if (!page.empty()) {
+    batch.options_for = [&](std::size_t index) { return page[index].watching(batch.options); };
+    batch.on_replayed = [&](std::size_t index) {
+      if (oracle) page[index].take_screenshot(traces[index], *oracle);
+      page[index].finish();
+    };
+  }
+  std::vector<std::string> command_lines;
+  std::set<std::string> built_in;
+  batch.on_result = [&](const ReplayResult& result) {
+    if (!batch.runtime && !result.runtime.empty() && built_in.insert(result.runtime).second) {
+      note("replaying on the built-in model " + result.runtime);
+    }
+    command_lines.push_back(reproduction(arguments, batch.options.mask, result));
+    print_replay(arguments, result, command_lines.back(), traces.size() == 1);
+  };
+  const std::vector<ReplayResult> results = batch.run(traces);
+  LOCKSTEP_TRY(write_replay_outputs(arguments, results, command_lines, page));
+  return verdict_of(results).exit_code();
 }
 
 // An earlier run's green report must not outlive a run that could not begin.

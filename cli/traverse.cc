@@ -11,8 +11,8 @@
 #include "cli/output.h"
 #include "cli/runtime_arguments.h"
 #include "oracle/protocol/command_file.h"
+#include "report/progress_line.h"
 #include "report/traversal_json.h"
-#include "report/traversal_progress.h"
 #include "report/traversal_text.h"
 #include "traverse/cluster/cluster.h"
 #include "traverse/findings_baseline.h"
@@ -48,7 +48,9 @@ class TraverseRun {
     options_.witnesses = !arguments.witnesses.empty() || !arguments.html.empty();
     options_.interrupted = was_interrupted;
     if (!cluster.leads()) return;
-    options_.on_progress = [this](const TraversalProgress& now) { progress_.show(now); };
+    options_.on_progress = [this](const TraversalProgress& now) {
+      progress_.show(progress_text(now));
+    };
     options_.on_report = [this](TraversalReport& report) { return present(report); };
     options_.on_note = [this](const std::string& text) {
       progress_.erase();
@@ -118,7 +120,7 @@ class TraverseRun {
   const TraverseArguments& arguments_;
   Cluster& cluster_;
   TraversalOptions options_;
-  ProgressDisplay progress_;
+  ProgressLine progress_;
   std::optional<Runtime> runtime_;
   FindingsBaseline baseline_;
 };

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/caveat.h"
 #include "base/status.h"
 #include "oracle/protocol.h"
 
@@ -24,7 +25,8 @@ class OracleAdapter {
   virtual absl::Status execute(std::uint64_t sequence, Tick tick, const Command& command,
                                Reply& reply) = 0;
   virtual absl::Status snapshot(Reply& reply) = 0;
-  /// Ends the runtime in good order. The destructor ends it too, without waiting.
+  /// Ends the runtime in good order; a crash on the way out is a runtime failure. The destructor
+  /// ends it too, without waiting.
   virtual absl::Status close() { return absl::OkStatus(); }
 
   // Each optional request has a capability of the same name, and is bad input without it.
@@ -43,6 +45,8 @@ class OracleAdapter {
 
   /// Asks an adapter that drops volatile fields itself to drop these instead of its own.
   virtual bool replace_volatile(const PointerSet& /*fields*/) { return false; }
+  /// What it has let pass so far, or knows that it cannot show.
+  [[nodiscard]] virtual std::vector<Caveat> caveats() const { return {}; }
 };
 
 }  // namespace lockstep

@@ -2,6 +2,7 @@ oracle_sources = []
 oracle_sources += custom_target(
   input: files(
     'adapter.cc',
+    'identity.cc',
     'media.cc',
     'runtime.cc',
     'session.cc',

@@ -48,6 +48,8 @@ struct ScenarioInfo {
   std::vector<std::string> invariants;
   std::optional<bool> has_goal;  ///< Whether the status is meant to become won, if that is known.
   std::string picture;           ///< JSON that says how to draw a state; empty if there is none.
+  /// Samples of every command that the game has, legal or not, to hold its `legal` list against.
+  std::vector<Command> commands;
 };
 
 struct Hello {
@@ -65,6 +67,8 @@ struct Hello {
   /// False if the values are known to leave out part of the state, as most RAM maps do.
   bool whole_state = true;
   std::optional<bool> has_goal;  ///< As ScenarioInfo's, for a runtime without `describe`.
+  /// True if a step's reply holds all that a snapshot would, so that none need be asked for.
+  bool whole_steps = false;
 
   [[nodiscard]] bool can(std::string_view capability) const;
 };

@@ -5,8 +5,10 @@
 #include "base/os/file.h"
 #include "base/os/process.h"
 #include "base/os/socket.h"
+#include "base/run_control.h"
 #include "base/text.h"
 #include "oracle/model/model_adapter.h"
+#include "oracle/remote/fresh_process.h"
 #include "oracle/remote/remote_adapter.h"
 
 #if LOCKSTEP_WITH_EMULATORS
@@ -19,15 +21,18 @@ namespace {
 
 using AdapterResult = absl::StatusOr<std::unique_ptr<OracleAdapter>>;
 
-absl::StatusOr<AdapterFactory> open_exec(const std::string& command,
-                                         const RuntimeOptions& options) {
-  return [command, timeout = options.timeout]() -> AdapterResult {
-    LOCKSTEP_ASSIGN(auto process, Process::start({.command = {"/bin/sh", "-c", command}}));
-    return make_remote_adapter(std::move(process), timeout);
-  };
+absl::StatusOr<AdapterFactory> open_exec(const std::string& command, const RuntimeOptions& options,
+                                         RuntimeTraits& traits) {
+  traits.shell_line = command;
+  const Runtime shell =
+      runtime_of_process(command, {.command = {"/bin/sh", "-c", command}}, options.timeout);
+  return [shell] { return shell.start_adapter(); };
 }
 
-absl::StatusOr<AdapterFactory> open_tcp(const std::string& address, const RuntimeOptions& options) {
+absl::StatusOr<AdapterFactory> open_tcp(const std::string& address, const RuntimeOptions& options,
+                                        RuntimeTraits& traits) {
+  // A script inside an emulator serves one connection at a time.
+  traits = {.starts_process = false, .most_copies = 1};
   return [address, timeout = options.timeout]() -> AdapterResult {
     LOCKSTEP_ASSIGN(auto socket, connect_tcp(address, deadline_in(timeout)));
     return make_remote_adapter(std::move(socket), timeout);
@@ -38,7 +43,7 @@ struct Scheme {
   std::string_view prefix;
   std::string_view argument;
   // Null if this build lacks it.
-  absl::StatusOr<AdapterFactory> (*open)(const std::string&, const RuntimeOptions&);
+  absl::StatusOr<AdapterFactory> (*open)(const std::string&, const RuntimeOptions&, RuntimeTraits&);
 };
 
 constexpr Scheme kSchemes[] = {
@@ -54,13 +59,13 @@ constexpr Scheme kSchemes[] = {
 };
 
 absl::StatusOr<AdapterFactory> open_scheme(const Scheme& scheme, const std::string& argument,
-                                           const RuntimeOptions& options) {
+                                           const RuntimeOptions& options, RuntimeTraits& traits) {
   if (scheme.open == nullptr) {
     return bad_input(cat("this Lockstep was built without ", scheme.prefix,
                          " runtimes; configure it with -Demulators=enabled"));
   }
   if (argument.empty()) return bad_input(cat("expected ", scheme.prefix, scheme.argument));
-  return scheme.open(argument, options);
+  return scheme.open(argument, options, traits);
 }
 
 absl::Status unknown_runtime(const std::string& spelling, std::vector<std::string> known) {
@@ -76,15 +81,25 @@ absl::Status unknown_runtime(const std::string& spelling, std::vector<std::strin
 
 }  // namespace
 
-Runtime::Runtime(std::string spelling, AdapterFactory factory)
-    : spelling_(std::move(spelling)), factory_(std::move(factory)) {}
+Runtime::Runtime(std::string spelling, AdapterFactory factory, RuntimeTraits traits)
+    : spelling_(std::move(spelling)),
+      factory_(std::move(factory)),
+      traits_(std::move(traits)),
+      control_(std::make_shared<RunControl>()) {}
+
+Runtime Runtime::controlled_by(std::shared_ptr<RunControl> control) const {
+  Runtime controlled = *this;
+  controlled.control_ = std::move(control);
+  return controlled;
+}
 
 absl::StatusOr<Runtime> Runtime::open(const std::string& spelling, const RuntimeOptions& options) {
   for (const Scheme& scheme : kSchemes) {
     if (!spelling.starts_with(scheme.prefix)) continue;
+    RuntimeTraits traits;
     LOCKSTEP_ASSIGN(AdapterFactory factory,
-                    open_scheme(scheme, spelling.substr(scheme.prefix.size()), options));
-    return Runtime(spelling, std::move(factory));
+                    open_scheme(scheme, spelling.substr(scheme.prefix.size()), options, traits));
+    return Runtime(spelling, std::move(factory), std::move(traits));
   }
   std::vector<std::string> names;
   for (const lockstep_game* table : options.built_in) {
@@ -109,7 +124,8 @@ absl::StatusOr<Runtime> Runtime::of_game(const lockstep_game* game, const Runtim
 
 Runtime Runtime::of_compiled(std::string spelling, std::shared_ptr<const CompiledGame> game) {
   Runtime runtime(std::move(spelling),
-                  [game]() -> AdapterResult { return make_model_adapter(game); });
+                  [game]() -> AdapterResult { return make_model_adapter(game); },
+                  {.in_process = true, .starts_process = false, .file = game->code_path()});
   runtime.compiled_ = std::move(game);
   return runtime;
 }
@@ -117,8 +133,9 @@ Runtime Runtime::of_compiled(std::string spelling, std::shared_ptr<const Compile
 AdapterResult Runtime::start_adapter() const { return factory_(); }
 
 absl::StatusOr<Session> Runtime::start() const {
+  LOCKSTEP_TRY(control_->check());
   LOCKSTEP_ASSIGN(auto adapter, start_adapter());
-  return Session::open(std::move(adapter), spelling_);
+  return Session::open(std::move(adapter), spelling_, control_, traits_.in_process);
 }
 
 }  // namespace lockstep

@@ -10,8 +10,11 @@
 
 namespace lockstep {
 
+class RunControl;
+
 /// A conversation with one runtime, for one thread at a time. It numbers the steps, tracks the
-/// tick, asks for a snapshot when a reply carries no state, and hashes bare values.
+/// tick, completes a reply with what only a snapshot shows, and hashes bare values. Once the work
+/// is told to stop, every request gives a cancelled status.
 class Session {
  public:
   /// Shakes hands. `name` starts every error message.
@@ -45,6 +48,8 @@ class Session {
   absl::StatusOr<ScenarioInfo> describe();
   absl::StatusOr<std::string> screenshot();
   absl::Status close();
+  /// Whether a request was left unanswered because the work had to stop. Ask nothing more then.
+  [[nodiscard]] bool was_abandoned() const { return was_abandoned_; }
 
   // For playing back a transcript, in which any request may be refused.
   absl::Status try_reset(const Start& start);
@@ -53,11 +58,16 @@ class Session {
   absl::Status snapshot();
 
  private:
+  friend class Runtime;
+
   Session() = default;
-  absl::Status finish(const absl::Status& status, bool begins_run);
+  static absl::StatusOr<Session> open(std::unique_ptr<OracleAdapter> adapter, std::string name,
+                                      std::shared_ptr<RunControl> control, bool in_process);
+  template <class Request>
+  auto ask(const Request& request) -> decltype(request());
+  absl::Status complete(bool begins_run);
   absl::Status add_snapshot();
-  template <class T>
-  absl::StatusOr<T> named(absl::StatusOr<T> result) const;
+  void add_hash();
 
   std::unique_ptr<OracleAdapter> adapter_;
   std::string name_;
@@ -68,6 +78,9 @@ class Session {
   PointerSet dropped_here_;
   std::uint64_t sequence_ = 0;
   Tick tick_ = 0;
+  std::shared_ptr<RunControl> control_;
+  bool in_process_ = false;
+  bool was_abandoned_ = false;
 };
 
 }  // namespace lockstep

@@ -23,7 +23,7 @@ plugin_headers = {
 
 # For a program that links the library.
 library_headers = {
-  'base': ['exit_code.h', 'status.h'],
+  'base': ['caveat.h', 'exit_code.h', 'status.h'],
   'canonical': ['canonical_json.h', 'diff.h', 'pointer_set.h'],
   'games': ['registry.h'],
   'oracle': ['adapter.h', 'protocol.h', 'request.h', 'runtime.h', 'session.h'],

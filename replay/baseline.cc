@@ -56,14 +56,29 @@ void ReplayBaseline::judge(ReplayResult& result) const {
   if (!result.error.ok()) return;
   const auto entry = known_.find(relative_path(result.trace, folder_));
   auto known = entry == known_.end() ? std::map<std::string, std::uint64_t>() : entry->second;
+  std::vector<std::string> excused;
   result.matches_baseline = !result.field_divergences.empty();
   for (const FieldDivergence& found : result.field_divergences) {
     const auto old = known.extract(found.field.path);
-    if (old && old.mapped() <= found.frame) continue;
+    if (old && old.mapped() <= found.frame) {
+      excused.push_back(found.field.path);
+      continue;
+    }
     result.matches_baseline = false;
     result.warnings.push_back(cat(found.field.path, " diverges on frame ", found.frame,
                                   old ? cat(", earlier than the baseline's ", old.mapped())
                                       : ", and is not in the baseline"));
+  }
+  if (!excused.empty()) {
+    result.caveats.push_back({Caveat::Kind::let_through,
+                              cat("the baseline excuses ", excerpt(join(excused, ", "), 300))});
+  }
+  if (result.matches_baseline && result.has_nothing_left) {
+    result.add_caveat(
+        {Caveat::Kind::let_through,
+         "the baseline excuses the whole state, so nothing was verified from there on; "
+         "a trace with values lets it excuse single fields",
+         true});
   }
   for (const auto& [path, frame] : known) {
     result.warnings.push_back(cat(path, " no longer diverges; take it out of the baseline"));

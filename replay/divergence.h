@@ -55,7 +55,8 @@ struct Comparison {
   bool state_compared = false;
 };
 
-/// Compares everything that `expected` holds with `actual`. `previous_values` may be empty.
+/// Compares everything that `expected` holds with `actual`, and the broken invariants of both.
+/// `previous_values` may be empty.
 [[nodiscard]] Comparison compare_replies(const Reply& expected, const Reply& actual,
                                          const FieldMask& mask, std::string_view previous_values);
 

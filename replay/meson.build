@@ -2,6 +2,7 @@ replay_sources = []
 replay_sources += custom_target(
   input: files(
     'baseline.cc',
+    'batch.cc',
     'replayer.cc',
     'trace_replay.cc',
   ),

@@ -39,6 +39,8 @@ struct Recording {
   std::uint64_t refused = 0;
   Tick last_tick = 0;
   std::string first_refusal;  ///< For a person to read.
+  /// Refused commands. If they are most of the trace, it is written and is still no success.
+  std::vector<Caveat> caveats;
 };
 
 /// Resets the runtime, plays the commands and replaces `path` with the trace. After an error the

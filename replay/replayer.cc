@@ -6,6 +6,8 @@
 #include "base/os/file.h"
 #include "base/text.h"
 #include "oracle/model/game_description.h"
+#include "replay/batch.h"
+#include "replay/judge/comparison_gaps.h"
 #include "replay/trace_replay.h"
 
 namespace lockstep {
@@ -56,7 +58,8 @@ absl::Status replay_on_owner(TraceReader& reader, const RuntimeOptions& runtime_
 
 template <class Play>
 ReplayResult replay_with(const std::string& trace, const ReplayOptions& options, const Play& play) {
-  ReplayResult result{.trace = trace, .ignored = options.mask.left_out()};
+  ReplayResult result{
+      .trace = trace, .ignored = options.mask.left_out(), .caveats = caveats_of(options.mask)};
   absl::StatusOr<TraceReader> reader = TraceReader::open(trace);
   result.error = reader.ok() ? play(*reader, result) : reader.status();
   if (!result.error.ok()) result.verdict = Verdict::error;
@@ -70,12 +73,21 @@ std::string_view name_of(Verdict verdict) {
   return kNames[static_cast<std::size_t>(verdict)];
 }
 
-ExitCode ReplayResult::exit_code() const {
-  if (verdict == Verdict::error) return exit_code_of(error);
-  if (verdict == Verdict::diverged && !matches_baseline) return ExitCode::finding;
-  const bool has_gap = verdict == Verdict::unverified || ends_unhashed || frames_not_played > 0;
-  return has_gap ? ExitCode::inconclusive : ExitCode::passed;
+void ReplayResult::add_caveat(Caveat caveat) {
+  warnings.push_back(caveat.text);
+  caveats.push_back(std::move(caveat));
 }
+
+void ReplayResult::conclude(bool has_evidence) {
+  const ExitCode earned =
+      judge::Verdict().add_evidence(has_evidence).add_caveats(caveats).exit_code();
+  verdict = !error.ok()                  ? Verdict::error
+            : divergence                 ? Verdict::diverged
+            : earned == ExitCode::passed ? Verdict::match
+                                         : Verdict::unverified;
+}
+
+ExitCode ReplayResult::exit_code() const { return verdict_of(*this).exit_code(); }
 
 ReplayResult replay(const std::string& trace, const Runtime& runtime,
                     const ReplayOptions& options) {

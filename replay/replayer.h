@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/caveat.h"
 #include "base/exit_code.h"
 #include "base/status.h"
 #include "oracle/request.h"
@@ -41,6 +42,14 @@ struct ReplayResult {
   bool matches_baseline = false;  ///< It diverged, but in no way that is new or earlier.
   std::vector<std::string> warnings;
   absl::Status error;
+  std::vector<Caveat> caveats;
+  /// With keep_going: every field had diverged by the end, so the last frames verified nothing.
+  bool has_nothing_left = false;
+
+  /// Keeps it as a warning too.
+  void add_caveat(Caveat caveat);
+  /// Sets `verdict` from the divergence, the error and the caveats.
+  void conclude(bool has_evidence);
 
   [[nodiscard]] ExitCode exit_code() const;
 };

@@ -7,9 +7,12 @@
 
 #include "base/cat.h"
 #include "base/json_text.h"
+#include "base/run_control.h"
 #include "base/text.h"
 #include "oracle/protocol/command_file.h"
 #include "oracle/protocol/encode.h"
+#include "replay/drive/cursor.h"
+#include "replay/judge/comparison.h"
 #include "replay/judge/comparison_gaps.h"
 
 namespace lockstep {
@@ -32,13 +35,15 @@ std::string command_set_json(const std::vector<Command>& commands) {
 
 class TraceReplay {
  public:
-  TraceReplay(TraceReader& reader, Session& session, bool hashes_are_ours,
-              const ReplayOptions& options, ReplayResult& result)
+  TraceReplay(TraceReader& reader, Cursor& cursor, const ReplayOptions& options,
+              ReplayResult& result)
       : reader_(reader),
-        session_(session),
+        cursor_(cursor),
+        session_(cursor.session()),
         options_(options),
         result_(result),
-        may_skip_parsing_(hashes_are_ours && options.mask.empty()) {}
+        may_skip_parsing_(cursor.runtime().traits().in_process && options.mask.empty()),
+        gaps_(options.mask) {}
 
   absl::Status run(const Exchange* first) {
     LOCKSTEP_TRY(adopt_hello());
@@ -50,6 +55,7 @@ class TraceReplay {
       if (played.ok()) continue;
       // What was played only to explain a divergence cannot take the divergence back.
       if (!result_.divergence || options_.keep_going || !is_runtime_failure(played)) return played;
+      result_.add_caveat({Caveat::Kind::swallowed, "after the divergence: " + message_of(played)});
       break;
     }
     return finish();
@@ -70,8 +76,9 @@ class TraceReplay {
     const std::optional<Digest> then = media_hash_of(recorded);
     const std::optional<Digest> now = media_hash_of(session_.hello());
     if (then && now && then != now) {
-      result_.warnings.push_back(cat("the trace was recorded with the original ", then->hex(),
-                                     ", but is replayed with ", now->hex()));
+      result_.add_caveat(
+          {Caveat::Kind::let_through, cat("the trace was recorded with the original ", then->hex(),
+                                          ", but is replayed with ", now->hex())});
     }
     return session_.use_volatile(recorded.volatile_fields);
   }
@@ -84,24 +91,32 @@ class TraceReplay {
     recent.sequence = request.sequence;
     recent.tick = request.tick;
     recent.command = reader_.keeps_command() ? &request.command : &(recent.copy = request.command);
-    // A right tick stays right for the runtime, even if the two clocks have drifted apart.
+    // Where the two clocks have drifted apart, a step that was numbered rightly must stay so.
     const Tick tick = request.tick == recorded_tick_ ? session_.tick() : request.tick;
     LOCKSTEP_TRY(at_step(session_.step_as(request.sequence, tick, request.command)));
-    const Reply& actual = session_.reply();
     step_is_hashed_ = false;
-    if (may_skip_parsing_ && actual.values.size() > 2 && !result_.divergence &&
-        (recorded_keys_.events || actual.events.size() <= 2)) {
-      // If our reply, written the way the last one was recorded, is the recorded line, all that
-      // was recorded agrees.
-      if (is_spelled_as(actual, recorded_keys_, reader_.reply_line())) {
-        account(request, actual, {std::nullopt, recorded_keys_.hash || recorded_keys_.values});
-        return absl::OkStatus();
-      }
+    if (line_is_our_reply()) {
+      account(request, session_.reply(), {std::nullopt, spelling_.hash || spelling_.values});
+      return absl::OkStatus();
     }
     LOCKSTEP_ASSIGN(const Exchange* exchange, reader_.parse_reply());
-    if (exchange->reply.ok()) recorded_keys_ = ReplyKeys::of(exchange->reply);
+    if (exchange->reply.ok()) {
+      spelling_ = ReplyKeys::of(exchange->reply);
+      recorded_keys_ = keys_given(exchange->reply);
+    } else if (!session_.reply().ok()) {
+      ++steps_refused_;
+    }
     judge(*exchange);
     return absl::OkStatus();
+  }
+
+  // If our reply, written the way the last one was recorded, is the recorded line, then parsing and
+  // comparing would find nothing.
+  [[nodiscard]] bool line_is_our_reply() const {
+    const Reply& actual = session_.reply();
+    return may_skip_parsing_ && !result_.divergence && std::string_view(actual.values) != "{}" &&
+           gaps_.would_learn_nothing(actual, recorded_keys_) &&
+           is_spelled_as(actual, spelling_, reader_.reply_line());
   }
 
   absl::Status at_step(const absl::Status& status) const {
@@ -176,9 +191,39 @@ class TraceReplay {
   }
 
   void judge(const Exchange& exchange) {
-    gaps_.observe(exchange.reply, session_.reply(), options_.mask);
-    account(exchange.request, exchange.reply,
-            compare_replies(exchange.reply, session_.reply(), options_.mask, previous_.values));
+    const Reply& expected = exchange.reply;
+    const Reply& actual = session_.reply();
+    const bool is_step = exchange.request.op == Op::step;
+    const KeySet keys = ComparisonGaps::keys_for(expected, actual, is_step, gaps_.shared_keys());
+    const KeySet doubted = gaps_.observe(expected, actual, is_step, keys);
+    for (const OptionalKey& key : kOptionalKeys) {
+      if ((doubted & key.bit) == 0) continue;
+      Divergence doubt =
+          *compare_replies(expected, actual, options_.mask, previous_.values, keys | key.bit)
+               .divergence;
+      doubts_.push_back({key.bit, steps_read_, located(std::move(doubt))});
+    }
+    const KeySet known = ComparisonGaps::keys_for(expected, actual, is_step, gaps_.shared_keys());
+    account(exchange.request, expected,
+            compare_replies(expected, actual, options_.mask, previous_.values, known));
+    uphold_doubts();
+  }
+
+  // A side that has now given a key was not ignorant of it before, so it differed there.
+  void uphold_doubts() {
+    std::erase_if(doubts_, [&](const Doubt& doubt) {
+      if ((gaps_.upheld_doubts() & doubt.key) == 0) return false;
+      if (options_.keep_going) note_fields(doubt.divergence, doubt.frame);
+      if (result_.divergence && diverged_frame_ <= doubt.frame) return true;
+      result_.divergence = doubt.divergence;
+      diverged_frame_ = doubt.frame;
+      drop_shift_ = true;
+      if (!options_.keep_going) {
+        result_.frames = doubt.frame;
+        result_.hashed_frames = std::min(result_.hashed_frames, doubt.frame);
+      }
+      return true;
+    });
   }
 
   void account(const Request& request, const Reply& expected, Comparison comparison) {
@@ -191,7 +236,10 @@ class TraceReplay {
     if (comparison.state_compared || (request.op == Op::step && expected.ok())) {
       is_verified_ = comparison.state_compared;
     }
-    if (is_first) shift_.add(previous_, previous_);
+    if (is_first) {
+      shift_.add(previous_, previous_);
+      shifted_frame_ = steps_read_;
+    }
     if (comparison.divergence) {
       if (expected.ok() != actual.ok()) lost_track_ = true;
       note_divergence(*std::move(comparison.divergence));
@@ -207,32 +255,48 @@ class TraceReplay {
     previous_.hash = known.hash;
   }
 
-  void note_divergence(Divergence divergence) {
+  [[nodiscard]] Divergence located(Divergence divergence) const {
     divergence.tick = session_.tick();
     divergence.command_sequence = session_.sequence();
-    if (options_.keep_going) note_fields(divergence);
-    if (result_.divergence) return;
     for (std::size_t age = std::min(recent_count_, kRecentCommands); age > 0; --age) {
       const RecentStep& recent = recent_[(recent_count_ - age) % kRecentCommands];
       divergence.recent_commands.push_back({recent.sequence, recent.tick, *recent.command});
     }
-    result_.divergence = std::move(divergence);
+    return divergence;
   }
 
-  void note_fields(const Divergence& divergence) {
-    std::vector<FieldDifference> fields = divergence.fields;
-    if (divergence.hash_is_unexplained) {
-      const auto quoted = [](const std::optional<Digest>& hash) {
-        return hash ? std::optional(json_string(hash->hex())) : std::nullopt;
-      };
-      fields.push_back(
-          {"/@hash", quoted(divergence.expected_hash), quoted(divergence.actual_hash), {}});
+  void note_divergence(Divergence divergence) {
+    divergence = located(std::move(divergence));
+    if (options_.keep_going) note_fields(divergence, steps_read_);
+    if (result_.divergence) return;
+    result_.divergence = std::move(divergence);
+    diverged_frame_ = steps_read_;
+  }
+
+  void note_fields(const Divergence& divergence, std::uint64_t frame) {
+    std::vector<FieldDivergence>& found = result_.field_divergences;
+    for (FieldDifference& field : fields_and_hash(divergence)) {
+      const auto [entry, is_new] = diverged_fields_.try_emplace(field.path, found.size());
+      if (is_new) found.emplace_back();
+      if (!is_new && found[entry->second].frame <= frame) continue;
+      found[entry->second] = {frame, divergence.command_sequence, divergence.tick,
+                              std::move(field)};
     }
-    for (FieldDifference& field : fields) {
-      if (!diverged_fields_.insert(field.path).second) continue;
-      result_.field_divergences.push_back(
-          {result_.frames, divergence.command_sequence, divergence.tick, std::move(field)});
-    }
+  }
+
+  // Whether a baseline of these divergences would still leave a value that is verified.
+  [[nodiscard]] bool has_a_field_left() const {
+    if (diverged_fields_.contains("/@hash")) return false;
+    bool found = previous_.values.empty() || !options_.mask.only.empty();
+    for_each_field(previous_.values, [&](std::string_view pointer, std::string_view) {
+      bool has_diverged = false;
+      for (std::string_view part = pointer; !found && !part.empty();
+           part = part.substr(0, part.rfind('/'))) {
+        has_diverged = has_diverged || diverged_fields_.contains(part);
+      }
+      found = found || (!has_diverged && options_.mask.counts(pointer));
+    });
+    return found;
   }
 
   // Bad input outranks a divergence, so the rest of the trace is still read.
@@ -242,50 +306,90 @@ class TraceReplay {
       if (exchange == nullptr) return absl::OkStatus();
       if (exchange->request.op != Op::step) continue;
       ++steps_read_;
+      gaps_.observe_unplayed(exchange->reply);
       if (options_.keep_going) ++result_.frames_not_played;
+    }
+  }
+
+  void add_caveats() {
+    for (Caveat& caveat : gaps_.caveats("the trace", "the runtime")) {
+      result_.add_caveat(std::move(caveat));
+    }
+    for (Caveat& caveat : cursor_.runtime().control()->caveats()) {
+      result_.add_caveat(std::move(caveat));
+    }
+    if (result_.divergence) return;
+    if (steps_refused_ > 0) {
+      result_.caveats.push_back(
+          {Caveat::Kind::skipped, cat("both sides refused ", counted(steps_refused_, "step"))});
+    }
+    const std::uint64_t unhashed = result_.frames - result_.hashed_frames -
+                                   std::min(steps_refused_, result_.frames - result_.hashed_frames);
+    if (unhashed > 0) {
+      result_.caveats.push_back(
+          {Caveat::Kind::skipped, cat("the trace holds no state for ", counted(unhashed, "step"))});
     }
   }
 
   absl::Status finish() {
     LOCKSTEP_TRY(check_rest());
+    uphold_doubts();
     if (steps_read_ == 0) return bad_input(reader_.place() + ": the trace has no step");
     if (result_.divergence) {
-      if (auto note = shift_.finding(options_.mask)) result_.divergence->notes.push_back(*note);
+      const std::optional<std::string> note = shift_.finding(options_.mask);
+      if (note && shifted_frame_ == diverged_frame_) result_.divergence->notes.push_back(*note);
     } else if (saw_state_ && !compared_state_) {
       return bad_input(
           cat(result_.trace, ": --only, --ignore or \"volatile\" leave no field to compare"));
     }
-    for (std::string& warning : gaps_.warnings(options_.mask)) {
-      result_.warnings.push_back(std::move(warning));
-    }
+    LOCKSTEP_TRY(cursor_.close());
+    add_caveats();
     const bool has_gap =
         has_unverified_run_ || !is_verified_ || (result_.hashed_frames == 0 && !result_.divergence);
     result_.ends_unhashed = has_gap && !options_.allow_unhashed;
-    result_.verdict = result_.divergence      ? Verdict::diverged
-                      : result_.ends_unhashed ? Verdict::unverified
-                                              : Verdict::match;
-    return session_.close();
+    result_.has_nothing_left = options_.keep_going && result_.divergence && !has_a_field_left();
+    result_.conclude(!result_.ends_unhashed);
+    return absl::OkStatus();
   }
 
+  // The first step on which one side lacked a key that it may never give.
+  struct Doubt {
+    KeySet key;
+    std::uint64_t frame;
+    Divergence divergence;
+  };
+
   TraceReader& reader_;
-  Session& session_;
+  Cursor& cursor_;
+  Session& session_;  // A transcript numbers its own steps, and any of its requests may be refused.
   const ReplayOptions& options_;
   ReplayResult& result_;
   const bool may_skip_parsing_;
 
-  ReplyKeys recorded_keys_;
+  // Of the last recorded step that was parsed.
+  ReplyKeys spelling_;
+  KeySet recorded_keys_ = 0;
+
   Tick recorded_tick_ = 0;
   Reply previous_;
   std::array<RecentStep, kRecentCommands> recent_;
   std::size_t recent_count_ = 0;
   std::map<std::string, std::string> saves_;  // The runtime's state for each recorded one.
-  std::set<std::string> diverged_fields_;
-  ShiftDetector shift_;
-  ComparisonGaps gaps_;
   std::uint64_t steps_read_ = 0;
+  std::uint64_t steps_refused_ = 0;
+  ComparisonGaps gaps_;
+  std::vector<Doubt> doubts_;
+
+  // From the first divergence on.
+  std::uint64_t diverged_frame_ = 0;
+  std::uint64_t shifted_frame_ = 0;
   std::uint64_t steps_after_ = 0;
+  std::map<std::string, std::size_t, std::less<>> diverged_fields_;  // Their place in the result.
+  ShiftDetector shift_;
   bool drop_shift_ = false;
   bool lost_track_ = false;
+
+  // What has been verified.
   bool step_is_hashed_ = true;
   bool is_verified_ = true;
   bool has_unverified_run_ = false;
@@ -298,8 +402,12 @@ class TraceReplay {
 absl::Status replay_rest(TraceReader& reader, const Exchange* first, const Runtime& runtime,
                          const ReplayOptions& options, ReplayResult& result) {
   result.runtime = runtime.spelling();
-  LOCKSTEP_ASSIGN(Session session, runtime.start());
-  return TraceReplay(reader, session, runtime.compiled() != nullptr, options, result).run(first);
+  // Each trace has its own caveats, and stops with the whole run.
+  const std::shared_ptr<RunControl> whole = runtime.control();
+  const auto own = std::make_shared<RunControl>([whole] { return whole->is_interrupted(); });
+  own->set_deadline(whole->deadline());
+  LOCKSTEP_ASSIGN(Cursor cursor, Cursor::open(runtime.controlled_by(own), {}));
+  return TraceReplay(reader, cursor, options, result).run(first);
 }
 
 }  // namespace lockstep

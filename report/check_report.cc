@@ -4,6 +4,7 @@
 #include "base/json_writer.h"
 #include "base/text.h"
 #include "oracle/protocol/command_file.h"
+#include "report/caveats.h"
 
 namespace lockstep {
 namespace {
@@ -23,13 +24,14 @@ const char* check_verdict(const CheckReport& report) {
   return report.exit_code() == ExitCode::passed ? "passed" : "failed";
 }
 
-std::string check_finding_text(const Discrepancy& finding) {
+std::string check_finding_text(const Finding& finding) {
   const std::string indent(kCheckNameWidth + 11, ' ');
   std::string text = cat(indent, finding.place(), "\n");
-  for (std::size_t shown = 0; const FieldDifference& field : finding.fields) {
+  for (std::size_t shown = 0; const FieldDifference& field : finding.divergence.fields) {
     if (shown++ == kFindingFieldsShown) {
       return cat(text, indent, "and ",
-                 counted(finding.fields.size() - kFindingFieldsShown, "more field"), "\n");
+                 counted(finding.divergence.fields.size() - kFindingFieldsShown, "more field"),
+                 "\n");
     }
     text += cat(indent, printable(field.path), ": expected ",
                 excerpt(field.expected.value_or("nothing"), 70), ", found ",
@@ -38,10 +40,10 @@ std::string check_finding_text(const Discrepancy& finding) {
   return text;
 }
 
-void write_check_finding(const Discrepancy& finding, JsonWriter& json) {
-  json.begin_object().field("tick", finding.tick);
+void write_check_finding(const Finding& finding, JsonWriter& json) {
+  json.begin_object().field("tick", finding.divergence.tick);
   json.field("command_sequence", finding.commands.size()).key("fields").begin_array();
-  for (const FieldDifference& field : finding.fields) {
+  for (const FieldDifference& field : finding.divergence.fields) {
     json.begin_object().field("path", field.path);
     if (field.expected) json.key("expected").raw(*field.expected);
     if (field.actual) json.key("actual").raw(*field.actual);
@@ -65,9 +67,9 @@ std::string check_text(const CheckReport& report) {
     text += cat("  ", columns, result.detail, "\n");
     if (result.finding) text += check_finding_text(*result.finding);
   }
-  return cat(text, check_verdict(report), ": ", report.count(CheckOutcome::failed), " failed, ",
-             report.count(CheckOutcome::passed), " passed, ", report.count(CheckOutcome::skipped),
-             " skipped\n");
+  return cat(text, caveats_text(report.caveats), check_verdict(report), ": ",
+             report.count(CheckOutcome::failed), " failed, ", report.count(CheckOutcome::passed),
+             " passed, ", report.count(CheckOutcome::skipped), " skipped\n");
 }
 
 std::string check_json(const CheckReport& report) {
@@ -86,7 +88,8 @@ std::string check_json(const CheckReport& report) {
     }
     json.end_object();
   }
-  return json.end_array().end_object().take();
+  write_caveats(report.verdict().caveats(), json.end_array());
+  return json.end_object().take();
 }
 
 }  // namespace lockstep

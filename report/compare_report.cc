@@ -39,9 +39,10 @@ PageSection search_section(const CompareResult& result) {
   }
   if (!result.shrunk) return section;
   const ShrinkSummary& shrunk = *result.shrunk;
-  section.lines.push_back(cat(
-      "shrunk from ", counted(shrunk.steps_before, "step"), " to ", with_commas(shrunk.steps),
-      " in ", counted(shrunk.commands.size(), "command"), ", and confirmed from a blank start"));
+  section.lines.push_back(cat("shrunk from ", counted(shrunk.steps_before, "step"), " to ",
+                              with_commas(shrunk.steps), " in ",
+                              counted(shrunk.commands.size(), "command"),
+                              shrunk.confirmed ? ", and confirmed from a blank start" : ""));
   section.lines.emplace_back(shrunk.minimal ? "no single command can be removed"
                                             : "it may shrink further, given more --shrink-time");
   return section;
@@ -87,7 +88,11 @@ void write_coverage(const CoverageReport& coverage, JsonWriter& json) {
 
 void write_shrunk(const ShrinkSummary& shrunk, JsonWriter& json) {
   json.begin_object().field("steps_before", shrunk.steps_before).field("steps", shrunk.steps);
-  json.field("tests", shrunk.tests).field("minimal", shrunk.minimal).key("commands").begin_array();
+  json.field("tests", shrunk.tests)
+      .field("minimal", shrunk.minimal)
+      .field("confirmed", shrunk.confirmed)
+      .key("commands")
+      .begin_array();
   for (const Command& command : shrunk.commands) json.raw(command_json(command));
   json.end_array().end_object();
 }
@@ -103,11 +108,7 @@ std::vector<PageSection> compare_sections(const CompareResult& result) {
 std::string compare_text(const CompareResult& result, const std::string& reproduce) {
   ReplayResult headed = result.replay;
   headed.trace = cat(headed.runtime, " against ", result.oracle);
-  std::string text =
-      headed.verdict == Verdict::unverified
-          ? cat(printable(headed.trace),
-                ": unverified: the oracle gave no state on some steps, or refused them all\n")
-          : replay_text(headed, reproduce);
+  std::string text = replay_text(headed, reproduce);
   for (const PageSection& section : compare_sections(result)) {
     text += cat("  ", section.heading, ":\n");
     for (const std::string& line : section.lines) text += cat("    ", excerpt(line, 1000), "\n");

@@ -1,14 +1,15 @@
 report_sources = []
 report_sources += custom_target(
   input: files(
+    'caveats.cc',
     'check_report.cc',
     'compare_report.cc',
     'junit.cc',
+    'progress_line.cc',
     'replay_report.cc',
     'table.cc',
     'throughput_report.cc',
     'traversal_json.cc',
-    'traversal_progress.cc',
     'traversal_text.cc',
     'watch_report.cc',
   ),

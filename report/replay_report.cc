@@ -4,6 +4,7 @@
 
 #include "base/cat.h"
 #include "base/text.h"
+#include "report/caveats.h"
 #include "report/table.h"
 
 namespace lockstep {
@@ -103,8 +104,10 @@ std::string replay_headline(const ReplayResult& result) {
     case Verdict::match:
       return cat("match (", counts, ")");
     case Verdict::unverified:
-      return cat("unverified (", counts,
-                 "): the last step carries no state; --allow-unhashed accepts that");
+      return cat("unverified (", counts, ")",
+                 result.ends_unhashed
+                     ? ": the last step carries no state; --allow-unhashed accepts that"
+                     : "");
     case Verdict::diverged:
       return cat("diverged at tick ", result.divergence->tick, ", sequence ",
                  result.divergence->command_sequence,
@@ -117,9 +120,7 @@ std::string replay_headline(const ReplayResult& result) {
 
 std::string replay_text(const ReplayResult& result, const std::string& reproduce) {
   std::string text = cat(printable(result.trace), ": ", replay_headline(result), "\n");
-  if (!result.ignored.empty()) {
-    text += cat("  left out: ", printable(join(result.ignored, ", ")), "\n");
-  }
+  text += caveats_text(result.caveats);
   if (result.verdict != Verdict::diverged) return text;
   if (!result.matches_baseline) text += divergence_text(*result.divergence);
   text += field_divergences_text(result);
@@ -150,6 +151,12 @@ std::string mask_arguments(const FieldMask& mask) {
   return mask.by_values ? words + " --by-values" : words;
 }
 
+std::string replay_command_line(const std::string& trace, const std::string& runtime,
+                                const std::string& media, const FieldMask& mask) {
+  return cat("lockstep replay ", shell_quoted(trace), " --runtime ", shell_quoted(runtime),
+             media.empty() ? "" : " --media " + shell_quoted(media), mask_arguments(mask));
+}
+
 std::string replay_json(const ReplayResult& result) {
   JsonWriter json;
   write_replay_members(result, json.begin_object());
@@ -166,6 +173,7 @@ void write_replay_members(const ReplayResult& result, JsonWriter& json) {
     json.value(nullptr);
   }
   json.field("runtime", result.runtime).field("warnings", result.warnings);
+  write_caveats(result.caveats, json);
   if (!result.error.ok()) json.field("error", message_of(result.error));
   if (result.field_divergences.empty()) return;
   json.field("matches_baseline", result.matches_baseline);

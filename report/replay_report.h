@@ -20,6 +20,10 @@ namespace lockstep {
 /// The options that ask for this mask on a command line, each with a space before it.
 [[nodiscard]] std::string mask_arguments(const FieldMask& mask);
 
+/// The command line that shows a replay's result again. `media` may be empty.
+[[nodiscard]] std::string replay_command_line(const std::string& trace, const std::string& runtime,
+                                              const std::string& media, const FieldMask& mask);
+
 [[nodiscard]] std::string replay_json(const ReplayResult& result);
 
 /// The members of the --json object, so that a caller can add its own.

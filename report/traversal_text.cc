@@ -163,4 +163,11 @@ std::string campaign_text(const Traversal& traversal) {
              ". A stage's negative findings cover only the entry tried.");
 }
 
+std::string progress_text(const TraversalProgress& progress) {
+  return cat(progress.stage.empty() ? "" : excerpt(progress.stage, 24) + ": ", progress.phase,
+             ": depth ", progress.depth, ", ", counted(progress.states, "state"), ", ",
+             with_commas(progress.states_per_second), "/s, memory ", progress.memory_bytes >> 20,
+             "M, disk ", progress.disk_bytes >> 20, "M");
+}
+
 }  // namespace lockstep

@@ -16,4 +16,6 @@ namespace lockstep {
 /// One line on how far a campaign got.
 [[nodiscard]] std::string campaign_text(const Traversal& traversal);
 
+[[nodiscard]] std::string progress_text(const TraversalProgress& progress);
+
 }  // namespace lockstep

@@ -11,6 +11,7 @@
 #include <cstring>
 
 #include "base/cat.h"
+#include "base/run_control.h"
 #include "base/text.h"
 
 namespace lockstep {
@@ -162,7 +163,7 @@ bool Process::await(int descriptor, short event, Deadline deadline) {
     waiter_.wait(watched, wait_ms);
     if (watched[1].revents != 0) drain_errors();
     if (watched[0].revents != 0) return true;
-    if (wait_ms == 0) return false;
+    if (wait_ms == 0 || PendingRequest::should_abandon()) return false;
   }
 }
 
@@ -181,15 +182,16 @@ absl::Status Process::write(std::string_view bytes, Deadline deadline) {
 }
 
 absl::StatusOr<std::size_t> Process::read(std::span<char> buffer, Deadline deadline) {
-  while (true) {
+  while (!PendingRequest::should_abandon()) {
     // A grandchild may hold the pipe open after the child has died, so look at the child too.
     const bool ready = await(output_.get(), POLLIN, std::min(deadline, deadline_in(200ms)));
     const bool ended = !ready && wait(deadline_in(0ms)).has_value();
     const ssize_t count = ::read(output_.get(), buffer.data(), buffer.size());
     if (count >= 0) return static_cast<std::size_t>(count);
     if (ended) return 0;
-    if (std::chrono::steady_clock::now() >= deadline) return runtime_failure("timed out");
+    if (std::chrono::steady_clock::now() >= deadline) break;
   }
+  return runtime_failure("timed out");
 }
 
 std::optional<int> Process::wait(Deadline deadline) {

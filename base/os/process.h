@@ -40,9 +40,9 @@ class Process final : public Channel {
 
   absl::Status write(std::string_view bytes, Deadline deadline) override;
   absl::StatusOr<std::size_t> read(std::span<char> buffer, Deadline deadline) override;
-  void finish(Deadline deadline) override {
+  std::optional<int> finish(Deadline deadline) override {
     close_input();
-    wait(deadline);
+    return wait(deadline);
   }
   void close_input() { input_.close(); }
 

@@ -13,6 +13,7 @@
 #include <cstdint>
 
 #include "base/cat.h"
+#include "base/run_control.h"
 #include "base/text.h"
 
 namespace lockstep {
@@ -29,7 +30,7 @@ bool await_socket(int socket, short event, Deadline deadline) {
     const int wait_ms = poll_time_ms(deadline);
     pollfd watched{socket, event, 0};
     if (::poll(&watched, 1, wait_ms) > 0) return true;
-    if (wait_ms == 0) return false;
+    if (wait_ms == 0 || PendingRequest::should_abandon()) return false;
   }
 }
 
@@ -59,7 +60,9 @@ class Socket final : public Channel {
 
   absl::StatusOr<std::size_t> read(std::span<char> buffer, Deadline deadline) override {
     while (socket_.is_open()) {
-      if (!await_socket(socket_.get(), POLLIN, deadline)) return runtime_failure("timed out");
+      if (PendingRequest::should_abandon() || !await_socket(socket_.get(), POLLIN, deadline)) {
+        return runtime_failure("timed out");
+      }
       const ssize_t count = ::recv(socket_.get(), buffer.data(), buffer.size(), 0);
       if (count >= 0) return static_cast<std::size_t>(count);
       if (errno != EAGAIN && errno != EINTR) return peer_failure("cannot receive");
@@ -67,7 +70,10 @@ class Socket final : public Channel {
     return 0;
   }
 
-  void finish(Deadline /*deadline*/) override { socket_.close(); }
+  std::optional<int> finish(Deadline /*deadline*/) override {
+    socket_.close();
+    return std::nullopt;
+  }
 
   absl::Status failure(std::string_view what) override {
     socket_.close();

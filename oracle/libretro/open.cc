@@ -38,7 +38,7 @@ class HostChannel final : public Channel {
     }
   }
 
-  void finish(Deadline deadline) override { process_->finish(deadline); }
+  std::optional<int> finish(Deadline deadline) override { return process_->finish(deadline); }
   absl::Status failure(std::string_view what) override { return process_->failure(what); }
 
  private:
@@ -113,6 +113,7 @@ class LibretroAdapter final : public OracleAdapter {
 
   absl::Status snapshot(Reply& reply) override { return host_->snapshot(reply); }
   absl::Status close() override { return host_->close(); }
+  [[nodiscard]] std::vector<Caveat> caveats() const override { return host_->caveats(); }
   absl::StatusOr<std::string> save() override { return host_->save(); }
   /// The string holds the whole state, so the host has nothing to free.
   absl::Status drop(const std::string& /*state*/) override { return absl::OkStatus(); }
@@ -135,8 +136,9 @@ class LibretroAdapter final : public OracleAdapter {
 }  // namespace
 
 absl::StatusOr<AdapterFactory> open_libretro(const std::string& profile_path,
-                                             const RuntimeOptions& options) {
-  return open_libretro(profile_path, options, {});
+                                             const RuntimeOptions& options, RuntimeTraits& traits) {
+  traits.file = profile_path;
+  return open_libretro(profile_path, options, CoreExtras{});
 }
 
 absl::StatusOr<AdapterFactory> open_libretro(const std::string& profile_path,

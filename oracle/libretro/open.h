@@ -12,7 +12,7 @@ namespace lockstep {
 /// input. Each run, from one reset to the next, has a process and an empty folder of its own.
 /// The time-out bounds each video frame, so it does not limit a hold.
 absl::StatusOr<AdapterFactory> open_libretro(const std::string& profile_path,
-                                             const RuntimeOptions& options);
+                                             const RuntimeOptions& options, RuntimeTraits& traits);
 
 /// What Lockstep's own tools may ask of a core beyond the protocol; see HostOptions.
 struct CoreExtras {

@@ -150,6 +150,7 @@ void ValueMap::describe(Hello& hello) const {
   hello.stages = info_.stages;
   hello.unkeyed = unkeyed_;
   hello.whole_state = whole_state_;
+  hello.whole_steps = true;
 }
 
 }  // namespace lockstep

@@ -88,6 +88,28 @@ void write_argument(const Parameter& parameter, std::int32_t number, JsonWriter&
   }
 }
 
+// The values of an argument that are worth a try. Ranges that nobody narrowed give no ends.
+std::vector<std::int32_t> sample_values(const Parameter& parameter) {
+  using enum Parameter::Type;
+  constexpr std::int64_t kMostValues = 16;
+  std::vector<std::int32_t> values;
+  if (parameter.type == set) values.push_back(0);
+  for (std::size_t at = 0; at < parameter.names.size(); ++at) {
+    values.push_back(static_cast<std::int32_t>(parameter.type == set ? std::size_t{1} << at : at));
+  }
+  if (parameter.type == boolean) return {0, 1};
+  if (parameter.type != integer) return values;
+  const std::int64_t first =
+      parameter.low == INT32_MIN ? std::min(0, parameter.high) : parameter.low;
+  for (std::int64_t value = first; value <= parameter.high && value < first + kMostValues;
+       ++value) {
+    values.push_back(static_cast<std::int32_t>(value));
+  }
+  if (parameter.high != INT32_MAX && parameter.high != values.back())
+    values.push_back(parameter.high);
+  return values;
+}
+
 }  // namespace
 
 std::optional<Action> GameDescription::action_for(const Command& command, Reply& refused) const {
@@ -140,6 +162,33 @@ Command GameDescription::command_for(const Action& action) const {
                    json);
   }
   return {signature.name, json.end_object().take()};
+}
+
+std::vector<Command> GameDescription::sample_commands() const {
+  constexpr std::size_t kMostForms = 256;
+  std::vector<Command> samples;
+  for (std::size_t index = 0; index < commands.size(); ++index) {
+    std::vector<Action> forms = {make_action(index)};
+    for (const Parameter& parameter : commands[index].parameters) {
+      if (parameter.type == Parameter::Type::hold) {
+        for (Action& form : forms) form.hold = static_cast<std::uint32_t>(parameter.low);
+        continue;
+      }
+      const std::vector<std::int32_t> values = sample_values(parameter);
+      // All combinations while they are few, and else an even spread of them.
+      const std::size_t all = forms.size() * values.size();
+      const std::size_t kept = std::min(all, kMostForms);
+      std::vector<Action> combined;
+      for (std::size_t at = 0; at < kept; ++at) {
+        const std::size_t pick = at * all / kept;
+        combined.emplace_back(forms[pick / values.size()]).args[parameter.slot] =
+            values[(all == kept ? pick : at) % values.size()];
+      }
+      forms = std::move(combined);
+    }
+    for (const Action& form : forms) samples.push_back(command_for(form));
+  }
+  return samples;
 }
 
 void GameDescription::append_event(const Event& event, std::string& out) const {

@@ -53,6 +53,8 @@ struct GameDescription {
   /// The action for a command. Otherwise nothing, with `refused` filled in.
   [[nodiscard]] std::optional<Action> action_for(const Command& command, Reply& refused) const;
   [[nodiscard]] Command command_for(const Action& action) const;
+  /// A few forms of every command, with the ends of each argument's range among them.
+  [[nodiscard]] std::vector<Command> sample_commands() const;
   /// Appends the event as canonical JSON.
   void append_event(const Event& event, std::string& out) const;
 

@@ -6,6 +6,7 @@
 #include "base/cat.h"
 #include "base/text_map.h"
 #include "oracle/local_adapter.h"
+#include "oracle/model/model_replies.h"
 #include "oracle/model/model_save.h"
 
 namespace lockstep {
@@ -30,11 +31,7 @@ class NameSetCache {
  private:
   [[gnu::noinline]] const std::string& rebuilt(std::span<const std::uint64_t> words) {
     words_.assign(words.begin(), words.end());
-    std::vector<std::string> chosen;
-    for (std::size_t bit = 0; bit < names_.size(); ++bit) {
-      if ((words[bit / 64] >> (bit % 64) & 1) != 0) chosen.push_back(names_[bit]);
-    }
-    return json_ = name_set_json(std::move(chosen));
+    return json_ = marked_names_json(names_, words);
   }
 
   std::vector<std::string> names_;
@@ -57,7 +54,8 @@ class ModelAdapter final : public LocalAdapter {
                 .unkeyed = game.unkeyed,
                 .content = game.info.content,
                 .stages = game.info.stages,
-                .whole_state = game.hidden.empty()};
+                .whole_state = game.hidden.empty(),
+                .whole_steps = true};
     if (game_->media())
       hello.provenance = cat(R"({"media":)", game_->media()->provenance_json(), "}");
     if (game_->describes_scenarios()) LOCKSTEP_TRY(add_scenario_content(hello));
@@ -87,7 +85,9 @@ class ModelAdapter final : public LocalAdapter {
 
   absl::StatusOr<ScenarioInfo> describe() override {
     LOCKSTEP_TRY(require_reset());
-    return model_->description().info;
+    ScenarioInfo info = model_->description().info;
+    info.commands = model_->description().sample_commands();
+    return info;
   }
 
  private:
@@ -122,10 +122,7 @@ class ModelAdapter final : public LocalAdapter {
   void use_model(std::shared_ptr<const Model> model) {
     model_ = std::move(model);
     const GameDescription& game = model_->description();
-    std::vector<std::string> command_names(game.commands.size());
-    std::transform(game.commands.begin(), game.commands.end(), command_names.begin(),
-                   [](const Signature& command) { return command.name; });
-    legal_names_.use(std::move(command_names));
+    legal_names_.use(command_names(game));
     reached_names_.use(game.info.content);
     broken_names_.use(game.info.invariants);
     actions_.clear();
@@ -162,22 +159,12 @@ class ModelAdapter final : public LocalAdapter {
   absl::Status on_step(const Command& command, Reply& reply) override {
     const Action* action = action_for(command, reply);
     if (action == nullptr) return absl::OkStatus();
-    struct Log {
-      const GameDescription& game;
-      std::string& json;
-    } log{model_->description(), reply.events};
-    const lockstep_event_sink sink{&log, [](void* context, const Event* event) {
-                                     const Log& to = *static_cast<Log*>(context);
-                                     to.json += to.json.empty() ? '[' : ',';
-                                     to.game.append_event(*event, to.json);
-                                   }};
-    const Tick ticks = model_->execute(state_, *action, &sink);
+    const Tick ticks = play_action(*model_, state_, *action, reply.events);
     if (ticks == 0) {
       reply.refuse(refusal::kIllegalCommand,
                    cat(command.name, " ", command.args, " is not legal now"));
       return absl::OkStatus();
     }
-    if (!log.game.events.empty()) reply.events += reply.events.empty() ? "[]" : "]";
     return fill(tick() + ticks, reply);
   }
 

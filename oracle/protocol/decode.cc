@@ -165,6 +165,7 @@ Hello decode_hello(const JsonNode& reply) {
   hello.content = member("content").strings();
   hello.stages = decode_stages(member("stages"));
   hello.whole_state = member("whole_state").boolean_or(true);
+  hello.whole_steps = member("whole_steps").boolean_or(false);
   if (member("has_goal").exists()) hello.has_goal = reply["has_goal"].boolean();
   if (const JsonNode provenance = member("provenance"); provenance.exists()) {
     const absl::StatusOr<std::string> canonical = canonical_json(provenance.json());
@@ -172,6 +173,17 @@ Hello decode_hello(const JsonNode& reply) {
     hello.provenance = canonical.value_or("");
   }
   return hello;
+}
+
+std::vector<Command> decode_sample_commands(const JsonNode& object) {
+  std::vector<Command> commands;
+  for (const JsonNode& item : optional_member(object, "sample_commands").items()) {
+    const absl::StatusOr<std::string> args =
+        item["args"].exists() ? canonical_json(item["args"].json()) : "{}";
+    if (!args.ok() || !args->starts_with('{')) item["args"].fail("expected an object of arguments");
+    commands.push_back({item["command"].string(), args.value_or("{}")});
+  }
+  return commands;
 }
 
 void decode_scenario_info(const JsonNode& object, ScenarioInfo& info) {

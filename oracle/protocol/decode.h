@@ -31,6 +31,9 @@ void decode_reply(JsonMessage& message, const PointerSet& volatile_fields, Reply
 /// Replaces those members of `info` that the object has.
 void decode_scenario_info(const JsonNode& object, ScenarioInfo& info);
 
+/// The "sample_commands" of a reply to describe.
+[[nodiscard]] std::vector<Command> decode_sample_commands(const JsonNode& object);
+
 /// A list of JSON Pointers; absent gives none.
 [[nodiscard]] std::vector<std::string> decode_pointers(const JsonNode& list);
 

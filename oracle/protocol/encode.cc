@@ -140,6 +140,7 @@ std::string encode_hello(const Hello& hello) {
   write_list(json, "content", hello.content);
   write_stages(json, hello.stages);
   if (!hello.whole_state) json.field("whole_state", false);
+  if (hello.whole_steps) json.field("whole_steps", true);
   if (hello.has_goal) json.field("has_goal", *hello.has_goal);
   if (!hello.provenance.empty()) json.key("provenance").raw(hello.provenance);
   return json.end_object().take();
@@ -160,6 +161,11 @@ std::string encode_description(const ScenarioInfo& info) {
   write_list(json, "invariants", info.invariants);
   if (info.has_goal) json.field("has_goal", *info.has_goal);
   if (!info.picture.empty()) json.key("picture").raw(info.picture);
+  if (!info.commands.empty()) {
+    json.key("sample_commands").begin_array();
+    for (const Command& command : info.commands) json.raw(command_json(command));
+    json.end_array();
+  }
   return json.end_object().take();
 }
 

@@ -1,1 +1,1 @@
-oracle_sources += custom_target(input: files('remote_adapter.cc'), kwargs: unit)
+oracle_sources += custom_target(input: files('fresh_process.cc', 'remote_adapter.cc'), kwargs: unit)

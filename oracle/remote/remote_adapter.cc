@@ -1,5 +1,8 @@
 #include "oracle/remote/remote_adapter.h"
 
+#include <algorithm>
+#include <csignal>
+
 #include "absl/strings/escaping.h"
 #include "base/cat.h"
 #include "base/line_reader.h"
@@ -22,11 +25,12 @@ class RemoteAdapter final : public OracleAdapter {
     Hello hello = decode_hello(reply.root());
     LOCKSTEP_TRY(conforms(reply.status()));
     LOCKSTEP_ASSIGN(volatile_, PointerSet::parse(hello.volatile_fields));
-    return hello;
+    return hello_ = std::move(hello);
   }
 
   absl::Status reset(const Start& start, Reply& reply) override {
     request_ = encode_reset(start);
+    scenario_ = start.scenario;
     return ask_for_reply(Op::reset, reply);
   }
 
@@ -67,8 +71,10 @@ class RemoteAdapter final : public OracleAdapter {
 
   absl::StatusOr<ScenarioInfo> describe() override {
     LOCKSTEP_ASSIGN(const JsonDocument reply, ask_for_document(Op::describe));
-    ScenarioInfo info;
+    ScenarioInfo info{.content = hello_.content, .has_goal = hello_.has_goal};
     decode_scenario_info(reply.root(), info);
+    info.commands = decode_sample_commands(reply.root());
+    add_from_hello(info);
     LOCKSTEP_TRY(conforms(reply.status()));
     return info;
   }
@@ -90,13 +96,75 @@ class RemoteAdapter final : public OracleAdapter {
   }
 
   absl::Status close() override {
-    channel_->finish(deadline_in(std::min<std::chrono::milliseconds>(timeout_, kGracePeriod)));
-    return absl::OkStatus();
+    if (!is_running_) return out_of_step_;
+    LOCKSTEP_TRY(require_silence());
+    const std::optional<int> exit_status =
+        channel_->finish(deadline_in(std::min<std::chrono::milliseconds>(timeout_, kGracePeriod)));
+    is_running_ = false;
+    if (!exit_status) return absl::OkStatus();
+    if (is_crash(*exit_status)) return channel_->failure("it crashed after its last reply");
+    if (*exit_status != 0) {
+      caveats_.push_back({Caveat::Kind::swallowed,
+                          cat("it exited with status ", *exit_status, " after its last reply")});
+    }
+    return require_no_late_reply();
   }
+
+  [[nodiscard]] std::vector<Caveat> caveats() const override { return caveats_; }
 
  private:
   using Op = Request::Op;
   static constexpr std::chrono::seconds kGracePeriod{2};
+
+  // A shell reports its child's signal the same way. The others are how programs are asked to end.
+  static bool is_crash(int exit_status) {
+    const int signal = exit_status - 128;
+    return signal == SIGSEGV || signal == SIGABRT || signal == SIGBUS || signal == SIGFPE ||
+           signal == SIGILL || signal == SIGTRAP || signal == SIGSYS;
+  }
+
+  // A hello speaks for all scenarios at once, so only among several may `describe` narrow it.
+  void add_from_hello(ScenarioInfo& info) const {
+    const auto has = [&](const std::string& id) {
+      return std::ranges::count(info.content, id) > 0;
+    };
+    if (hello_.scenarios.size() <= 1 && !is_scenario_file(scenario_)) {
+      for (const std::string& id : hello_.content) {
+        if (!has(id)) info.content.push_back(id);
+      }
+    }
+    if (info.stages.empty() && std::ranges::all_of(hello_.stages, has, &Stage::goal)) {
+      info.stages = hello_.stages;
+    }
+  }
+
+  absl::Status stop(std::string_view what) {
+    is_running_ = false;
+    return channel_->failure(what);
+  }
+
+  // From a second reply on, each one would be taken for the answer to the next request.
+  absl::Status refuse_second_reply(std::string_view text) {
+    return out_of_step_ = stop(cat("it answered '", name_of(op_), "' twice, which breaks the ",
+                                   "protocol\nit wrote: ", excerpt(text, 200)));
+  }
+
+  absl::Status require_silence() {
+    const std::string_view unread = lines_.unread();
+    const std::size_t start = unread.find_first_not_of(" \t\r\n");
+    if (start == std::string_view::npos || unread[start] != '{') return absl::OkStatus();
+    return refuse_second_reply(unread.substr(start, unread.find('\n', start) - start));
+  }
+
+  // Farewells in plain text are harmless.
+  absl::Status require_no_late_reply() {
+    deadline_ = deadline_in({});
+    reads_ = 0;
+    if (!lines_.next(line_)) return absl::OkStatus();
+    message_.parse(line_);
+    return message_.has("tick") && message_.has("ok") ? refuse_second_reply(line_)
+                                                      : absl::OkStatus();
+  }
 
   absl::StatusOr<std::size_t> receive(std::span<char> buffer) {
     // A peer that prints blank lines without end never makes a read wait.
@@ -106,6 +174,7 @@ class RemoteAdapter final : public OracleAdapter {
 
   // Sends request_, and parses the answer into message_.
   absl::Status ask(Op op) {
+    LOCKSTEP_TRY(require_silence());
     op_ = op;
     request_ += '\n';
     deadline_ = deadline_in(timeout_);
@@ -118,7 +187,7 @@ class RemoteAdapter final : public OracleAdapter {
       if (poll_time_ms(deadline_) == 0) {
         reason += cat(" after ", static_cast<double>(timeout_.count()) / 1000, " s (--timeout)");
       }
-      return channel_->failure(cat("no reply to '", name_of(op), "': ", reason));
+      return stop(cat("no reply to '", name_of(op), "': ", reason));
     }
     if (op == Op::hello && line_.starts_with("\xEF\xBB\xBF")) line_.remove_prefix(3);
     message_.parse(line_);
@@ -127,9 +196,8 @@ class RemoteAdapter final : public OracleAdapter {
 
   absl::Status conforms(const absl::Status& decoding) {
     if (decoding.ok()) return decoding;
-    return channel_->failure(cat("its reply to '", name_of(op_),
-                                 "' breaks the protocol: ", message_of(decoding),
-                                 "\nit wrote: ", excerpt(line_, 200), "\nthe runtime was stopped"));
+    return stop(cat("its reply to '", name_of(op_), "' breaks the protocol: ", message_of(decoding),
+                    "\nit wrote: ", excerpt(line_, 200), "\nthe runtime was stopped"));
   }
 
   absl::Status message_conforms() {
@@ -175,6 +243,11 @@ class RemoteAdapter final : public OracleAdapter {
   JsonMessage message_;
   PointerSet volatile_;
   bool hashes_other_fields_ = false;
+  Hello hello_;
+  std::string scenario_;
+  bool is_running_ = true;
+  absl::Status out_of_step_;
+  std::vector<Caveat> caveats_;
 };
 
 }  // namespace

@@ -1,1 +1,1 @@
-replay_sources += custom_target(input: files('command_sources.cc'), kwargs: unit)
+replay_sources += custom_target(input: files('command_sources.cc', 'cursor.cc'), kwargs: unit)

@@ -1,1 +1,11 @@
-replay_sources += custom_target(input: files('comparison_gaps.cc', 'divergence.cc'), kwargs: unit)
+replay_sources += custom_target(
+  input: files(
+    'comparison.cc',
+    'comparison_gaps.cc',
+    'field_mask.cc',
+    'reply_keys.cc',
+    'shift_detector.cc',
+    'verdict.cc',
+  ),
+  kwargs: unit,
+)

@@ -76,7 +76,7 @@ std::optional<std::size_t> rehearse(const Movie& movie, const TickSteps& ticks, 
 // Why the movie cannot be played in ticks; empty if it can.
 absl::StatusOr<std::string> scout(Movie& movie, const LibretroProfile& profile,
                                   const RuntimeOptions& options, TickPlan& plan) {
-  LOCKSTEP_ASSIGN(AdapterFactory factory, open_libretro(profile.path, options));
+  LOCKSTEP_ASSIGN(AdapterFactory factory, open_libretro(profile.path, options, CoreExtras{}));
   LOCKSTEP_ASSIGN(Session session, Runtime("libretro:" + profile.path, std::move(factory)).start());
   const Start start{plan.power_on_scenarios.front()};
   LOCKSTEP_TRY(session.reset(start));

@@ -1,1 +1,11 @@
-replay_sources += custom_target(input: files('reference_run.cc', 'restore_probe.cc'), kwargs: unit)
+replay_sources += custom_target(
+  input: files(
+    'finding.cc',
+    'hidden_state.cc',
+    'legal.cc',
+    'reference_run.cc',
+    'repetition.cc',
+    'restores.cc',
+  ),
+  kwargs: unit,
+)

@@ -1,9 +1,12 @@
 #include "replay/recorder.h"
 
+#include <map>
+
 #include "base/cat.h"
 #include "base/json_text.h"
 #include "base/os/file.h"
 #include "base/os/interrupt.h"
+#include "base/run_control.h"
 #include "base/text.h"
 #include "canonical/file_hash.h"
 #include "oracle/protocol/encode.h"
@@ -27,7 +30,9 @@ class Recorder {
       start.scenario = relative_path(start.scenario, trace_folder);
     }
     if (!options_.source.empty()) extra += cat(R"(,"source":)", options_.source);
-    lines_ = cat(encode_request(Request::Op::hello), "\n", encode_hello(session_.hello()), "\n",
+    Hello hello = session_.hello();
+    hello.whole_steps = false;  // It is about the conversation, not the game.
+    lines_ = cat(encode_request(Request::Op::hello), "\n", encode_hello(hello), "\n",
                  encode_reset(start, extra));
     return write_with_reply();
   }
@@ -38,10 +43,31 @@ class Recorder {
       if (!command) return absl::OkStatus();
       LOCKSTEP_TRY(play_one(*command));
     }
-    return bad_input("interrupted");
+    return absl::CancelledError(cut::kInterrupted);
   }
 
   [[nodiscard]] const Recording& recording() const { return recording_; }
+
+  [[nodiscard]] std::vector<Caveat> caveats() const {
+    std::vector<Caveat> found;
+    if (recording_.refused > 0 && options_.keep_refusals) {
+      const bool are_most = 2 * recording_.refused > recording_.steps;
+      found.push_back({Caveat::Kind::skipped,
+                       cat("the runtime refused ", counted(recording_.refused, "command"),
+                           are_most ? ", which is most of them" : "", ", first ",
+                           excerpt(recording_.first_refusal, 400)),
+                       are_most});
+    }
+    std::vector<std::string> never;
+    for (const auto& [name, was_accepted] : accepted_) {
+      if (!was_accepted) never.push_back(name);
+    }
+    if (!never.empty()) {
+      found.push_back(
+          {Caveat::Kind::skipped, cat("never accepted: ", excerpt(join(never, ", "), 400))});
+    }
+    return found;
+  }
 
  private:
   absl::Status play_one(const Command& command) {
@@ -53,7 +79,10 @@ class Recorder {
             cat("command ", session_.sequence(), " (", command.name, " ", command.args,
                 "): ", session_.reply().error, ": ", session_.reply().message);
       }
+      accepted_.try_emplace(command.name, false);
       if (!options_.keep_refusals) return absl::OkStatus();
+    } else if (last_accepted_ != command.name) {
+      accepted_[last_accepted_ = command.name] = true;
     }
     recording_.last_tick = session_.tick();
     lines_.clear();
@@ -74,6 +103,8 @@ class Recorder {
   ReplyKeys keys_;
   std::string lines_;
   Recording recording_;
+  std::map<std::string, bool> accepted_;  // By the name of each command that was played.
+  std::string last_accepted_;
 };
 
 }  // namespace
@@ -89,7 +120,9 @@ absl::StatusOr<Recording> record(Session& session, const Start& start, const Com
   if (played.ok()) {
     if (steps == 0) return bad_input(path + ": no command was legal, so the trace has no step");
     LOCKSTEP_TRY(file.commit());
-    return recorder.recording();
+    Recording recording = recorder.recording();
+    recording.caveats = recorder.caveats();
+    return recording;
   }
   const std::string partial = partial_trace_path(path);
   if (steps == 0 || !file.commit_as(partial).ok() || file.is_direct()) return played;

@@ -171,6 +171,7 @@ class Runtime:
             "unkeyed": list(rules.unkeyed),
             "content": list(rules.content),
             "stages": _stage_objects(rules.stages),
+            "whole_steps": True,
         }
         if rules.hidden:
             reply["whole_state"] = False

@@ -41,7 +41,7 @@ class ScriptedPeer final : public Channel {
     rest_.remove_prefix(size);
     return size;
   }
-  void finish(Deadline /*deadline*/) override {}
+  std::optional<int> finish(Deadline /*deadline*/) override { return std::nullopt; }
   absl::Status failure(std::string_view what) override { return runtime_failure(what); }
 
  private:

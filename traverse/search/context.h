@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/check.h"
+#include "base/run_control.h"
 #include "traverse/cluster/cluster.h"
 #include "traverse/progress.h"
 #include "traverse/search/memory_plan.h"
@@ -13,15 +14,6 @@
 #include "traverse/store/data_file.h"
 
 namespace lockstep {
-
-/// Why a search ended early, as reports spell it. It travels as a cancelled status's message.
-namespace cut {
-inline constexpr char kMaxStates[] = "max_states";
-inline constexpr char kMaxDepth[] = "max_depth";
-inline constexpr char kMaxTime[] = "max_time";
-inline constexpr char kInterrupted[] = "interrupted";
-inline constexpr char kMemory[] = "memory";
-}  // namespace cut
 
 /// What one search has to work with, and what tells it to stop.
 struct SearchContext {

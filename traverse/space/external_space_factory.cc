@@ -1,11 +1,10 @@
-#include <unistd.h>
 
-#include "absl/strings/str_split.h"
 #include "base/cat.h"
 #include "base/os/file.h"
 #include "base/text.h"
 #include "canonical/file_hash.h"
-#include "replay/probes/restore_probe.h"
+#include "oracle/identity.h"
+#include "replay/probes/probes.h"
 #include "traverse/space/external_space.h"
 #include "traverse/space/space_factory.h"
 
@@ -13,22 +12,6 @@ namespace lockstep {
 namespace {
 
 constexpr int kProbeAttempts = 3;
-
-// The profile, or the programs and scripts that a command names. Other files, such as a log, may
-// change during a search.
-std::vector<std::string> files_behind(const std::string& spelling) {
-  const std::string argument = spelling.substr(spelling.find(':') + 1);
-  if (!spelling.starts_with("exec:")) return {argument};
-  std::vector<std::string> words = absl::StrSplit(argument, absl::ByAnyChar(" \t\"';|&"));
-  std::erase_if(words, [](const std::string& word) {
-    const auto ends_word = [&](const char* ending) { return word.ends_with(ending); };
-    return ::access(word.c_str(), X_OK) != 0 &&
-           std::ranges::none_of(
-               std::array{".py", ".lua", ".js", ".rb", ".pl", ".sh", ".jar", ".so", ".exe"},
-               ends_word);
-  });
-  return words;
-}
 
 class ExternalSpaceFactory final : public SpaceFactory {
  public:
@@ -100,10 +83,10 @@ class ExternalSpaceFactory final : public SpaceFactory {
   absl::Status choose_way_back(const Hello& hello) {
     std::optional<std::string> doubt = "the runtime has no save and restore";
     if (hello.can("save") && hello.can("restore")) {
-      auto probed = find_unsound_restore(*plan_.runtime, start, plan_.alphabet);
+      auto probed = doubt_about_restore(*plan_.runtime, start, plan_.alphabet);
       for (int attempt = 1; attempt < kProbeAttempts && is_runtime_failure(probed.status());
            ++attempt) {
-        probed = find_unsound_restore(*plan_.runtime, start, plan_.alphabet);
+        probed = doubt_about_restore(*plan_.runtime, start, plan_.alphabet);
       }
       if (!is_runtime_failure(probed.status())) LOCKSTEP_TRY(probed.status());
       doubt = probed.value_or("the runtime failed while its restore was being tested");
@@ -125,11 +108,7 @@ class ExternalSpaceFactory final : public SpaceFactory {
         {"content", digest_of(std::vector{info.content, info.invariants, hello.unkeyed})},
         {"--alphabet", digest_of(plan_.alphabet)},
     };
-    std::vector<std::string> code;
-    for (const std::string& path : files_behind(plan_.runtime->spelling())) {
-      if (is_regular_file(path)) code.push_back(sha256_of_file(path).value_or(Digest{}).hex());
-    }
-    identity["program or profile"] = digest_of(code);
+    identity["program or profile"] = code_identity(*plan_.runtime).value_or("");
     // The file may be on the runtime's machine only.
     if (is_scenario_file(start.scenario)) {
       identity["scenario data"] = sha256_of_file(start.scenario).value_or(Digest{}).hex();

@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <set>
 
 #include "base/cat.h"
-#include "base/os/file.h"
-#include "base/os/process.h"
-#include "oracle/remote/remote_adapter.h"
+#include "base/run_control.h"
+#include "base/text.h"
+#include "oracle/remote/fresh_process.h"
 #include "verify/check/input_arrival.h"
 #include "verify/check/model_checks.h"
 #include "verify/check/model_splices.h"
-#include "verify/check/repeated_states.h"
 #include "verify/check/session_checks.h"
 
 namespace lockstep {
@@ -28,7 +28,7 @@ constexpr std::array<std::string_view, 12> kCheckNames = {
 // report the same fault under a wrong name.
 class Results {
  public:
-  Results() {
+  explicit Results(const Context& context) : context_(context) {
     for (const std::string_view name : kCheckNames) results_.push_back({.name = std::string(name)});
   }
 
@@ -43,6 +43,8 @@ class Results {
       skip({name}, cat("it builds on '", other, "', which failed"));
       return absl::OkStatus();
     }
+    context_.say(
+        cat("check ", &entry(name) - results_.data() + 1, " of ", results_.size(), ": ", name));
     Checked result = test();
     LOCKSTEP_TRY(at_place(cat("check '", name, "'"), result.status()));
     result->name = name;
@@ -69,20 +71,16 @@ class Results {
     return *found;
   }
 
+  const Context& context_;
   std::vector<CheckResult> results_;
 };
 
-Runtime served_afresh(const Runtime& runtime, const RuntimeOptions& options) {
-  ProcessOptions server;
-  server.command = {options.host_program.empty() ? own_program_path() : options.host_program,
-                    "serve"};
-  if (!options.media.empty()) server.command.push_back("--media=" + options.media);
-  server.command.insert(server.command.end(), {"--", runtime.spelling()});
-  return {runtime.spelling(),
-          [server, timeout = options.timeout]() -> absl::StatusOr<std::unique_ptr<OracleAdapter>> {
-            LOCKSTEP_ASSIGN(std::unique_ptr<Process> process, Process::start(server));
-            return make_remote_adapter(std::move(process), timeout);
-          }};
+// Every listed action is tried directly, which is quick. The other direction is the same for all.
+Checked check_legal_of_model(const Context& context, const ModelPlay& play, bool restores) {
+  LOCKSTEP_ASSIGN(CheckResult listed, check_listed_actions(play));
+  if (listed.finding) return listed;
+  LOCKSTEP_ASSIGN(CheckResult probed, check_legal(context, restores));
+  return probed.finding ? probed : listed;
 }
 
 absl::Status check_compiled(const Context& context, Results& results) {
@@ -90,7 +88,9 @@ absl::Status check_compiled(const Context& context, Results& results) {
   results.skip({"inputs"}, "a compiled game is given its commands directly");
   results.skip({"tick"}, "a compiled game is never told the tick");
   LOCKSTEP_TRY(results.run("packed", {}, [&] { return check_packed_form(context, play); }));
-  LOCKSTEP_TRY(results.run("legal", {}, [&] { return check_listed_actions(play); }));
+  LOCKSTEP_TRY(results.run("legal", {}, [&] {
+    return check_legal_of_model(context, play, results.is("rollback", Outcome::passed));
+  }));
   LOCKSTEP_TRY(results.run("refusal", {}, [&] { return check_refused_actions(play); }));
   LOCKSTEP_TRY(
       results.run("expand", {"packed", "rollback", "legal"}, [&] { return check_expand(play); }));
@@ -105,14 +105,21 @@ absl::Status check_external(const Context& context, Results& results) {
   LOCKSTEP_TRY(results.run("legal", {}, [&] { return check_legal(context, restore_is_sound); }));
   LOCKSTEP_TRY(results.run("refusal", {}, [&] { return check_refusals(context); }));
   LOCKSTEP_TRY(results.run("inputs", {"refusal"}, [&] { return check_inputs(context); }));
+  if (std::optional<Finding> found = find_false_hash(context)) {
+    results.skip({"tick", "unkeyed"}, "it builds on 'hash', which failed");
+    return results.run("hash", {}, [&] { return CheckResult::of(found, ""); });
+  }
   if (!context.hello.whole_state) {
     results.skip({"hash", "tick", "unkeyed"},
                  "its values are declared to be only part of the state");
     return absl::OkStatus();
   }
-  LOCKSTEP_ASSIGN(const std::vector<ReferenceRun> short_runs, play_short_runs(context));
+  const CheckOptions& options = context.options;
+  LOCKSTEP_ASSIGN(std::vector<ReferenceRun> runs,
+                  play_short_runs(context.runtime, options.start, options.alphabet, options.steps));
+  runs.insert(runs.end(), context.runs.begin(), context.runs.end());
   const auto repeated = [&](Leeway leeway) {
-    return [&, leeway] { return check_repeated_states(context, short_runs, leeway); };
+    return [&, leeway] { return check_repeated_states(context, runs, leeway); };
   };
   LOCKSTEP_TRY(results.run("hash", {"refusal"}, repeated(Leeway::nothing)));
   LOCKSTEP_TRY(results.run("tick", {"refusal", "hash"}, repeated(Leeway::tick)));
@@ -128,6 +135,18 @@ std::optional<std::string> why_nothing_applies(const Context& context) {
     }
   }
   return "no command was accepted";
+}
+
+void note_unplayed_commands(const Context& context, std::span<const Command> known) {
+  std::set<std::string> names;
+  for (const Command& command : known) names.insert(command.name);
+  for (const ReferenceRun& run : context.runs) {
+    for (const Command& command : run.path_to(run.size())) names.erase(command.name);
+  }
+  if (names.empty()) return;
+  context.runtime.control()->add(
+      {Caveat::Kind::skipped, cat("never accepted, and so not checked: ",
+                                  join(std::vector(names.begin(), names.end()), ", "))});
 }
 
 absl::Status run_checks(const Context& context, Results& results) {
@@ -153,7 +172,7 @@ absl::Status run_checks(const Context& context, Results& results) {
 }  // namespace
 }  // namespace check
 
-CheckResult CheckResult::of(std::optional<Discrepancy> found, std::string evidence) {
+CheckResult CheckResult::of(std::optional<Finding> found, std::string evidence) {
   if (!found) return {.outcome = Outcome::passed, .detail = std::move(evidence)};
   std::string detail = found->what;
   return {.outcome = Outcome::failed, .detail = std::move(detail), .finding = std::move(found)};
@@ -165,28 +184,34 @@ std::size_t CheckReport::count(CheckResult::Outcome outcome) const {
   return static_cast<std::size_t>(std::ranges::count(results, outcome, &CheckResult::outcome));
 }
 
-ExitCode CheckReport::exit_code() const {
-  if (count(CheckResult::Outcome::failed) > 0) return ExitCode::finding;
-  return count(CheckResult::Outcome::passed) > 0 ? ExitCode::passed : ExitCode::inconclusive;
+judge::Verdict CheckReport::verdict() const {
+  judge::Verdict verdict;
+  for (const CheckResult& result : results) {
+    if (result.outcome != CheckResult::Outcome::skipped) continue;
+    verdict.add_caveats({{{Caveat::Kind::skipped, cat(result.name, ": ", result.detail)}}});
+  }
+  return verdict.add_caveats(caveats)
+      .add_evidence(count(CheckResult::Outcome::passed) > 0)
+      .add_finding(count(CheckResult::Outcome::failed) > 0);
 }
 
 absl::StatusOr<CheckReport> check_runtime(const Runtime& runtime,
                                           const RuntimeOptions& runtime_options,
                                           const CheckOptions& options) {
-  check::Context context{
-      .runtime = runtime,
-      .fresh = runtime.compiled() ? check::served_afresh(runtime, runtime_options) : runtime,
-      .fresh_is_process = !runtime.spelling().starts_with("tcp:"),
-      .options = options};
-  LOCKSTEP_ASSIGN(Session session, runtime.start());
-  context.hello = session.hello();
-  LOCKSTEP_ASSIGN(context.runs,
-                  play_reference_runs(session, options.start, options.alphabet, options.steps));
-  LOCKSTEP_TRY(session.close());
-  check::Results results;
+  const Runtime checked = runtime.controlled_by(std::make_shared<RunControl>());
+  check::Context context{checked, in_fresh_processes(checked, runtime_options), options};
+  context.say("playing the reference runs");
+  LOCKSTEP_ASSIGN(Cursor cursor, Cursor::open(checked, {options.start}));
+  context.hello = cursor.hello();
+  LOCKSTEP_ASSIGN(context.runs, play_reference_runs(cursor, options.alphabet, options.steps));
+  LOCKSTEP_ASSIGN(const ScenarioInfo info, cursor.session().describe());
+  LOCKSTEP_TRY(cursor.close());
+  check::note_unplayed_commands(context,
+                                options.alphabet.empty() ? info.commands : options.alphabet);
+  check::Results results(context);
   LOCKSTEP_TRY(check::run_checks(context, results));
   return CheckReport{runtime.spelling(), context.runs.front().start, context.steps(),
-                     results.take()};
+                     results.take(), checked.control()->caveats()};
 }
 
 }  // namespace lockstep

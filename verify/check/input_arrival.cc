@@ -8,7 +8,9 @@
 #include "base/cat.h"
 #include "base/json_document.h"
 #include "base/json_writer.h"
+#include "base/run_control.h"
 #include "base/text.h"
+#include "replay/judge/comparison.h"
 
 namespace lockstep::check {
 namespace {
@@ -28,7 +30,7 @@ struct Input {
 struct Arrival {
   bool arrived = false;
   std::uint64_t uses = 0;
-  std::optional<Discrepancy> first_use;
+  std::optional<Finding> first_use;
 };
 
 Arguments arguments_of(const Command& command) {
@@ -127,17 +129,17 @@ std::vector<Input> inputs_of(const Context& context) {
   return inputs;
 }
 
-absl::Status play_without(Session& session, const ReferenceRun& run, const Input& input,
+absl::Status play_without(Cursor& cursor, const ReferenceRun& run, const Input& input,
                           Arrival& arrival) {
-  LOCKSTEP_TRY(session.reset(run.start));
+  LOCKSTEP_TRY(cursor.reset(run.start));
   for (std::size_t position = 0; position < run.size() && !arrival.arrived; ++position) {
     if (!run.replies[position + 1].ok()) continue;
     const Command command = input.without(run.commands[position]);
     if (command != run.commands[position] && arrival.uses++ == 0) {
-      arrival.first_use = run.discrepancy(position + 1, "");
+      arrival.first_use = run.finding(position + 1, "");
     }
-    LOCKSTEP_TRY(session.step(command));
-    arrival.arrived = !reply_differences(run.replies[position + 1], session.reply()).empty();
+    LOCKSTEP_TRY(cursor.step(command));
+    arrival.arrived = difference_of_repeat(run.replies[position + 1], cursor.reply()).has_value();
   }
   return absl::OkStatus();
 }
@@ -149,12 +151,12 @@ Checked check_inputs(const Context& context) {
   if (inputs.empty()) return CheckResult::skip("the commands that were played do not vary");
   std::vector<std::string> dead;
   std::vector<std::string> rare;
-  std::optional<Discrepancy> found;
-  LOCKSTEP_ASSIGN(Session session, context.runtime.start());
+  std::optional<Finding> found;
+  LOCKSTEP_ASSIGN(Cursor cursor, Cursor::open(context.runtime, {}));
   for (const Input& input : inputs) {
     Arrival arrival;
     for (std::size_t run = 0; run < context.runs.size() && !arrival.arrived; ++run) {
-      LOCKSTEP_TRY(play_without(session, context.runs[run], input, arrival));
+      LOCKSTEP_TRY(play_without(cursor, context.runs[run], input, arrival));
     }
     if (arrival.arrived) continue;
     const bool is_dead = arrival.uses >= kUsesForAFinding;
@@ -162,10 +164,11 @@ Checked check_inputs(const Context& context) {
         .push_back(cat("'", printable(input.name), "' (", counted(arrival.uses, "use"), ")"));
     if (is_dead && !found) found = std::move(arrival.first_use);
   }
-  LOCKSTEP_TRY(session.close());
+  LOCKSTEP_TRY(cursor.close());
   if (found) found->what = cat("no reply ever changed with ", join(dead, ", "));
   const std::string doubt = cat("too rare to judge: ", join(rare, ", "));
   if (rare.size() == inputs.size()) return CheckResult::skip(doubt);
+  if (!rare.empty()) context.runtime.control()->add({Caveat::Kind::skipped, "inputs " + doubt});
   return CheckResult::of(std::move(found), cat(counted(inputs.size() - rare.size(), "input"),
                                                " had an effect", rare.empty() ? "" : "; " + doubt));
 }

@@ -5,7 +5,6 @@ verify_sources += custom_target(
     'model_checks.cc',
     'model_play.cc',
     'model_splices.cc',
-    'repeated_states.cc',
     'session_checks.cc',
   ),
   kwargs: unit,

@@ -11,9 +11,9 @@ namespace {
 constexpr std::size_t kMaxActionsTried = 200'000;
 constexpr std::size_t kParentsInABatch = 3;
 
-Discrepancy after_action(const Model& model, const Sample& sample, const Action& action,
-                         std::string what) {
-  Discrepancy found = sample.discrepancy(std::move(what));
+Finding after_action(const Model& model, const Sample& sample, const Action& action,
+                     std::string what) {
+  Finding found = sample.finding(std::move(what));
   found.commands.push_back(model.description().command_for(action));
   return found;
 }
@@ -35,15 +35,15 @@ Probed follow_packed(const ModelPlay& play, const ReferenceRun& run) {
     const Packed packed = play.pack(carried);
     carried = {};
     if (!play.model().unpack(packed.data(), carried)) {
-      return run.discrepancy(position, "unpack refuses what pack wrote");
+      return run.finding(position, "unpack refuses what pack wrote");
     }
     LOCKSTEP_ASSIGN(auto fields, play.differences(plain, carried));
     if (!fields.empty()) {
-      return run.discrepancy(position, "state that matters is missing from the packed form",
-                             std::move(fields));
+      return run.finding(position, "state that matters is missing from the packed form",
+                         std::move(fields));
     }
     if (play.pack(carried) != packed) {
-      return run.discrepancy(position, "a state packs to other bytes once it has been unpacked");
+      return run.finding(position, "a state packs to other bytes once it has been unpacked");
     }
     if (position == run.size()) return std::nullopt;
     play.advance(plain, run, position);
@@ -51,13 +51,13 @@ Probed follow_packed(const ModelPlay& play, const ReferenceRun& run) {
   }
 }
 
-std::optional<Discrepancy> try_listed_actions(const Model& model, const Sample& sample,
-                                              std::uint64_t& tried) {
+std::optional<Finding> try_listed_actions(const Model& model, const Sample& sample,
+                                          std::uint64_t& tried) {
   std::vector<Action> room;
   std::uint64_t commands = 0;
   for (const Action& action : model.legal(sample.state, room)) {
     if (action.command >= model.description().commands.size()) {
-      return sample.discrepancy(cat("command ", action.command, " is listed but not described"));
+      return sample.finding(cat("command ", action.command, " is listed but not described"));
     }
     Reply refused;
     if (!model.description().action_for(model.description().command_for(action), refused)) {
@@ -72,7 +72,7 @@ std::optional<Discrepancy> try_listed_actions(const Model& model, const Sample& 
     ++tried;
   }
   if (commands == model.legal_commands(sample.state, room)) return std::nullopt;
-  return sample.discrepancy("legal_commands disagrees with the list of legal actions");
+  return sample.finding("legal_commands disagrees with the list of legal actions");
 }
 
 // What one call of expand gives for some samples.
@@ -96,8 +96,7 @@ class Batch {
     const std::size_t done =
         model_.expand(packed_parents.data(), parents_.size(), refinement, out_);
     if (done == 0 || done > parents_.size()) {
-      return parents_[0].discrepancy(
-          cat("expand finished ", done, " of ", parents_.size(), " states"));
+      return parents_[0].finding(cat("expand finished ", done, " of ", parents_.size(), " states"));
     }
     next_ = 0;
     for (std::size_t parent = 0; parent < done; ++parent) {
@@ -105,7 +104,7 @@ class Batch {
     }
     successors += next_;
     if (next_ == out_.count) return std::nullopt;
-    return parents_[done - 1].discrepancy("expand gives more successors than there are actions");
+    return parents_[done - 1].finding("expand gives more successors than there are actions");
   }
 
  private:
@@ -127,10 +126,10 @@ class Batch {
           statuses_[next_] == static_cast<std::uint8_t>(model_.status(stepped))) {
         continue;
       }
-      Discrepancy found = fault("expand gives another state or status than execute");
-      found.tick += ticks;
+      Finding found = fault("expand gives another state or status than execute");
+      found.divergence.tick += ticks;
       if (ModelState expanded; model_.unpack(given, expanded)) {
-        LOCKSTEP_ASSIGN(found.fields, play_.differences(stepped, expanded));
+        LOCKSTEP_ASSIGN(found.divergence.fields, play_.differences(stepped, expanded));
       }
       return found;
     }
@@ -151,7 +150,7 @@ class Batch {
 }  // namespace
 
 Checked check_packed_form(const Context& context, const ModelPlay& play) {
-  std::optional<Discrepancy> found;
+  std::optional<Finding> found;
   for (std::size_t run = 0; run < context.runs.size() && !found; ++run) {
     LOCKSTEP_ASSIGN(found, follow_packed(play, context.runs[run]));
   }
@@ -161,7 +160,7 @@ Checked check_packed_form(const Context& context, const ModelPlay& play) {
 
 Checked check_listed_actions(const ModelPlay& play) {
   const std::size_t interval = sample_interval(play);
-  std::optional<Discrepancy> found;
+  std::optional<Finding> found;
   std::uint64_t tried = 0;
   for (std::size_t at = 0; at < play.samples().size() && !found; at += interval) {
     found = try_listed_actions(play.model(), play.samples()[at], tried);
@@ -183,8 +182,8 @@ Checked check_refused_actions(const ModelPlay& play) {
       if (model.execute(state, action) != 0) continue;
       ++refusals;
       if (play.pack(state) == before) continue;
-      Discrepancy found = after_action(model, samples[at], action, "a refusal changes the state");
-      LOCKSTEP_ASSIGN(found.fields, play.differences(samples[at].state, state));
+      Finding found = after_action(model, samples[at], action, "a refusal changes the state");
+      LOCKSTEP_ASSIGN(found.divergence.fields, play.differences(samples[at].state, state));
       return CheckResult::of(std::move(found), "");
     }
   }
@@ -196,7 +195,7 @@ Checked check_expand(const ModelPlay& play) {
   const std::span<const Sample> samples = play.samples();
   const std::size_t interval = kParentsInABatch * sample_interval(play);
   const int refinements = play.model().description().refinements;
-  std::optional<Discrepancy> found;
+  std::optional<Finding> found;
   std::uint64_t successors = 0;
   for (std::size_t at = 0; at < samples.size() && !found; at += interval) {
     Batch batch(play, samples.subspan(at, std::min(kParentsInABatch, samples.size() - at)));

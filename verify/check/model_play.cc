@@ -4,24 +4,15 @@
 
 #include "base/json_text.h"
 #include "oracle/model/compiled_game.h"
+#include "oracle/model/model_replies.h"
 #include "oracle/protocol/command_file.h"
+#include "replay/judge/comparison.h"
 
 namespace lockstep::check {
 namespace {
 
 constexpr std::size_t kSampleBytes = std::size_t{32} << 20;
 constexpr std::size_t kMaxSamples = 4096;
-
-std::string reached_json(const Model& model, const ModelState& state) {
-  std::vector<std::uint64_t> words;
-  model.reached(state, words);
-  const std::vector<std::string>& content = model.description().info.content;
-  std::vector<std::string> names;
-  for (std::size_t id = 0; id < content.size(); ++id) {
-    if ((words[id / 64] >> id % 64 & 1) != 0) names.push_back(content[id]);
-  }
-  return name_set_json(std::move(names));
-}
 
 // Names the first place at which the two lists differ.
 std::optional<FieldDifference> legal_difference(const Model& model, const ModelState& expected,
@@ -62,9 +53,7 @@ absl::StatusOr<ModelPlay> ModelPlay::of(const Context& context) {
 }
 
 void ModelPlay::advance(ModelState& state, const ReferenceRun& run, std::size_t position) const {
-  Reply refused;
-  const auto action = model_->description().action_for(run.commands[position], refused);
-  if (action) model_->execute(state, *action);
+  play_command(*model_, state, run.commands[position]);
 }
 
 Packed ModelPlay::pack(const ModelState& state) const {
@@ -75,19 +64,14 @@ Packed ModelPlay::pack(const ModelState& state) const {
 
 absl::StatusOr<std::vector<FieldDifference>> ModelPlay::differences(
     const ModelState& expected, const ModelState& actual, const PointerSet& ignored) const {
-  std::string first;
-  std::string second;
-  LOCKSTEP_TRY(model_->values(expected, first, true));
-  LOCKSTEP_TRY(model_->values(actual, second, true));
-  std::vector<FieldDifference> fields;
-  if (first != second) fields = diff_fields(first, second);
-  std::erase_if(fields, [&](const FieldDifference& field) { return ignored.covers(field.path); });
-  const auto compare = [&](const char* path, const std::string& a, const std::string& b) {
-    if (a != b) fields.push_back({path, a, b, {}});
-  };
-  compare("/@status", json_string(name_of(model_->status(expected))),
-          json_string(name_of(model_->status(actual))));
-  compare("/@reached", reached_json(*model_, expected), reached_json(*model_, actual));
+  Reply first;
+  Reply second;
+  LOCKSTEP_TRY(describe_state(*model_, expected, first, true));
+  LOCKSTEP_TRY(describe_state(*model_, actual, second, true));
+  std::vector<FieldDifference> fields =
+      compare_replies(first, second, {.ignore = ignored}, {}, key::kAll)
+          .divergence.value_or(Divergence())
+          .fields;
   if (auto field = legal_difference(*model_, expected, actual)) fields.push_back(*std::move(field));
   return fields;
 }

@@ -15,8 +15,8 @@ using Packed = std::vector<std::uint8_t>;
 
 /// A state out of a reference run.
 struct Sample {
-  [[nodiscard]] Discrepancy discrepancy(std::string what) const {
-    return run->discrepancy(position, std::move(what));
+  [[nodiscard]] Finding finding(std::string what) const {
+    return run->finding(position, std::move(what));
   }
 
   const ReferenceRun* run = nullptr;
@@ -36,7 +36,8 @@ class ModelPlay {
   /// Plays the run's command at that position, if the game takes it.
   void advance(ModelState& state, const ReferenceRun& run, std::size_t position) const;
   [[nodiscard]] Packed pack(const ModelState& state) const;
-  /// Where two states differ in values (hidden ones included), status, content or legal actions.
+  /// Where two states differ in values (hidden ones included), status, content, invariants or
+  /// legal actions.
   [[nodiscard]] absl::StatusOr<std::vector<FieldDifference>> differences(
       const ModelState& expected, const ModelState& actual, const PointerSet& ignored = {}) const;
 

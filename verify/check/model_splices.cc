@@ -61,21 +61,21 @@ class Splicer {
 
   /// Plays the same random actions on the sample and on its changed version.
   Probed compare_futures(const Sample& sample, ModelState changed, std::string what) {
-    Discrepancy found = sample.discrepancy(std::move(what));
+    Finding found = sample.finding(std::move(what));
     ModelState state = sample.state;
     std::vector<Action> room;
     for (std::size_t step = 0;; ++step) {
       spent_ += model_.packed_size();
-      LOCKSTEP_ASSIGN(found.fields, play_.differences(state, changed, ignored_));
-      if (!found.fields.empty()) return found;
+      LOCKSTEP_ASSIGN(found.divergence.fields, play_.differences(state, changed, ignored_));
+      if (!found.divergence.fields.empty()) return found;
       const std::span<const Action> listed = model_.legal(state, room);
       if (listed.empty() || step == kStepsAfterASplice) return std::nullopt;
       const Action& action = listed[pick(listed.size())];
       found.commands.push_back(model_.description().command_for(action));
-      const Tick expected = found.tick + model_.execute(state, action);
-      found.tick += model_.execute(changed, action);
-      if (found.tick == expected) continue;
-      found.fields = {{"/@tick", cat(expected), cat(found.tick), {}}};
+      const Tick expected = found.divergence.tick + model_.execute(state, action);
+      found.divergence.tick += model_.execute(changed, action);
+      if (found.divergence.tick == expected) continue;
+      found.divergence.fields = {{"/@tick", cat(expected), cat(found.divergence.tick), {}}};
       return found;
     }
   }
@@ -108,7 +108,7 @@ Probed find_undeclared_hidden(const ModelPlay& play) {
                     values_between(play.model(), sample.state, sample.state, false));
     for (const FieldDifference& field : fields) {
       if (hidden.covers(field.path) || hidden.continues_below(field.path)) continue;
-      return sample.discrepancy(
+      return sample.finding(
           cat(printable(field.path), " is left out of the hash without being declared hidden"));
     }
   }
@@ -185,7 +185,7 @@ Checked check_unkeyed_bytes(const ModelPlay& play) {
   if (bytes == 0) return CheckResult::skip("no field is unkeyed");
   LOCKSTEP_ASSIGN(PointerSet unkeyed, PointerSet::parse(model.description().unkeyed));
   Splicer splicer(play, std::move(unkeyed));
-  std::optional<Discrepancy> found;
+  std::optional<Finding> found;
   std::uint64_t splices = 0;
   for (std::size_t at = 0; at < kSplicesOfAByte * bytes && splicer.has_budget() && !found; ++at) {
     LOCKSTEP_ASSIGN(found,

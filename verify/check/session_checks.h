@@ -1,5 +1,6 @@
 #pragma once
 
+#include "replay/probes/hidden_state.h"
 #include "verify/check/context.h"
 
 // The checks that need nothing but the protocol.
@@ -10,7 +11,10 @@ Checked check_reset(const Context& context);
 Checked check_rollback(const Context& context);
 Checked check_fresh_restore(const Context& context);
 Checked check_refusals(const Context& context);
-/// Without a sound restore it can only judge the commands that were played.
+/// Without a sound restore it tries fewer commands, since each costs a replay.
 Checked check_legal(const Context& context, bool restore_is_sound);
+
+[[nodiscard]] std::optional<Finding> find_false_hash(const Context& context);
+Checked check_repeated_states(const Context& context, ReferenceRuns runs, Leeway leeway);
 
 }  // namespace lockstep::check

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "oracle/model/model.h"
-#include "replay/divergence.h"
+#include "replay/judge/comparison.h"
 #include "verify/compare/moves.h"
 
 namespace lockstep::compare {
@@ -22,9 +22,9 @@ class Alternatives {
                                          const Hello& oracle);
 
   /// The scenario under which the path's last step, from the state that the main scenario had
-  /// before it, gives just what the oracle gave. `actual` supplies all but the state.
+  /// before it, gives just what the oracle gave.
   [[nodiscard]] std::optional<std::string> explain(PathView path, const Reply& expected,
-                                                   Reply actual, const FieldMask& mask) const;
+                                                   const FieldMask& mask, KeySet keys) const;
 
  private:
   struct Alternative {

@@ -25,7 +25,7 @@ absl::Status Chooser::list_candidates() {
   } else if (is_steady && !was_refused_ && ++moves_since_listing_ < kMovesPerSteadyListing) {
     is_fresh_ = false;
   } else {
-    LOCKSTEP_ASSIGN(std::vector<Command> legal, lister_.session().legal());
+    LOCKSTEP_ASSIGN(std::vector<Command> legal, lister_.cursor().legal());
     equal_lists_ = legal == listed_ ? equal_lists_ + 1 : 0;
     moves_since_listing_ = 0;
     listed_ = std::move(legal);

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "verify/compare/context.h"
-#include "verify/compare/player.h"
+#include "verify/compare/path_cursor.h"
 #include "verify/compare/random.h"
 
 namespace lockstep::compare {
@@ -14,7 +14,7 @@ namespace lockstep::compare {
 class Chooser {
  public:
   /// `lister` answers the `legal` requests, and must be where the play is.
-  Chooser(const Context& context, Player& lister, std::uint64_t seed)
+  Chooser(const Context& context, PathCursor& lister, std::uint64_t seed)
       : context_(context), lister_(lister), random_(seed) {}
 
   /// Nothing once the game is over or every candidate has been refused.
@@ -28,7 +28,7 @@ class Chooser {
   std::uint32_t pick_hold(const Command& command);
 
   const Context& context_;
-  Player& lister_;
+  PathCursor& lister_;
   Random random_;
   std::vector<Command> listed_;
   std::vector<std::size_t> open_;  // The indices that have not been struck out.

@@ -7,8 +7,11 @@
 
 #include "base/cat.h"
 #include "base/os/file.h"
+#include "base/os/workers.h"
 #include "base/text.h"
 #include "oracle/model/compiled_game.h"
+#include "replay/judge/comparison.h"
+#include "replay/probes/probes.h"
 #include "verify/compare/confirm.h"
 #include "verify/compare/search.h"
 #include "verify/compare/shrinker.h"
@@ -22,45 +25,89 @@ absl::Status copy_draft(const std::string& draft, const std::string& trace) {
   return write_file(trace, bytes);
 }
 
+// More steps than one in this many that only an alternative explains are no rare race.
+constexpr std::uint64_t kStepsPerAlternative = 20;
+constexpr std::uint64_t kRestoreProbeSteps = 100;
+constexpr std::chrono::milliseconds kLeastTimeToConfirm = std::chrono::seconds(3);
+
 // One comparison, from starting the runtimes to writing the trace.
 class Comparer {
  public:
   Comparer(const Runtime& model, const Runtime& oracle, const CompareOptions& options,
            CompareResult& result)
-      : pool_(model, oracle),
-        context_{model, oracle, options, pool_, options.start},
+      : control_(std::make_shared<RunControl>()),
+        pool_(model, oracle),
+        context_{*control_,
+                 model.controlled_by(control_),
+                 oracle.controlled_by(control_),
+                 options,
+                 pool_,
+                 options.start},
         options_(options),
-        result_(result) {}
+        result_(result),
+        tally_(options.mask) {
+    context_.shared_keys = tally_.gaps.shared_keys();
+    if (options.max_time) control_->set_deadline(deadline_in(*options.max_time));
+  }
 
-  absl::Status run(const std::string& trace) {
-    LOCKSTEP_TRY(prepare());
-    SearchTally tally;
-    absl::StatusOr<std::optional<Mismatch>> found = search(context_, pairs_, tally);
-    result_.replay.frames = tally.steps;
-    result_.replay.hashed_frames = tally.hashed_steps;
-    result_.explored_steps = tally.explored_steps;
-    result_.alternative_steps = tally.alternative_steps;
-    result_.coverage.merge(tally.coverage);
+  void run(const std::string& trace) {
+    const absl::Status status = search_and_examine(trace);
+    ReplayResult& replay = result_.replay;
+    if (!absl::IsCancelled(status)) replay.error = status;
+    for (Caveat& caveat : tally_.gaps.caveats("the oracle", "the model")) {
+      replay.add_caveat(std::move(caveat));
+    }
+    for (Caveat& caveat : control_->caveats()) replay.add_caveat(std::move(caveat));
+    replay.conclude(replay.hashed_frames > 0);
+  }
+
+ private:
+  absl::Status search_and_examine(const std::string& trace) {
+    const absl::Status prepared = prepare();
+    absl::StatusOr<std::optional<Counterexample>> found = prepared;
+    if (prepared.ok()) found = search(context_, pairs_, tally_);
+    result_.replay.frames = tally_.steps;
+    result_.replay.hashed_frames = tally_.hashed_steps;
+    result_.explored_steps = tally_.explored_steps;
+    result_.alternative_steps = tally_.alternative_steps;
+    result_.coverage.merge(tally_.coverage);
     std::erase_if(result_.coverage.ranges,
                   [&](const auto& range) { return !options_.mask.counts(range.first); });
-    LOCKSTEP_TRY(found.status());
-    LOCKSTEP_TRY(declare_coverage());
-    if (!found->has_value()) return conclude_agreement(tally);
+    if (!absl::IsCancelled(found.status())) LOCKSTEP_TRY(found.status());
+    if (!found.value_or(std::nullopt)) return conclude_agreement();
     // Beside the trace, which names a scenario file by the way from its own folder.
     const std::string draft = cat(trace, ".", ::getpid(), ".draft");
     absl::Status status = examine(**std::move(found), draft);
     if (status.ok()) status = copy_draft(draft, trace);
     std::remove(draft.c_str());
+    std::remove(partial_trace_path(draft).c_str());
     return status;
   }
 
- private:
   absl::Status open_pairs() {
-    for (unsigned worker = 0; worker < options_.workers; ++worker) {
-      LOCKSTEP_ASSIGN(RuntimePair pair, RuntimePair::open(context_, options_.restore));
+    unsigned workers = options_.workers;
+    if (workers == 0) {
+      workers = context_.oracle.traits().copies_within(
+          context_.model.traits().copies_within(std::min(available_processors(), 8U)));
+    }
+    while (pairs_.size() < workers) {
+      LOCKSTEP_ASSIGN(RuntimePair pair, RuntimePair::open(context_, true));
       pairs_.push_back(std::move(pair));
     }
     return absl::OkStatus();
+  }
+
+  // Whether marks on this side can be trusted. One that cannot only costs time.
+  absl::StatusOr<bool> restores(const Runtime& side, const Hello& hello) {
+    if (!options_.restore || !hello.can("save") || !hello.can("restore")) return false;
+    LOCKSTEP_ASSIGN(
+        const std::optional<std::string> doubt,
+        doubt_about_restore(side, context_.start, options_.alphabet, kRestoreProbeSteps));
+    if (doubt) {
+      control_->add(
+          {Caveat::Kind::skipped, cat(side.spelling(), ": its restore was not used: ", *doubt)});
+    }
+    return !doubt;
   }
 
   // Done before fresh copies start, since a runtime on a socket may serve only one at a time.
@@ -70,32 +117,33 @@ class Comparer {
     return absl::OkStatus();
   }
 
-  absl::Status prepare() {
-    if (context_.start.scenario.empty()) LOCKSTEP_TRY(choose_scenario());
-    result_.start = context_.start;
-    LOCKSTEP_TRY(open_pairs());
-    RuntimePair& pair = pairs_.front();
-    if (options_.alphabet.empty() && !pair.model().session().hello().can("legal") &&
-        !pair.oracle().session().hello().can("legal")) {
-      return bad_input("neither runtime lists its legal commands; give some with --alphabet FILE");
-    }
-    if (const CompiledGame* game = context_.model.compiled(); game && options_.alternatives) {
-      LOCKSTEP_ASSIGN(context_.alternatives,
-                      Alternatives::of(*game, context_.start, pair.oracle().session().hello()));
-    }
-    return make_model_search();
+  static absl::StatusOr<Hello> hello_of(const Runtime& runtime) {
+    LOCKSTEP_ASSIGN(Session session, runtime.start());
+    LOCKSTEP_TRY(session.close());
+    return session.hello();
   }
 
-  absl::Status choose_scenario() {
-    for (const Runtime* runtime : {&context_.model, &context_.oracle}) {
-      LOCKSTEP_ASSIGN(Session session, runtime->start());
-      const std::vector<std::string> scenarios = session.hello().scenarios;
-      LOCKSTEP_TRY(session.close());
-      if (scenarios.empty()) continue;
-      context_.start.scenario = scenarios.front();
-      return absl::OkStatus();
+  absl::Status prepare() {
+    LOCKSTEP_ASSIGN(const Hello model, hello_of(context_.model));
+    LOCKSTEP_ASSIGN(const Hello oracle, hello_of(context_.oracle));
+    if (context_.start.scenario.empty()) {
+      const std::vector<std::string>& listed = (model.scenarios.empty() ? oracle : model).scenarios;
+      if (listed.empty())
+        return bad_input("neither runtime lists a scenario; name one with --scenario");
+      context_.start.scenario = listed.front();
     }
-    return bad_input("neither runtime lists a scenario; name one with --scenario");
+    result_.start = context_.start;
+    if (options_.alphabet.empty() && !model.can("legal") && !oracle.can("legal")) {
+      return bad_input("neither runtime lists its legal commands; give some with --alphabet FILE");
+    }
+    LOCKSTEP_ASSIGN(context_.model_restores, restores(context_.model, model));
+    LOCKSTEP_ASSIGN(context_.oracle_restores, restores(context_.oracle, oracle));
+    LOCKSTEP_TRY(open_pairs());
+    LOCKSTEP_TRY(declare_coverage());
+    if (const CompiledGame* game = context_.model.compiled(); game && options_.alternatives) {
+      LOCKSTEP_ASSIGN(context_.alternatives, Alternatives::of(*game, context_.start, oracle));
+    }
+    return make_model_search();
   }
 
   absl::Status make_model_search() {
@@ -109,8 +157,11 @@ class Comparer {
   // Adds what either side declares, as missed unless it was seen.
   absl::Status declare_coverage() {
     CoverageReport declared;
-    for (Player* side : {&pairs_.front().model(), &pairs_.front().oracle()}) {
-      LOCKSTEP_ASSIGN(const ScenarioInfo info, side->session().describe());
+    for (const Command& command : options_.alphabet) declared.commands.missed.insert(command.name);
+    for (PathCursor* side : {&pairs_.front().model(), &pairs_.front().oracle()}) {
+      LOCKSTEP_TRY(side->cursor().reset());
+      LOCKSTEP_ASSIGN(const ScenarioInfo info, side->cursor().session().describe());
+      for (const Command& command : info.commands) declared.commands.missed.insert(command.name);
       declared.content.missed.insert(info.content.begin(), info.content.end());
       if (info.has_goal.value_or(false)) declared.endings.missed.insert("won");
     }
@@ -118,51 +169,94 @@ class Comparer {
       if (game == nullptr) continue;
       LOCKSTEP_ASSIGN(const auto model, game->load(context_.start.scenario));
       const GameDescription& description = model->description();
-      for (const Signature& one : description.commands) declared.commands.missed.insert(one.name);
       for (const Signature& one : description.events) declared.events.missed.insert(one.name);
     }
     result_.coverage.merge(declared);
     return absl::OkStatus();
   }
 
-  absl::Status conclude_agreement(const SearchTally& tally) {
+  void add_alternative_caveat() {
+    std::uint64_t let_pass = 0;
+    for (const auto& [scenario, steps] : tally_.alternative_steps) let_pass += steps;
+    if (let_pass == 0) return;
+    const bool are_many = let_pass * kStepsPerAlternative > tally_.steps + tally_.opening_steps;
+    control_->add(
+        {Caveat::Kind::let_through,
+         cat("on ", counted(let_pass, "step"), " the oracle did as an alternative scenario does",
+             are_many ? cat(", which is more than one in ", kStepsPerAlternative) : ""),
+         are_many});
+  }
+
+  absl::Status conclude_agreement() {
+    const auto no_pass = [&](Caveat::Kind kind, std::string text) {
+      control_->add({kind, std::move(text), true});
+    };
     LOCKSTEP_TRY(close_pairs());
-    ReplayResult& replay = result_.replay;
-    const bool saw_state = tally.stateless_steps == 0 && !tally.coverage.commands.seen.empty();
-    if (replay.hashed_frames == 0 && saw_state) {
+    if (control_->is_interrupted()) no_pass(Caveat::Kind::cut_short, "the search was interrupted");
+    if (tally_.steps == 0) {
+      no_pass(Caveat::Kind::cut_short, "the time ran out before any step was compared");
+    } else if (tally_.coverage.commands.seen.empty()) {
+      no_pass(Caveat::Kind::skipped, "both sides refused every command");
+    } else if (tally_.stateless_steps > 0) {
+      no_pass(Caveat::Kind::skipped,
+              cat("the oracle gave no state on ", counted(tally_.stateless_steps, "step")));
+    } else if (tally_.hashed_steps == 0) {
       return bad_input(R"(--only, --ignore or "volatile" leave no part of the state to compare)");
     }
-    replay.warnings = tally.gaps.warnings(options_.mask);
-    if (!tally.unlisted.empty() && options_.mask.counts("/@legal")) {
-      replay.warnings.push_back(cat("the lists of legal commands differ, so traversals will too: ",
-                                    excerpt(tally.unlisted, 300), ", though both answer it alike"));
+    add_alternative_caveat();
+    if (!tally_.unlisted.empty() && options_.mask.counts("/@legal")) {
+      control_->add({Caveat::Kind::let_through,
+                     cat("the lists of legal commands differ, so traversals will too: ",
+                         excerpt(tally_.unlisted, 300), ", though both answer it alike")});
     }
-    replay.verdict = saw_state ? Verdict::match : Verdict::unverified;
     return absl::OkStatus();
   }
 
-  absl::Status examine(Mismatch mismatch, const std::string& draft) {
-    const std::uint64_t steps_before = steps_in(mismatch.path);
+  // What was seen stands, even if the run must stop before it has been confirmed.
+  absl::Status examine(Counterexample counterexample, const std::string& draft) {
+    if (options_.shrinks_past_max_time) control_->set_deadline(Deadline::max());
+    const std::uint64_t steps_before = steps_in(counterexample.path);
+    const absl::Status status = shrink_and_confirm(counterexample, draft);
+    if (!absl::IsCancelled(status)) return status;
+    const Path path = pool_.regrouped(counterexample.path, false);
+    result_.replay.divergence = compare_replies(counterexample.expected, counterexample.actual,
+                                                options_.mask, {}, context_.shared_keys)
+                                    .divergence;
+    result_.replay.divergence->command_sequence = path.size();
+    result_.shrunk = {steps_before, path.size(), 0, false, pool_.commands_for(path), false};
+    control_->add({Caveat::Kind::cut_short,
+                   "the run had to stop before the divergence was confirmed, so no trace was "
+                   "written; --json lists its commands"});
+    return status;
+  }
+
+  absl::Status shrink_and_confirm(Counterexample& counterexample, const std::string& draft) {
+    const std::uint64_t steps_before = steps_in(counterexample.path);
     context_.say(cat("found a divergence ", counted(steps_before, "step"), " from the reset"));
-    RuntimePair& pair = pairs_.front();
-    const bool restored = pair.model().can_restore() || pair.oracle().can_restore();
+    const bool restored = context_.model_restores || context_.oracle_restores;
+    const Deadline end = control_->deadline();
     for (const bool with_holds : {true, false}) {
-      if (pairs_.empty()) LOCKSTEP_TRY(open_pairs());
-      LOCKSTEP_ASSIGN(Shrunk shrunk, shrink(context_, pairs_, std::move(mismatch), with_holds));
-      mismatch = std::move(shrunk.mismatch);
-      LOCKSTEP_ASSIGN(const std::vector<Command> commands, commands_for(mismatch));
+      LOCKSTEP_TRY(open_pairs());
+      LOCKSTEP_ASSIGN(Shrunk shrunk, shrink(context_, pairs_, counterexample, with_holds));
+      counterexample = std::move(shrunk.counterexample);
+      if (end != Deadline::max() && options_.max_time) {
+        control_->set_deadline(
+            std::max(end, deadline_in(std::max(kLeastTimeToConfirm, *options_.max_time / 10))));
+      }
+      LOCKSTEP_ASSIGN(const std::vector<Command> commands, commands_for(counterexample));
       LOCKSTEP_TRY(close_pairs());
-      LOCKSTEP_ASSIGN(const auto notes, confirm(context_, mismatch, restored));
-      LOCKSTEP_ASSIGN(auto divergence, record_mismatch(context_, mismatch, commands, draft));
+      LOCKSTEP_ASSIGN(const auto notes, confirm(context_, counterexample, restored));
+      LOCKSTEP_ASSIGN(auto divergence,
+                      record_counterexample(context_, counterexample, commands, draft));
       if (!divergence) continue;
       if (!with_holds) {
-        result_.replay.warnings.emplace_back(
-            "the sides did not play a hold as that many single steps, so the trace has none");
+        control_->add(
+            {Caveat::Kind::let_through,
+             "the sides did not play a hold as that many single steps, so the trace has none"});
       }
       divergence->notes.insert(divergence->notes.end(), notes.begin(), notes.end());
       result_.replay.divergence = std::move(divergence);
-      result_.replay.verdict = Verdict::diverged;
-      result_.shrunk = {steps_before, steps_in(mismatch.path), shrunk.tests, shrunk.minimal,
+      result_.shrunk = {steps_before, steps_in(counterexample.path), shrunk.tests, shrunk.minimal,
                         commands};
       return absl::OkStatus();
     }
@@ -171,24 +265,26 @@ class Comparer {
   }
 
   // A trace needs a step, even if the sides differ at the reset.
-  absl::StatusOr<std::vector<Command>> commands_for(const Mismatch& mismatch) {
-    if (!mismatch.path.empty()) return pool_.commands_for(mismatch.path);
+  absl::StatusOr<std::vector<Command>> commands_for(const Counterexample& counterexample) {
+    if (!counterexample.path.empty()) return pool_.commands_for(counterexample.path);
     std::vector<Command> commands = options_.alphabet;
-    for (Player* side : {&pairs_.front().oracle(), &pairs_.front().model()}) {
-      if (!commands.empty() || !side->session().hello().can("legal")) continue;
+    for (PathCursor* side : {&pairs_.front().oracle(), &pairs_.front().model()}) {
+      if (!commands.empty() || !side->hello().can("legal")) continue;
       LOCKSTEP_TRY(side->reset());
-      LOCKSTEP_ASSIGN(commands, side->session().legal());
+      LOCKSTEP_ASSIGN(commands, side->cursor().legal());
     }
     if (commands.empty()) return bad_input("no command is legal at the start");
     commands.resize(1);
     return commands;
   }
 
+  std::shared_ptr<RunControl> control_;
   CommandPool pool_;
   std::optional<ModelSearch> model_search_;
   Context context_;
   const CompareOptions& options_;
   CompareResult& result_;
+  SearchTally tally_;
   std::vector<RuntimePair> pairs_;
 };
 
@@ -200,10 +296,10 @@ CompareResult compare_runtimes(const Runtime& model, const Runtime& oracle,
   CompareResult result;
   result.replay.runtime = model.spelling();
   result.replay.ignored = options.mask.left_out();
+  result.replay.caveats = caveats_of(options.mask);
   result.oracle = oracle.spelling();
   result.start = options.start;
-  result.replay.error = compare::Comparer(model, oracle, options, result).run(trace);
-  if (!result.replay.error.ok()) result.replay.verdict = Verdict::error;
+  compare::Comparer(model, oracle, options, result).run(trace);
   return result;
 }
 

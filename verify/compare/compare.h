@@ -32,7 +32,8 @@ struct CompareOptions {
   /// Steps explored on the model for each one compared. The default depends on the model's kind.
   std::optional<std::uint64_t> explore;
   std::chrono::milliseconds shrink_time = std::chrono::minutes(5);
-  /// Pairs of runtimes. Unless a time limit cuts in, the result is the same for any number.
+  /// Pairs of runtimes; 0 for as many as suit the machine and the runtimes. Unless a time limit
+  /// cuts in, the result is the same for any number.
   unsigned workers = 1;
   bool unguided = false;
   /// If false, states are reached by reset and replay alone.
@@ -42,6 +43,8 @@ struct CompareOptions {
 
   /// Told what is going on, as a line of text.
   std::function<void(const std::string&)> progress;
+  /// If false, `max_time` ends the shrinking too.
+  bool shrinks_past_max_time = false;
 };
 
 struct ShrinkSummary {
@@ -51,6 +54,8 @@ struct ShrinkSummary {
   /// Whether the oracle has shown that no single command can be removed.
   bool minimal = false;
   std::vector<Command> commands;
+  /// False if the run had to stop before the divergence was confirmed and its trace written.
+  bool confirmed = true;
 };
 
 struct CompareResult {

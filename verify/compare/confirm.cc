@@ -2,6 +2,7 @@
 
 #include "base/cat.h"
 #include "base/text.h"
+#include "replay/judge/comparison.h"
 #include "replay/recorder.h"
 
 namespace lockstep::compare {
@@ -9,7 +10,8 @@ namespace {
 
 // How a side's second answer differs from its first; empty if it does not.
 std::string difference_between(const Reply& first, const Reply& second, const FieldMask& mask) {
-  const std::optional<Divergence> divergence = compare_replies(first, second, mask, {}).divergence;
+  const std::optional<Divergence> divergence =
+      compare_replies(first, second, mask, {}, key::kAll).divergence;
   if (!divergence) return "";
   if (divergence->fields.empty()) return "it gave another state hash";
   const FieldDifference& field = divergence->fields.front();
@@ -17,8 +19,8 @@ std::string difference_between(const Reply& first, const Reply& second, const Fi
              excerpt(field.actual.value_or("absent"), 80));
 }
 
-absl::Status check_repeats(const Context& context, const Mismatch& first, const Mismatch& second,
-                           bool restored) {
+absl::Status check_repeats(const Context& context, const Counterexample& first,
+                           const Counterexample& second, bool restored) {
   const FieldMask& mask = context.options.mask;
   std::string side = cat("the oracle ", context.oracle.spelling());
   std::string difference = difference_between(first.expected, second.expected, mask);
@@ -48,21 +50,23 @@ absl::StatusOr<std::vector<std::string>> shift_notes(const Context& context, Run
 
 }  // namespace
 
-absl::StatusOr<std::vector<std::string>> confirm(const Context& context, const Mismatch& mismatch,
+absl::StatusOr<std::vector<std::string>> confirm(const Context& context,
+                                                 const Counterexample& counterexample,
                                                  bool restored) {
   LOCKSTEP_ASSIGN(RuntimePair pair, RuntimePair::open(context, false));
   Path leading;
-  append_steps(leading, mismatch.path, std::max<std::uint64_t>(steps_in(mismatch.path), 1) - 1);
-  LOCKSTEP_ASSIGN(std::optional<Mismatch> again, pair.play(leading));
-  if (again && !mismatch.path.empty()) {
+  append_steps(leading, counterexample.path,
+               std::max<std::uint64_t>(steps_in(counterexample.path), 1) - 1);
+  LOCKSTEP_ASSIGN(std::optional<Counterexample> again, pair.play(leading));
+  if (again && !counterexample.path.empty()) {
     // They agreed there before. Going on to the end shows which side has changed.
-    for (Player* side : {&pair.model(), &pair.oracle()}) LOCKSTEP_TRY(side->go_to(leading));
+    for (PathCursor* side : {&pair.model(), &pair.oracle()}) LOCKSTEP_TRY(side->go_to(leading));
   }
   ShiftDetector detector;
   detector.add(pair.oracle().reply(), pair.actual());
-  const Command* last = mismatch.path.empty() ? nullptr : mismatch.path.back().command;
+  const Command* last = counterexample.path.empty() ? nullptr : counterexample.path.back().command;
   if (last != nullptr) LOCKSTEP_TRY(pair.step(last).status());
-  LOCKSTEP_TRY(check_repeats(context, mismatch, pair.mismatch({}), restored));
+  LOCKSTEP_TRY(check_repeats(context, counterexample, pair.counterexample({}), restored));
   if (again && last != nullptr) {
     return runtime_failure(cat("the oracle or the model does not repeat itself: they agreed after ",
                                counted(steps_in(again->path), "step"), ", and then did not"));
@@ -75,21 +79,39 @@ absl::StatusOr<std::vector<std::string>> confirm(const Context& context, const M
   return notes;
 }
 
-absl::StatusOr<std::optional<Divergence>> record_mismatch(const Context& context,
-                                                          const Mismatch& mismatch,
-                                                          const std::vector<Command>& commands,
-                                                          const std::string& trace) {
+absl::StatusOr<std::optional<Divergence>> record_counterexample(
+    const Context& context, const Counterexample& counterexample,
+    const std::vector<Command>& commands, const std::string& trace) {
   LOCKSTEP_ASSIGN(Session oracle, context.oracle.start());
   LOCKSTEP_TRY(record(oracle, context.start, listed_commands(commands), trace).status());
   // A hold's events are those of all its steps.
   Reply last = oracle.reply();
-  last.events = mismatch.expected.events;
+  last.events = counterexample.expected.events;
   LOCKSTEP_TRY(oracle.close());
-  const std::string difference = difference_between(mismatch.expected, last, context.options.mask);
-  if (!mismatch.path.empty() && !difference.empty()) return std::nullopt;
-  const ReplayResult result = replay(trace, context.model, {.mask = context.options.mask});
+  const std::string difference =
+      difference_between(counterexample.expected, last, context.options.mask);
+  if (!counterexample.path.empty() && !difference.empty()) return std::nullopt;
+  FieldMask mask = context.options.mask;
+  ReplayResult result = replay(trace, context.model, {.mask = mask});
+  // So short a trace may not show that the silent side knows the key. Naming the key says so.
+  const KeySet one_sided =
+      (keys_given(counterexample.expected) ^ keys_given(counterexample.actual)) &
+      context.shared_keys;
+  if (result.error.ok() && !result.divergence && one_sided != 0) {
+    std::vector<std::string> named;
+    for (const OptionalKey& key : kOptionalKeys) {
+      if ((one_sided & key.bit) != 0) named.emplace_back(key.pointer);
+    }
+    LOCKSTEP_ASSIGN(mask.only, PointerSet::parse(named));
+    result = replay(trace, context.model, {.mask = mask});
+    if (result.divergence) {
+      result.divergence->notes.push_back(
+          cat("One side never gives this key in so short a trace, so replay it with --only ",
+              join(named, " --only "), "."));
+    }
+  }
   LOCKSTEP_TRY(result.error);
-  const std::size_t sequence = mismatch.path.empty() ? 0 : commands.size();
+  const std::size_t sequence = counterexample.path.empty() ? 0 : commands.size();
   if (!result.divergence || result.divergence->command_sequence != sequence) return std::nullopt;
   return result.divergence;
 }

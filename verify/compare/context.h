@@ -4,6 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "base/run_control.h"
+#include "replay/judge/reply_keys.h"
 #include "verify/compare/alternatives.h"
 #include "verify/compare/compare.h"
 #include "verify/compare/model_search.h"
@@ -11,20 +13,18 @@
 
 namespace lockstep::compare {
 
-class Deadline {
+/// The time that one part of the search may take. It ends early if the whole run must stop.
+class TimeBudget {
  public:
-  /// From now; never, if there is no limit.
-  explicit Deadline(std::optional<std::chrono::milliseconds> limit = {}) : limit_(limit) {}
+  TimeBudget(const RunControl& control, Deadline end) : control_(control), end_(end) {}
 
   [[nodiscard]] bool passed() const {
-    using std::chrono::milliseconds;
-    return limit_ && std::chrono::duration_cast<milliseconds>(Clock::now() - began_) >= *limit_;
+    return !control_.check().ok() || (end_ != Deadline::max() && poll_time_ms(end_) == 0);
   }
 
  private:
-  using Clock = std::chrono::steady_clock;
-  Clock::time_point began_ = Clock::now();
-  std::optional<std::chrono::milliseconds> limit_;
+  const RunControl& control_;
+  Deadline end_;
 };
 
 /// What all parts of one comparison share.
@@ -33,8 +33,9 @@ struct Context {
     if (options.progress) options.progress(text);
   }
 
-  const Runtime& model;
-  const Runtime& oracle;
+  RunControl& control;
+  const Runtime model;
+  const Runtime oracle;
   const CompareOptions& options;
   CommandPool& pool;
   Start start;  ///< With the scenario filled in.
@@ -42,6 +43,12 @@ struct Context {
   /// threads.
   ModelSearch* model_search = nullptr;
   Alternatives alternatives;
+  /// Whether each side's restore has passed its probe.
+  bool model_restores = false;
+  bool oracle_restores = false;
+  /// The optional keys that both sides are known to give. It changes only between rounds, so that
+  /// no comparison depends on which worker saw what first.
+  KeySet shared_keys = 0;
 };
 
 }  // namespace lockstep::compare

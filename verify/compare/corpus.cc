@@ -15,28 +15,28 @@ constexpr std::uint64_t kSearchedStepsPerStep = 200;
 
 }  // namespace
 
-Corpus::Corpus(const Context& context, Player& player, const Path& opening)
-    : context_(context), player_(player), random_(mixed(context.options.search_seed, 1)) {
+Corpus::Corpus(const Context& context, PathCursor& cursor, const Path& opening)
+    : context_(context), cursor_(cursor), random_(mixed(context.options.search_seed, 1)) {
   const std::uint64_t steps = steps_in(opening);
   segments_.push_back({kRoot, opening, steps});
   nodes_.push_back({.steps = steps, .depth = steps});
   regions_.push_back({{kRoot}});
 }
 
-absl::Status Corpus::explore(std::uint64_t steps, const Deadline& deadline) {
+absl::Status Corpus::explore(std::uint64_t steps, const TimeBudget& deadline) {
   if (region_index_.empty()) {
-    LOCKSTEP_TRY(player_.go_to(path_to(kRoot)));
-    region_index_[region_of(player_.state())] = 0;
+    LOCKSTEP_TRY(cursor_.go_to(path_to(kRoot)));
+    region_index_[region_of(cursor_.state())] = 0;
   }
   for (std::uint64_t spent = 0; spent < steps && nodes_.size() < kMaxNodes && !deadline.passed();) {
-    const std::uint64_t played = player_.steps_played();
+    const std::uint64_t played = cursor_.steps_played();
     const std::uint64_t searched = steps_searched();
     // The model_search leaves part of the time to random play.
     const bool searches = context_.model_search != nullptr &&
                           landmarks_searched_ < landmarks_.size() && spent < steps - steps / 4;
     LOCKSTEP_TRY(searches ? follow_model_search() : play_out(deadline));
-    steps_played_ += player_.steps_played() - played;
-    spent += std::max(player_.steps_played() - played, kPlayoutSteps.front()) +
+    steps_played_ += cursor_.steps_played() - played;
+    spent += std::max(cursor_.steps_played() - played, kPlayoutSteps.front()) +
              (steps_searched() - searched) / kSearchedStepsPerStep;
   }
   return absl::OkStatus();
@@ -47,8 +47,8 @@ std::uint64_t Corpus::steps_searched() const {
 }
 
 absl::Status Corpus::begin_playout(NodeId origin) {
-  LOCKSTEP_TRY(player_.go_to(path_to(origin)));
-  novelty_.begin(player_.state());
+  LOCKSTEP_TRY(cursor_.go_to(path_to(origin)));
+  novelty_.begin(cursor_.state());
   return absl::OkStatus();
 }
 
@@ -61,18 +61,18 @@ absl::Status Corpus::follow_model_search() {
   LOCKSTEP_TRY(begin_playout(playout.segment.origin));
   std::uint64_t steps = 0;
   for (const Move& move : context_.pool.regrouped(*way, false)) {
-    LOCKSTEP_TRY(player_.step(move.command));
-    if (player_.reply().ok() && !observe(move.command, ++steps, playout)) break;
+    LOCKSTEP_TRY(cursor_.step(move.command));
+    if (cursor_.reply().ok() && !observe(move.command, ++steps, playout)) break;
   }
   keep(std::move(playout));
   return absl::OkStatus();
 }
 
-absl::Status Corpus::play_out(const Deadline& deadline) {
+absl::Status Corpus::play_out(const TimeBudget& deadline) {
   Playout playout{{pick_origin()}};
   LOCKSTEP_TRY(begin_playout(playout.segment.origin));
   // Without checkpoints an playout costs its whole path, so it had better be as long.
-  const std::uint64_t approach = player_.can_restore() ? 0 : nodes_[playout.segment.origin].depth;
+  const std::uint64_t approach = cursor_.can_restore() ? 0 : nodes_[playout.segment.origin].depth;
   const std::uint64_t length = std::max(random_.pick(kPlayoutSteps), approach);
   LOCKSTEP_TRY(play_randomly(playout, length, deadline));
   keep(std::move(playout));
@@ -80,14 +80,14 @@ absl::Status Corpus::play_out(const Deadline& deadline) {
 }
 
 absl::Status Corpus::play_randomly(Playout& playout, std::uint64_t length,
-                                   const Deadline& deadline) {
-  Chooser chooser(context_, player_, random_.next());
+                                   const TimeBudget& deadline) {
+  Chooser chooser(context_, cursor_, random_.next());
   for (std::uint64_t steps = 0; steps < length && !deadline.passed();) {
     LOCKSTEP_ASSIGN(const std::optional<Move> move, chooser.next());
     if (!move) break;
     for (std::uint32_t held = 0; held < move->hold && steps < length; ++held) {
-      LOCKSTEP_TRY(player_.step(move->command));
-      if (!player_.reply().ok()) {
+      LOCKSTEP_TRY(cursor_.step(move->command));
+      if (!cursor_.reply().ok()) {
         if (held == 0) chooser.refused();
         break;
       }
@@ -99,7 +99,7 @@ absl::Status Corpus::play_randomly(Playout& playout, std::uint64_t length,
 
 // Returns false where the playout should end.
 bool Corpus::observe(const Command* command, std::uint64_t step, Playout& playout) {
-  const Reply& reply = player_.reply();
+  const Reply& reply = cursor_.reply();
   append_step(playout.segment.moves, command);
   const Rarity rarity = novelty_.observe(*command, reply);
   if (rarity == Rarity::none && novelty_.records().empty()) return true;

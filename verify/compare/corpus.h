@@ -9,7 +9,7 @@
 
 #include "verify/compare/context.h"
 #include "verify/compare/novelty.h"
-#include "verify/compare/player.h"
+#include "verify/compare/path_cursor.h"
 #include "verify/compare/random.h"
 
 namespace lockstep::compare {
@@ -25,11 +25,11 @@ struct Candidate {
 /// random from their ends, favouring the regions and ends that it has tried least.
 class Corpus {
  public:
-  /// Others may use the player between calls.
-  Corpus(const Context& context, Player& player, const Path& opening);
+  /// Others may use the cursor between calls.
+  Corpus(const Context& context, PathCursor& cursor, const Path& opening);
 
   /// Plays about that many more steps.
-  absl::Status explore(std::uint64_t steps, const Deadline& deadline);
+  absl::Status explore(std::uint64_t steps, const TimeBudget& deadline);
   /// Landmarks first, then a mix that favours the rare. There is always one more.
   Candidate next_candidate();
   [[nodiscard]] std::uint64_t steps_played() const { return steps_played_ + steps_searched(); }
@@ -70,8 +70,8 @@ class Corpus {
   [[nodiscard]] std::uint64_t steps_searched() const;
   absl::Status begin_playout(NodeId origin);
   absl::Status follow_model_search();
-  absl::Status play_out(const Deadline& deadline);
-  absl::Status play_randomly(Playout& playout, std::uint64_t length, const Deadline& deadline);
+  absl::Status play_out(const TimeBudget& deadline);
+  absl::Status play_randomly(Playout& playout, std::uint64_t length, const TimeBudget& deadline);
   bool observe(const Command* command, std::uint64_t step, Playout& playout);
   void keep(Playout playout);
   // A landmark in a new region.
@@ -83,7 +83,7 @@ class Corpus {
   [[nodiscard]] Path path_to(NodeId id) const;
 
   const Context& context_;
-  Player& player_;
+  PathCursor& cursor_;
   Random random_;
   Novelty novelty_;
   std::vector<Segment> segments_;

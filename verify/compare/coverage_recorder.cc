@@ -1,22 +1,24 @@
 #include "verify/compare/coverage_recorder.h"
+#include "replay/judge/reply_keys.h"
 
 namespace lockstep::compare {
 
 void CoverageRecorder::add(const Command& command, const Reply& expected, const Reply& actual) {
-  const auto either = [&](std::string Reply::*part) -> const std::string& {
-    return (expected.*part).empty() ? actual.*part : expected.*part;
-  };
+  const KeySet both = keys_given(expected) & keys_given(actual);
   names_.commands.seen.insert(command.name);
-  for (std::string& type : event_types(either(&Reply::events))) {
-    names_.events.seen.insert(std::move(type));
+  if ((both & key::kEvents) != 0) {
+    for (std::string& type : event_types(actual.events)) names_.events.seen.insert(std::move(type));
   }
-  if (actual.is_over()) names_.endings.seen.emplace(name_of(*actual.status));
-  const std::string& reached = either(&Reply::reached);
-  if (!reached.empty() && reached != last_reached_) {
-    last_reached_ = reached;
-    for (std::string& id : names_in(reached)) names_.content.seen.insert(std::move(id));
+  if ((both & key::kStatus) != 0 && actual.is_over()) {
+    names_.endings.seen.emplace(name_of(*actual.status));
   }
-  table_.flatten(either(&Reply::values), fields_);
+  if ((both & key::kReached) != 0 && actual.reached != last_reached_) {
+    last_reached_ = actual.reached;
+    for (std::string& id : names_in(actual.reached)) names_.content.seen.insert(std::move(id));
+  }
+  // A hash that agrees vouches for the other side's values.
+  if (!expected.has_state()) return;
+  table_.flatten(expected.values.empty() ? actual.values : expected.values, fields_);
   ranges_.resize(table_.size());
   for (const FieldValue& field : fields_) {
     if (field.is_number) ranges_[field.id].widen({field.number, field.number});

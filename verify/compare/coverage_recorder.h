@@ -11,7 +11,8 @@ namespace lockstep::compare {
 
 class CoverageRecorder {
  public:
-  /// Of a step that both sides accepted. The model's reply stands in for what the oracle omits.
+  /// Of a step that both sides accepted. What only one side gave was not compared, so it is not
+  /// covered.
   void add(const Command& command, const Reply& expected, const Reply& actual);
   /// Has no `missed` names.
   [[nodiscard]] CoverageReport report() const;

@@ -1,4 +1,6 @@
 #include "verify/compare/runtime_pair.h"
+#include "replay/judge/comparison.h"
+#include "replay/judge/comparison_gaps.h"
 
 namespace lockstep::compare {
 namespace {
@@ -8,15 +10,20 @@ constexpr std::uint64_t kStepsBetweenCheckpoints = 6;
 }  // namespace
 
 absl::StatusOr<RuntimePair> RuntimePair::open(const Context& context, bool may_restore) {
-  LOCKSTEP_ASSIGN(Player model, Player::open(context.model, context.start, may_restore));
-  LOCKSTEP_ASSIGN(Player oracle, Player::open(context.oracle, context.start, may_restore));
-  LOCKSTEP_TRY(model.session().use_volatile(oracle.session().hello().volatile_fields));
-  return RuntimePair(std::move(model), std::move(oracle), context);
+  LOCKSTEP_ASSIGN(
+      Cursor oracle,
+      Cursor::open(context.oracle, {context.start, may_restore && context.oracle_restores}));
+  LOCKSTEP_ASSIGN(Cursor model,
+                  Cursor::open(context.model, {context.start, may_restore && context.model_restores,
+                                               oracle.hello().volatile_fields}));
+  return RuntimePair(PathCursor(std::move(model)), PathCursor(std::move(oracle)), context);
 }
 
-bool RuntimePair::replies_agree() {
+bool RuntimePair::replies_agree(bool is_step) {
+  compared_keys_ =
+      ComparisonGaps::keys_for(oracle_.reply(), actual(), is_step, context_->shared_keys);
   const Comparison comparison =
-      compare_replies(oracle_.reply(), actual(), context_->options.mask, {});
+      compare_replies(oracle_.reply(), actual(), context_->options.mask, {}, compared_keys_);
   state_compared_ = comparison.state_compared;
   // Every position that the oracle knows must be one up to which the sides agree.
   if (comparison.divergence) oracle_.forget_position();
@@ -26,12 +33,12 @@ bool RuntimePair::replies_agree() {
 absl::StatusOr<bool> RuntimePair::step(const Command* command) {
   LOCKSTEP_TRY(model_.step(command));
   LOCKSTEP_TRY(oracle_.step(command));
-  return replies_agree();
+  return replies_agree(true);
 }
 
-Mismatch RuntimePair::mismatch(Path path) const {
+Counterexample RuntimePair::counterexample(Path path) const {
   std::optional<std::string> alternative =
-      context_->alternatives.explain(path, oracle_.reply(), actual(), context_->options.mask);
+      context_->alternatives.explain(path, oracle_.reply(), context_->options.mask, compared_keys_);
   return {std::move(path), oracle_.reply(), actual(), std::move(alternative)};
 }
 
@@ -43,20 +50,21 @@ absl::StatusOr<std::optional<std::size_t>> RuntimePair::begin(PathView skippable
   }
   LOCKSTEP_TRY(model_.reset());
   LOCKSTEP_TRY(oracle_.reset());
-  if (!replies_agree()) return std::nullopt;
+  if (!replies_agree(false)) return std::nullopt;
   LOCKSTEP_TRY(oracle_.mark());
   return 0;
 }
 
-absl::StatusOr<std::optional<Mismatch>> RuntimePair::play(PathView path, std::uint64_t skippable,
-                                                          const Observer& observer) {
+absl::StatusOr<std::optional<Counterexample>> RuntimePair::play(PathView path,
+                                                                std::uint64_t skippable,
+                                                                const Observer& observer) {
   std::size_t spared = 0;
   for (std::uint64_t steps = 0; spared < path.size(); ++spared) {
     steps += path[spared].hold;
     if (steps > skippable) break;
   }
   LOCKSTEP_ASSIGN(const std::optional<std::size_t> done, begin(path.first(spared)));
-  if (!done) return mismatch({});
+  if (!done) return counterexample({});
 
   std::uint64_t steps = steps_in(path.first(*done));
   std::uint64_t marked_at = steps;
@@ -68,7 +76,7 @@ absl::StatusOr<std::optional<Mismatch>> RuntimePair::play(PathView path, std::ui
       if (!agreed) {
         Path played;
         append_steps(played, path, steps);
-        return mismatch(std::move(played));
+        return counterexample(std::move(played));
       }
       if (!goes_on) return std::nullopt;
     }
@@ -81,8 +89,8 @@ absl::StatusOr<std::optional<Mismatch>> RuntimePair::play(PathView path, std::ui
 }
 
 absl::Status RuntimePair::close() {
-  LOCKSTEP_TRY(model_.session().close());
-  return oracle_.session().close();
+  LOCKSTEP_TRY(model_.cursor().close());
+  return oracle_.cursor().close();
 }
 
 }  // namespace lockstep::compare

@@ -15,6 +15,7 @@ namespace lockstep::compare {
 namespace {
 
 constexpr std::uint64_t kRoundSteps = 4096;
+constexpr std::chrono::seconds kSettlingTime{2};
 // A short round may hold only candidates at whose end the game is over.
 constexpr int kMaxIdleRounds = 32;
 // The random play after a candidate. An oracle without checkpoints pays for the whole candidate
@@ -35,13 +36,16 @@ struct Job {
 };
 
 struct JobResult {
+  explicit JobResult(const FieldMask& mask) : gaps(mask) {}
+
   absl::Status status;
-  std::optional<Mismatch> mismatch;
+  std::optional<Counterexample> counterexample;
   std::uint64_t steps = 0;
   std::uint64_t hashed_steps = 0;
   std::uint64_t stateless_steps = 0;
   CoverageRecorder coverage;
   ComparisonGaps gaps;
+  std::map<KeySet, Path> doubts;  // The first step in doubt for each key.
   std::string unlisted;
 };
 
@@ -61,26 +65,28 @@ class JobRun {
   absl::Status run() {
     const std::uint64_t known = job_.candidate.known_steps;
     const auto observer = [&](std::uint64_t step, const Command& command) {
-      if (step > known) count(command);
+      if (step > known) count(command, step);
       return goes_on();
     };
-    LOCKSTEP_ASSIGN(result_.mismatch, pair_.play(path_, known, observer));
+    LOCKSTEP_ASSIGN(result_.counterexample, pair_.play(path_, known, observer));
     if (goes_on()) LOCKSTEP_TRY(play_disputed_command());
     return goes_on() ? play_tail() : absl::OkStatus();
   }
 
  private:
   [[nodiscard]] bool goes_on() const {
-    return !result_.mismatch && result_.steps < job_.budget && !should_stop_();
+    return !result_.counterexample && result_.steps < job_.budget && !should_stop_();
   }
 
-  void count(const Command& command) {
+  void count(const Command& command, std::uint64_t step) {
     ++result_.steps;
     if (pair_.state_compared()) ++result_.hashed_steps;
     const Reply& expected = pair_.oracle().reply();
     if (expected.ok() && pair_.actual().ok()) {
       result_.coverage.add(command, expected, pair_.actual());
-      result_.gaps.observe(expected, pair_.actual(), context_.options.mask);
+      const KeySet doubted =
+          result_.gaps.observe(expected, pair_.actual(), true, pair_.compared_keys());
+      if (doubted != 0) append_steps(result_.doubts[doubted], path_, step);
       if (!expected.has_state()) ++result_.stateless_steps;
     }
   }
@@ -88,15 +94,15 @@ class JobRun {
   absl::Status step(const Command* command) {
     LOCKSTEP_ASSIGN(const bool agreed, pair_.step(command));
     append_step(path_, command);
-    count(*command);
-    if (!agreed) result_.mismatch = pair_.mismatch(path_);
+    count(*command, steps_in(path_));
+    if (!agreed) result_.counterexample = pair_.counterexample(path_);
     return absl::OkStatus();
   }
 
   // Playing what the model allows would never show that it allows too little.
   absl::Status play_disputed_command() {
-    Session& model = pair_.model().session();
-    Session& oracle = pair_.oracle().session();
+    Cursor& model = pair_.model().cursor();
+    Cursor& oracle = pair_.oracle().cursor();
     if (context_.options.unguided || !context_.options.alphabet.empty() ||
         !model.hello().can("legal") || !oracle.hello().can("legal")) {
       return absl::OkStatus();
@@ -110,7 +116,7 @@ class JobRun {
     if (disputed.empty()) return absl::OkStatus();
     const Command* command = random_.pick(disputed);
     LOCKSTEP_TRY(step(command));
-    if (!result_.mismatch) {
+    if (!result_.counterexample) {
       result_.unlisted = cat("only the ", oracle_lists_it ? "oracle" : "model", " lists ",
                              command->name, " ", command->args);
     }
@@ -130,7 +136,7 @@ class JobRun {
   }
 
   absl::Status play_tail() {
-    const bool model_lists = pair_.model().session().hello().can("legal");
+    const bool model_lists = pair_.model().hello().can("legal");
     Chooser chooser(context_, model_lists ? pair_.model() : pair_.oracle(), random_.next());
     while (goes_on()) {
       LOCKSTEP_ASSIGN(const std::optional<Move> move, chooser.next());
@@ -156,12 +162,12 @@ class JobRun {
 
 class Search {
  public:
-  Search(const Context& context, std::vector<RuntimePair>& pairs, SearchTally& tally)
+  Search(Context& context, std::vector<RuntimePair>& pairs, SearchTally& tally)
       : context_(context),
         options_(context.options),
         pairs_(pairs),
         tally_(tally),
-        deadline_(options_.max_time),
+        deadline_(context.control, Deadline::max()),
         budget_(options_.steps.value_or(options_.max_time ? UINT64_MAX
                                                           : CompareOptions::kDefaultSteps)),
         random_(mixed(context.options.search_seed, 2)) {
@@ -170,20 +176,21 @@ class Search {
     }
   }
 
-  absl::StatusOr<std::optional<Mismatch>> run() {
-    LOCKSTEP_ASSIGN(std::optional<Mismatch> mismatch, pairs_.front().play(opening_));
-    if (mismatch && mismatch->alternative) {
-      return bad_input(cat("the search cannot start there: on step ", steps_in(mismatch->path),
-                           " the oracle does as scenario ", *mismatch->alternative, " does"));
+  absl::StatusOr<std::optional<Counterexample>> run() {
+    LOCKSTEP_ASSIGN(std::optional<Counterexample> counterexample, play_opening());
+    if (counterexample && counterexample->alternative) {
+      return bad_input(cat("the search cannot start there: on step ",
+                           steps_in(counterexample->path), " the oracle does as scenario ",
+                           *counterexample->alternative, " does"));
     }
-    if (mismatch) return mismatch;
+    if (counterexample) return counterexample;
     open_corpus();
     int idle_rounds = 0;
     while (tally_.steps < budget_ && idle_rounds < kMaxIdleRounds && !deadline_.passed()) {
       const std::uint64_t steps_before = tally_.steps;
       LOCKSTEP_ASSIGN(const std::vector<Job> jobs, plan_round());
-      LOCKSTEP_ASSIGN(mismatch, play_round(jobs));
-      if (mismatch) return mismatch;
+      LOCKSTEP_ASSIGN(counterexample, play_round(jobs));
+      if (counterexample) return counterexample;
       idle_rounds = tally_.steps == steps_before ? idle_rounds + 1 : 0;
       context_.say(cat("compared ", counted(tally_.steps, "step"), ", reached ",
                        counted(tally_.coverage.content.seen.size(), "content id")));
@@ -195,19 +202,37 @@ class Search {
   }
 
  private:
+  absl::StatusOr<std::optional<Counterexample>> play_opening() {
+    RuntimePair& pair = pairs_.front();
+    const auto observer = [&](std::uint64_t step, const Command&) {
+      const KeySet doubted =
+          tally_.gaps.observe(pair.oracle().reply(), pair.actual(), true, pair.compared_keys());
+      if (doubted != 0) append_steps(doubts_[doubted], opening_, step);
+      ++tally_.opening_steps;
+      return true;
+    };
+    LOCKSTEP_ASSIGN(auto found, pair.play(opening_, UINT64_MAX, observer));
+    return found ? found : settle_doubts();
+  }
+
   // A model that cannot list its commands cannot play alone.
   void open_corpus() {
-    Player& model = pairs_.front().model();
-    const bool has_commands = model.session().hello().can("legal") || !options_.alphabet.empty();
+    PathCursor& model = pairs_.front().model();
+    const bool has_commands = model.hello().can("legal") || !options_.alphabet.empty();
     if (!options_.unguided && has_commands) corpus_.emplace(context_, model, opening_);
   }
 
   absl::Status explore(std::uint64_t round_steps) {
-    const bool is_compiled = context_.model.compiled() != nullptr;
+    const bool is_compiled = context_.model.traits().in_process;
     const std::uint64_t effort =
         options_.explore.value_or(is_compiled ? kCompiledEffort : kExternalEffort);
     const std::uint64_t rounds = is_compiled && tally_.steps == 0 ? kCompiledHeadStartRounds : 1;
-    LOCKSTEP_TRY(corpus_->explore(round_steps * effort * rounds, deadline_));
+    // On a slow model, exploring must leave most of the time for comparing.
+    const Deadline now = std::chrono::steady_clock::now();
+    const Deadline end = context_.control.deadline();
+    const bool is_limited = end != Deadline::max();
+    const TimeBudget share(context_.control, is_limited ? now + (end - now) / 3 : end);
+    LOCKSTEP_TRY(corpus_->explore(round_steps * effort * rounds, share));
     tally_.explored_steps = corpus_->steps_played();
     return absl::OkStatus();
   }
@@ -244,58 +269,82 @@ class Search {
     return jobs;
   }
 
-  absl::StatusOr<std::optional<Mismatch>> play_round(const std::vector<Job>& jobs) {
-    std::vector<JobResult> results(jobs.size());
+  absl::StatusOr<std::optional<Counterexample>> play_round(const std::vector<Job>& jobs) {
+    std::vector<JobResult> results(jobs.size(), JobResult(options_.mask));
     std::atomic<std::size_t> next = 0;
     std::atomic<std::size_t> first_failed = jobs.size();
-    for_each_in_parallel(pairs_.size(), options_.workers, [&](std::size_t worker) {
-      for (std::size_t at = next++; at < first_failed && !deadline_.passed(); at = next++) {
-        JobResult& result = results[at];
-        const auto should_stop = [&] { return at > first_failed || deadline_.passed(); };
-        result.status = JobRun(context_, pairs_[worker], jobs[at], result, should_stop).run();
-        if (result.status.ok() && (!result.mismatch || result.mismatch->alternative)) continue;
-        std::size_t failed = first_failed;
-        while (at < failed && !first_failed.compare_exchange_weak(failed, at)) {
-        }
-      }
-    });
+    for_each_in_parallel(
+        pairs_.size(), static_cast<unsigned>(pairs_.size()), [&](std::size_t worker) {
+          for (std::size_t at = next++; at < first_failed && !deadline_.passed(); at = next++) {
+            JobResult& result = results[at];
+            const auto should_stop = [&] { return at > first_failed || deadline_.passed(); };
+            result.status = JobRun(context_, pairs_[worker], jobs[at], result, should_stop).run();
+            if (result.status.ok() &&
+                (!result.counterexample || result.counterexample->alternative))
+              continue;
+            std::size_t failed = first_failed;
+            while (at < failed && !first_failed.compare_exchange_weak(failed, at)) {
+            }
+          }
+        });
     return judge(results);
   }
 
-  absl::StatusOr<std::optional<Mismatch>> judge(std::vector<JobResult>& results) {
+  absl::StatusOr<std::optional<Counterexample>> judge(std::vector<JobResult>& results) {
     for (JobResult& result : results) {
       tally_.steps += result.steps;
       tally_.hashed_steps += result.hashed_steps;
       tally_.stateless_steps += result.stateless_steps;
       tally_.gaps.merge(result.gaps);
+      doubts_.merge(result.doubts);
       if (tally_.unlisted.empty()) tally_.unlisted = result.unlisted;
       tally_.coverage.merge(result.coverage.report());
-      LOCKSTEP_TRY(result.status);
-      if (!result.mismatch) continue;
-      if (!result.mismatch->alternative) return std::move(result.mismatch);
+      if (!absl::IsCancelled(result.status)) LOCKSTEP_TRY(result.status);
+      if (!result.counterexample) continue;
+      if (!result.counterexample->alternative) return std::move(result.counterexample);
       // With no new step, it is one that an earlier job has met.
-      if (result.steps > 0) ++tally_.alternative_steps[*result.mismatch->alternative];
+      if (result.steps > 0) ++tally_.alternative_steps[*result.counterexample->alternative];
+    }
+    return settle_doubts();
+  }
+
+  // Once a side has given a key, the steps on which it left that key out are judged again.
+  absl::StatusOr<std::optional<Counterexample>> settle_doubts() {
+    context_.shared_keys = tally_.gaps.shared_keys();
+    for (auto doubt = doubts_.begin(); doubt != doubts_.end();) {
+      if ((doubt->first & context_.shared_keys) == 0) {
+        ++doubt;
+        continue;
+      }
+      // Marks were made on the belief that the sides agreed there, so these start afresh.
+      context_.control.set_deadline(
+          std::max(context_.control.deadline(), deadline_in(kSettlingTime)));
+      for (RuntimePair& pair : pairs_) LOCKSTEP_TRY(pair.forget_marks());
+      LOCKSTEP_ASSIGN(auto found, pairs_.front().play(doubt->second));
+      if (found && !found->alternative) return found;
+      doubt = doubts_.erase(doubt);
     }
     return std::nullopt;
   }
 
-  const Context& context_;
+  Context& context_;
   const CompareOptions& options_;
   std::vector<RuntimePair>& pairs_;
   SearchTally& tally_;
-  Deadline deadline_;
+  TimeBudget deadline_;
   std::uint64_t budget_;
   Random random_;
   Path opening_;
+  std::map<KeySet, Path> doubts_;
   std::optional<Corpus> corpus_;
   std::uint64_t explored_until_ = 0;
 };
 
 }  // namespace
 
-absl::StatusOr<std::optional<Mismatch>> search(const Context& context,
-                                               std::vector<RuntimePair>& pairs,
-                                               SearchTally& tally) {
+absl::StatusOr<std::optional<Counterexample>> search(Context& context,
+                                                     std::vector<RuntimePair>& pairs,
+                                                     SearchTally& tally) {
   return Search(context, pairs, tally).run();
 }
 

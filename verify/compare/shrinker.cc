@@ -56,10 +56,17 @@ class Shrinker {
       : context_(context),
         pairs_(pairs),
         with_holds_(with_holds),
-        deadline_(context.options.shrink_time) {}
+        deadline_(context.control, deadline_in(context.options.shrink_time)) {}
 
-  absl::StatusOr<Shrunk> run(Mismatch mismatch) {
-    LOCKSTEP_TRY(adopt(std::move(mismatch)));
+  absl::StatusOr<Shrunk> run(Counterexample counterexample) {
+    const absl::Status status = shrink_from(std::move(counterexample));
+    if (!absl::IsCancelled(status)) LOCKSTEP_TRY(status);
+    return std::move(shrunk_);
+  }
+
+ private:
+  absl::Status shrink_from(Counterexample counterexample) {
+    LOCKSTEP_TRY(adopt(std::move(counterexample)));
     LOCKSTEP_TRY(transplant());
     std::size_t quiet_passes = 0;
     for (bool exhaustive = false; quiet_passes < 2 && !deadline_.passed();) {
@@ -69,15 +76,14 @@ class Shrinker {
       exhaustive = !exhaustive && quiet_passes > 0;
     }
     shrunk_.minimal = path().empty() || (quiet_passes == 2 && !deadline_.passed());
-    return std::move(shrunk_);
+    return absl::OkStatus();
   }
 
- private:
-  [[nodiscard]] const Path& path() const { return shrunk_.mismatch.path; }
+  [[nodiscard]] const Path& path() const { return shrunk_.counterexample.path; }
 
-  absl::Status adopt(Mismatch mismatch) {
-    mismatch.path = context_.pool.regrouped(mismatch.path, with_holds_);
-    shrunk_.mismatch = std::move(mismatch);
+  absl::Status adopt(Counterexample counterexample) {
+    counterexample.path = context_.pool.regrouped(counterexample.path, with_holds_);
+    shrunk_.counterexample = std::move(counterexample);
     LOCKSTEP_ASSIGN(preview_, preview(path()));
     context_.say(cat("shrinking: ", counted(path().size(), "command"), " left"));
     return absl::OkStatus();
@@ -86,8 +92,8 @@ class Shrinker {
   // Only a compiled model is quick enough. For any other, every edit looks promising.
   absl::StatusOr<Preview> preview(PathView moves) {
     Preview seen;
-    if (context_.model.compiled() == nullptr) return seen;
-    Player& model = pairs_.front().model();
+    if (!context_.model.traits().in_process) return seen;
+    PathCursor& model = pairs_.front().model();
     LOCKSTEP_TRY(model.go_to({}));
     std::uint64_t steps = 0;
     for (std::size_t at = 0; at < moves.size(); ++at) {
@@ -115,7 +121,7 @@ class Shrinker {
   }
 
   absl::StatusOr<bool> is_promising(const Edit& edit, const Path& candidate) {
-    if (context_.model.compiled() == nullptr) return true;
+    if (!context_.model.traits().in_process) return true;
     LOCKSTEP_ASSIGN(const Preview seen, preview(candidate));
     if (!seen.regions.contains(preview_.last_region)) return false;
     if (edit.at + edit.count > preview_.last_region_from) return true;
@@ -145,9 +151,9 @@ class Shrinker {
   }
 
   absl::StatusOr<std::optional<std::size_t>> test(const std::vector<Path>& batch) {
-    std::vector<absl::StatusOr<std::optional<Mismatch>>> results(batch.size());
+    std::vector<absl::StatusOr<std::optional<Counterexample>>> results(batch.size());
     const auto in_time = [this](std::uint64_t, const Command&) { return !deadline_.passed(); };
-    for_each_in_parallel(batch.size(), context_.options.workers, [&](std::size_t at) {
+    for_each_in_parallel(batch.size(), static_cast<unsigned>(pairs_.size()), [&](std::size_t at) {
       results[at] = pairs_[at].play(batch[at], UINT64_MAX, in_time);
     });
     for (const auto& result : results) LOCKSTEP_TRY(result.status());
@@ -222,7 +228,7 @@ class Shrinker {
 
   // From the end, where a test is cheapest, for as long as the allowance lasts.
   absl::Status simplify() {
-    const bool is_limited = context_.oracle.compiled() == nullptr;
+    const bool is_limited = !context_.oracle.traits().in_process;
     for (std::size_t left = path().size(); left > 0 && !deadline_.passed();) {
       if (is_limited && simplifying_steps_ > kSimplifyingSteps) break;
       const std::uint64_t before = tested_steps_;
@@ -236,7 +242,7 @@ class Shrinker {
   const Context& context_;
   std::vector<RuntimePair>& pairs_;
   bool with_holds_;
-  Deadline deadline_;
+  TimeBudget deadline_;
   Shrunk shrunk_;
   Preview preview_;
   std::uint64_t tested_steps_ = 0;  // Past what each candidate shares with the path.
@@ -247,8 +253,8 @@ class Shrinker {
 }  // namespace
 
 absl::StatusOr<Shrunk> shrink(const Context& context, std::vector<RuntimePair>& pairs,
-                              Mismatch mismatch, bool with_holds) {
-  return Shrinker(context, pairs, with_holds).run(std::move(mismatch));
+                              Counterexample counterexample, bool with_holds) {
+  return Shrinker(context, pairs, with_holds).run(std::move(counterexample));
 }
 
 }  // namespace lockstep::compare

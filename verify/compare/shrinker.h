@@ -8,7 +8,7 @@
 namespace lockstep::compare {
 
 struct Shrunk {
-  Mismatch mismatch;  ///< Its path has one move for each command of a trace.
+  Counterexample counterexample;  ///< Its path has one move for each command of a trace.
   std::uint64_t tests = 0;
   /// False if the time ran out before the oracle had tried the path without each of its moves.
   bool minimal = false;
@@ -17,6 +17,6 @@ struct Shrunk {
 /// Drops moves, shortens holds and simplifies arguments while the sides still differ somewhere.
 /// The result does not depend on the number of pairs, unless the time runs out.
 absl::StatusOr<Shrunk> shrink(const Context& context, std::vector<RuntimePair>& pairs,
-                              Mismatch mismatch, bool with_holds);
+                              Counterexample counterexample, bool with_holds);
 
 }  // namespace lockstep::compare

@@ -37,7 +37,7 @@ class WatchedSocket final : public Channel {
       process_.wait(deadline_in(std::chrono::milliseconds(1)));
     }
   }
-  void finish(Deadline deadline) override { process_.finish(deadline); }
+  std::optional<int> finish(Deadline deadline) override { return process_.finish(deadline); }
   absl::Status failure(std::string_view what) override { return process_.failure(what); }
 
  private:

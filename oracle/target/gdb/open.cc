@@ -173,8 +173,12 @@ class GdbAdapter final : public LocalAdapter {
 }  // namespace gdb
 
 absl::StatusOr<AdapterFactory> open_gdb(const std::string& profile_path,
-                                        const RuntimeOptions& options) {
+                                        const RuntimeOptions& options, RuntimeTraits& traits) {
   LOCKSTEP_ASSIGN(auto profile, gdb::Profile::load(profile_path, options.media));
+  // A target that is already running takes one connection.
+  const bool is_started = !profile->launch.command.empty();
+  traits = {
+      .starts_process = is_started, .most_copies = is_started ? 0U : 1U, .file = profile_path};
   return AdapterFactory([profile, timeout = options.timeout] {
     return std::unique_ptr<OracleAdapter>(std::make_unique<gdb::GdbAdapter>(profile, timeout));
   });

@@ -2,18 +2,17 @@
 
 #include <atomic>
 #include <chrono>
-
-#include "traverse/progress.h"
+#include <string>
 
 namespace lockstep {
 
 /// Shows progress on stderr: one line that is redrawn on a terminal, else an occasional log line.
-class ProgressDisplay {
+class ProgressLine {
  public:
-  explicit ProgressDisplay(std::chrono::milliseconds log_interval);
-  ~ProgressDisplay() { erase(); }
+  explicit ProgressLine(std::chrono::milliseconds log_interval = std::chrono::seconds(10));
+  ~ProgressLine() { erase(); }
 
-  void show(const TraversalProgress& progress);
+  void show(const std::string& text);
   /// Call it, from any thread, before printing anything else.
   void erase();
 

@@ -1,4 +1,4 @@
-#include "verify/check/repeated_states.h"
+#include "replay/probes/hidden_state.h"
 
 #include <algorithm>
 #include <unordered_map>
@@ -6,8 +6,9 @@
 #include "base/cat.h"
 #include "base/text.h"
 #include "canonical/pointer_set.h"
+#include "replay/judge/comparison.h"
 
-namespace lockstep::check {
+namespace lockstep {
 namespace {
 
 constexpr std::size_t kShortRunSteps = 12;
@@ -39,7 +40,7 @@ class RepeatedStates {
   [[nodiscard]] std::uint64_t compared() const { return compared_; }
 
   /// Notes the run's visits. Where two were followed by the same command, it compares at once.
-  std::optional<Discrepancy> add(const ReferenceRun& run) {
+  std::optional<Finding> add(const ReferenceRun& run) {
     for (Visit visit{&run, 0}; visit.position < run.size(); ++visit.position) {
       if (!run.replies[visit.position].ok() || !is_comparable(visit.state())) continue;
       std::vector<Visit>& earlier = visits_[identity(visit.state())];
@@ -52,7 +53,7 @@ class RepeatedStates {
         auto fields = differences(other.run->replies[other.position + 1], other.state().tick,
                                   run.replies[visit.position + 1], visit.state().tick);
         if (fields.empty()) continue;
-        return run.discrepancy(visit.position + 1, fault(visit, other), std::move(fields));
+        return run.finding(visit.position + 1, fault(visit, other), std::move(fields));
       }
       if (earlier.size() < kVisitsKept) earlier.push_back(visit);
     }
@@ -60,14 +61,14 @@ class RepeatedStates {
   }
 
   /// Plays some pairs again, evenly spread, with about twice `steps` spent on getting to them.
-  Probed replay_pairs(Session& session, std::uint64_t steps) {
+  Probed replay_pairs(Cursor& cursor, std::uint64_t steps) {
     std::uint64_t budget = 2 * steps;
     std::ranges::stable_sort(pairs_, {},
                              [](const VisitPair& pair) { return pair.shallow.position; });
     for (std::size_t at = 0; at < pairs_.size(); at += pairs_.size() / resets_allowed(steps) + 1) {
       if (pairs_[at].shallow.position > budget) break;
       budget -= pairs_[at].shallow.position;
-      LOCKSTEP_PROBE(replay_pair(session, pairs_[at].shallow, pairs_[at].deep));
+      LOCKSTEP_PROBE(replay_pair(cursor, pairs_[at].shallow, pairs_[at].deep));
     }
     return std::nullopt;
   }
@@ -95,17 +96,18 @@ class RepeatedStates {
                                std::span(b.run->commands).first(b.position));
   }
 
-  // Ticks count from each visit. Events and invariants may well mention the tick or a score.
+  // Ticks count from each visit. Events may well mention the tick or a score, but an invariant that
+  // reads either is one that a search would miss.
   [[nodiscard]] std::vector<FieldDifference> differences(Reply expected, Tick expected_start,
                                                          Reply actual, Tick actual_start) const {
     if (!is_comparable(expected) || !is_comparable(actual)) return {};
     expected.tick = expected.ok() ? expected.tick - expected_start + actual_start : actual.tick;
     for (Reply* reply : {&expected, &actual}) {
       reply->events.clear();
-      reply->broken.clear();
       if (!unkeyed_.empty()) reply->hash.reset();
     }
-    std::vector<FieldDifference> fields = reply_differences(expected, actual);
+    std::vector<FieldDifference> fields =
+        difference_of_repeat(expected, actual).value_or(Divergence()).fields;
     std::erase_if(fields,
                   [&](const FieldDifference& field) { return unkeyed_.covers(field.path); });
     return fields;
@@ -133,19 +135,19 @@ class RepeatedStates {
                ", or on state that the hash leaves out");
   }
 
-  Probed replay_pair(Session& session, const Visit& shallow, const Visit& deep) {
-    LOCKSTEP_PROBE(follow_from_reset(session, *shallow.run, shallow.position,
+  Probed replay_pair(Cursor& cursor, const Visit& shallow, const Visit& deep) {
+    LOCKSTEP_PROBE(follow_from_reset(cursor, *shallow.run, shallow.position,
                                      "a run differs when it is played again"));
     ++compared_;
-    Discrepancy found = shallow.run->discrepancy(shallow.position, fault(shallow, deep));
+    Finding found = shallow.run->finding(shallow.position, fault(shallow, deep));
     const std::size_t end = std::min(deep.run->size(), deep.position + kStepsFromAPair);
     for (std::size_t position = deep.position; position < end; ++position) {
       found.commands.push_back(deep.run->commands[position]);
-      LOCKSTEP_TRY(session.step(found.commands.back()));
-      found.tick = session.tick();
-      found.fields = differences(deep.run->replies[position + 1], deep.state().tick,
-                                 session.reply(), shallow.state().tick);
-      if (!found.fields.empty()) return found;
+      LOCKSTEP_TRY(cursor.step(found.commands.back()));
+      found.divergence.tick = cursor.state().tick;
+      found.divergence.fields = differences(deep.run->replies[position + 1], deep.state().tick,
+                                            cursor.reply(), shallow.state().tick);
+      if (!found.divergence.fields.empty()) return found;
     }
     return std::nullopt;
   }
@@ -159,41 +161,30 @@ class RepeatedStates {
 
 }  // namespace
 
-absl::StatusOr<std::vector<ReferenceRun>> play_short_runs(const Context& context) {
-  LOCKSTEP_ASSIGN(Session session, context.runtime.start());
+absl::StatusOr<std::vector<ReferenceRun>> play_short_runs(const Runtime& runtime,
+                                                          const Start& start,
+                                                          std::span<const Command> alphabet,
+                                                          std::uint64_t steps) {
+  LOCKSTEP_ASSIGN(Cursor cursor, Cursor::open(runtime, {start}));
   std::vector<ReferenceRun> runs;
-  while (runs.size() < resets_allowed(context.options.steps)) {
+  while (runs.size() < resets_allowed(steps)) {
     LOCKSTEP_ASSIGN(std::vector<ReferenceRun> played,
-                    play_reference_runs(session, context.options.start, context.options.alphabet,
-                                        kShortRunSteps, runs.size() + 1));
+                    play_reference_runs(cursor, alphabet, kShortRunSteps, runs.size() + 1));
     std::ranges::move(played, std::back_inserter(runs));
   }
-  LOCKSTEP_TRY(session.close());
+  LOCKSTEP_TRY(cursor.close());
   return runs;
 }
 
-Checked check_repeated_states(const Context& context, const std::vector<ReferenceRun>& short_runs,
-                              Leeway leeway) {
-  LOCKSTEP_ASSIGN(PointerSet unkeyed, PointerSet::parse(context.hello.unkeyed));
-  if (leeway == Leeway::unkeyed && unkeyed.empty()) return CheckResult::skip("no field is unkeyed");
-  if (!unkeyed.empty() && context.runs.front().replies.front().values.empty()) {
-    return CheckResult::skip("the runtime gives no values, so unkeyed fields cannot be left out");
-  }
-  RepeatedStates states(std::move(unkeyed), leeway);
-  for (const std::vector<ReferenceRun>* runs : {&short_runs, &context.runs}) {
-    for (const ReferenceRun& run : *runs) {
-      if (auto found = states.add(run)) return CheckResult::of(std::move(found), "");
-    }
-  }
-  LOCKSTEP_ASSIGN(auto found, Context::with_session(context.runtime, [&](Session& session) {
-                    return states.replay_pairs(session, context.options.steps);
-                  }));
-  const char* const how = leeway == Leeway::nothing ? "at one tick by other commands"
-                          : leeway == Leeway::tick  ? "at another tick"
-                                                    : "with other unkeyed values";
-  if (!found && states.compared() == 0) return CheckResult::skip(cat("no state came again ", how));
-  return CheckResult::of(std::move(found), cat("a state that came again ", how, " went on alike, ",
-                                               counted(states.compared(), "time")));
+Probed probe_hidden_state(const Runtime& runtime, ReferenceRuns runs, const PointerSet& unkeyed,
+                          Leeway leeway, std::uint64_t steps, std::uint64_t& compared) {
+  RepeatedStates states(unkeyed, leeway);
+  for (const ReferenceRun& run : runs) LOCKSTEP_PROBE(states.add(run));
+  Probed found = probe_each_run(
+      runtime, runs.first(1), false,
+      [&](Cursor& cursor, const ReferenceRun&) { return states.replay_pairs(cursor, steps); });
+  compared = states.compared();
+  return found;
 }
 
-}  // namespace lockstep::check
+}  // namespace lockstep

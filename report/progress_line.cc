@@ -1,0 +1,40 @@
+#include "report/progress_line.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <cstdio>
+
+#include "base/text.h"
+
+namespace lockstep {
+namespace {
+
+std::size_t terminal_columns() {
+  winsize size{};
+  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 120;
+}
+
+}  // namespace
+
+ProgressLine::ProgressLine(std::chrono::milliseconds log_interval)
+    : on_terminal_(isatty(STDERR_FILENO) != 0), log_interval_(log_interval) {}
+
+void ProgressLine::show(const std::string& text) {
+  const auto now = std::chrono::steady_clock::now();
+  if (on_terminal_) {
+    const std::string line = printable(text).substr(0, terminal_columns() - 1);
+    std::fprintf(stderr, "\r%s\x1b[K", line.c_str());
+    is_drawn_ = true;
+  } else if (now - last_logged_ >= log_interval_) {
+    std::fprintf(stderr, "lockstep: %s\n", printable(text).c_str());
+    last_logged_ = now;
+  }
+}
+
+void ProgressLine::erase() {
+  if (is_drawn_) std::fputs("\r\x1b[K", stderr);
+  is_drawn_ = false;
+}
+
+}  // namespace lockstep
