@@ -6,8 +6,11 @@
 
 #include "base/cat.h"
 #include "base/config.h"
+#include "base/os/file.h"
 #include "base/text.h"
 #include "cli/output.h"
+#include "replay/trace/trace_reader.h"
+#include "report/stale_report.h"
 
 namespace lockstep::cli {
 namespace {
@@ -109,7 +112,7 @@ Command Command::subcommand(const std::string& name, const std::string& summary,
   std::string footer = "Example:\n  ";
   for (const char c : example) footer += c == '\n' ? std::string("\n  ") : std::string(1, c);
   app_->require_subcommand(0, 1);
-  return {app_->add_subcommand(name, summary)->footer(footer), chosen_};
+  return {app_->add_subcommand(name, summary)->footer(footer), shared_};
 }
 
 void Command::hide() { app_->group(""); }
@@ -172,8 +175,20 @@ Argument Command::custom(const std::string& names,
   return Argument(app_->add_option(names, CLI::callback_t(callback), help)->type_name("TEXT"));
 }
 
+Argument Command::report(const std::string& names, std::string& path, const std::string& help) {
+  // `--html traces/*` must not replace the first of them.
+  const auto take = [&path](const std::string& text) {
+    path = text;
+    return is_named_as_trace(text) ? bad_input(text + " is the name of a trace; name another file")
+                                   : absl::OkStatus();
+  };
+  Argument argument = custom(names, take, help).shown_as("FILE");
+  shared_->reports.push_back(app_->get_option(names.substr(0, names.find(','))));
+  return argument;
+}
+
 void Command::on_run(Action action) {
-  app_->callback([chosen = chosen_, action = std::move(action)] {
+  app_->callback([chosen = &shared_->chosen, action = std::move(action)] {
     if (!*chosen) *chosen = action;
   });
 }
@@ -182,8 +197,9 @@ ExitCode run_command_line(int argc, char** argv, void (*add_commands)(Command&))
   CLI::App app("Shows that a rebuilt game behaves like the original.", "lockstep");
   app.set_version_flag("--version", "lockstep " LOCKSTEP_VERSION);
   app.get_formatter()->column_width(32);
-  Command::Action chosen;
-  Command root(&app, &chosen);
+  Command::Shared shared;
+  const Command::Action& chosen = shared.chosen;
+  Command root(&app, &shared);
   add_commands(root);
   std::string problem;
   try {
@@ -192,13 +208,22 @@ ExitCode run_command_line(int argc, char** argv, void (*add_commands)(Command&))
     if (error.get_exit_code() == 0) return static_cast<ExitCode>(app.exit(error));
     problem = error.what();
   }
+  absl::Status outputs;
+  for (const CLI::Option* option : shared.reports) {
+    for (const std::string& path : option->results()) {
+      outputs.Update(remove_stale_report(path));
+      // Opening a pipe would wait for its reader, and closing it would end that reader's input.
+      const bool is_file = is_regular_file(path) || is_folder(path) || !path_exists(path);
+      if (problem.empty() && is_file) outputs.Update(AtomicFile::create(path).status());
+    }
+  }
   if (!problem.empty() || !chosen) {
     const auto [command, name] = innermost(app);
     if (problem.empty()) problem = "name a command" + suggestion("", subcommand_names(*command));
     return report_error(
         bad_input(cat(usage_problem(*command, problem), "\nsee '", name, " --help'")));
   }
-  const absl::StatusOr<ExitCode> result = chosen();
+  const absl::StatusOr<ExitCode> result = outputs.ok() ? chosen() : outputs;
   const ExitCode code = result.ok() ? *result : report_error(result.status());
   if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return code;
   return report_error(bad_input("cannot write to standard output"));

@@ -41,7 +41,13 @@ class Command {
  public:
   using Action = std::function<absl::StatusOr<ExitCode>()>;
 
-  Command(CLI::App* app, Action* chosen) : app_(app), chosen_(chosen) {}
+  /// What the commands of one command line tell the parser.
+  struct Shared {
+    Action chosen;
+    std::vector<const CLI::Option*> reports;
+  };
+
+  Command(CLI::App* app, Shared* shared) : app_(app), shared_(shared) {}
 
   /// `example` is one or more command lines, for the end of --help.
   Command subcommand(const std::string& name, const std::string& summary,
@@ -67,6 +73,10 @@ class Command {
   Argument custom(const std::string& names, std::function<absl::Status(const std::string&)> take,
                   const std::string& help);
 
+  /// A file that the command writes, and that is no trace. Before any work it is tried for writing,
+  /// and an earlier report of that name is removed.
+  Argument report(const std::string& names, std::string& path, const std::string& help);
+
   /// What runs if this command is chosen. An error is printed, and sets exit code 2 or 3.
   void on_run(Action action);
 
@@ -80,7 +90,7 @@ class Command {
 
  private:
   CLI::App* app_;
-  Action* chosen_;
+  Shared* shared_;
 };
 
 /// Parses the command line with the commands that `add_commands` declares, and runs the choice.

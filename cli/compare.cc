@@ -70,9 +70,7 @@ absl::StatusOr<ExitCode> run_compare(const CompareArguments& arguments) {
     return bad_input(cat("-o needs the name of a file, not ", arguments.output));
   }
   // Better now than after a night's search.
-  for (const std::string& path : {arguments.output, arguments.html}) {
-    if (!path.empty()) LOCKSTEP_TRY(AtomicFile::create(path).status());
-  }
+  if (!arguments.output.empty()) LOCKSTEP_TRY(AtomicFile::create(arguments.output).status());
   LOCKSTEP_ASSIGN(CompareOptions options, compare_options(arguments));
   ProgressLine progress;
   options.progress = [&](const std::string& text) { progress.show(text); };
@@ -103,9 +101,15 @@ void add_compare_budgets(Command& command, CompareOptions& options) {
     LOCKSTEP_ASSIGN(options.max_time, parse_duration(text));
     return absl::OkStatus();
   };
-  command.custom("--max-time", take_time, "Stop searching after this long, such as 90s or 8h")
+  command.custom("--max-time", take_time, "Stop after this long, such as 90s or 8h")
       .shown_as("TIME");
-  command.option("--shrink-time", options.shrink_time, "Stop shrinking after this long");
+  const auto take_shrink_time = [&options](const std::string& text) -> absl::Status {
+    LOCKSTEP_ASSIGN(options.shrink_time, parse_duration(text));
+    options.shrinks_past_max_time = true;
+    return absl::OkStatus();
+  };
+  command.custom("--shrink-time", take_shrink_time, "Shrink for this long, even past --max-time")
+      .shown_as("TIME");
   command.option("--explore", options.explore, "Steps on the model alone for each one compared")
       .between(0, 1'000'000);
   command.option("--workers", options.workers, "Pairs of runtimes (default: one a processor, to 8)")
@@ -137,7 +141,7 @@ void add_compare(Command& root) {
   command.option("-o,--output", arguments.output, "Write a divergence here, as a trace")
       .shown_as("TRACE");
   command.flag("--json", arguments.json, "Print one JSON object");
-  add_report_option(command, "--html", arguments.html, "Write a self-contained page");
+  command.report("--html", arguments.html, "Write a self-contained page");
   add_runtime_options(command, arguments.runtime_options);
 }
 

@@ -56,11 +56,8 @@ absl::StatusOr<ExitCode> run_movie_export(const MovieArguments& arguments) {
     note(cat("wrote ", counted(result.frames, "frame"), " to ", arguments.output));
     return ExitCode::passed;
   }
-  const std::string& media = arguments.options.media;
-  print(replay_text(result.replay, cat("lockstep replay ", shell_quoted(arguments.input),
-                                       " --runtime ", shell_quoted(arguments.runtime),
-                                       media.empty() ? "" : " --media " + shell_quoted(media),
-                                       arguments.mask.spelled())));
+  print(replay_text(result.replay, replay_command_line(arguments.input, arguments.runtime,
+                                                       arguments.options.media, mask)));
   note("no movie was written, since it would not show the trace");
   return result.replay.exit_code();
 }

@@ -148,12 +148,10 @@ void add_replay(Command& root) {
   command.flag("--keep-going", arguments.keep_going, "List the first divergence of each field");
   command.option("--baseline", arguments.baseline, "Fail only on new or earlier divergences")
       .shown_as("FILE");
-  add_report_option(command, "--write-baseline", arguments.write_baseline,
-                    "Write today's divergences as one");
+  command.report("--write-baseline", arguments.write_baseline, "Write today's divergences as one");
   command.flag("--json", arguments.json, "Print one JSON object a trace");
-  add_report_option(command, "--junit", arguments.junit, "Write a JUnit XML report");
-  const Argument html =
-      add_report_option(command, "--html", arguments.html, "Write a self-contained page");
+  command.report("--junit", arguments.junit, "Write a JUnit XML report");
+  const Argument html = command.report("--html", arguments.html, "Write a self-contained page");
   command.option("--oracle", arguments.oracle, "An emulator for the page's screenshot")
       .shown_as("RUNTIME")
       .needs(html);

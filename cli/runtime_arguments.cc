@@ -1,8 +1,6 @@
 #include "cli/runtime_arguments.h"
 
 #include "games/registry.h"
-#include "replay/trace/trace_reader.h"
-#include "report/replay_report.h"
 
 namespace lockstep::cli {
 
@@ -11,16 +9,6 @@ void add_runtime_options(Command& command, RuntimeOptions& options) {
   command.option("--media", options.media, "Your copy of the original").shown_as("FILE");
   command.option("--timeout", options.timeout, "Seconds to wait for each reply (default 30)")
       .shown_as("SECONDS");
-}
-
-Argument add_report_option(Command& command, const std::string& name, std::string& path,
-                           const std::string& help) {
-  const auto take = [&path](const std::string& text) {
-    path = text;
-    return is_named_as_trace(text) ? bad_input(text + " is the name of a trace; name another file")
-                                   : absl::OkStatus();
-  };
-  return command.custom(name, take, help).shown_as("FILE");
 }
 
 void add_runtime_argument(Command& command, const std::string& name, std::string& spelling) {
@@ -47,7 +35,5 @@ absl::StatusOr<FieldMask> MaskArguments::mask() const {
   parsed.by_values = by_values;
   return parsed;
 }
-
-std::string MaskArguments::spelled() const { return mask_arguments(mask().value_or(FieldMask{})); }
 
 }  // namespace lockstep::cli

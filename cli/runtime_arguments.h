@@ -19,16 +19,10 @@ void add_runtime_argument(Command& command, const std::string& name, std::string
 /// Adds --scenario and --seed.
 void add_start_options(Command& command, Start& start);
 
-/// A file that is written, and that is no trace. `--html traces/*` must not replace the first one.
-Argument add_report_option(Command& command, const std::string& name, std::string& path,
-                           const std::string& help);
-
 struct MaskArguments {
   /// Adds --only, --ignore and --by-values.
   void add_to(Command& command);
   [[nodiscard]] absl::StatusOr<FieldMask> mask() const;
-  /// The same options again, for a command line; each starts with a space.
-  [[nodiscard]] std::string spelled() const;
 
   std::vector<std::string> only;
   std::vector<std::string> ignore;

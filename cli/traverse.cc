@@ -184,7 +184,7 @@ void add_endurance_options(Command& command, TraverseArguments& arguments) {
 void add_result_options(Command& command, TraverseArguments& arguments) {
   command.option("--witnesses", arguments.witnesses, "Write a trace for each finding here")
       .shown_as("DIR");
-  add_report_option(command, "--html", arguments.html, "Write a page that plays the witnesses");
+  command.report("--html", arguments.html, "Write a page that plays the witnesses");
   const Argument baseline =
       command
           .option("--baseline", arguments.baseline, "Reviewed findings, which do not fail the run")

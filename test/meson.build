@@ -10,6 +10,7 @@ unit_tests = executable(
   'canonical/state_test.cc',
   'evidence/checked_reader_test.cc',
   'games/efp/importer_test.cc',
+  'replay/comparison_test.cc',
   'sim/simulation_test.cc',
   'sim/toolkit/containers_test.cc',
   'traverse/search_test.cc',

@@ -3,6 +3,7 @@
 #include "absl/strings/escaping.h"
 #include "base/cat.h"
 #include "base/text.h"
+#include "report/caveats.h"
 #include "report/html/page.h"
 #include "report/replay_report.h"
 
@@ -66,7 +67,10 @@ void ReplayPagePart::write(const ReplayResult& result, const std::string& reprod
   json.begin_object().field("title", result.trace).field("verdict", name_of(result.verdict));
   json.field("headline", replay_headline(result)).field("runtime", result.runtime);
   json.field("ignored", result.ignored).field("reproduce", reproduce);
-  std::vector<std::string> notes = result.warnings;
+  std::vector<std::string> notes = caveat_lines(result.caveats);
+  for (const std::string& warning : result.warnings) {
+    if (std::ranges::count(result.caveats, warning, &Caveat::text) == 0) notes.push_back(warning);
+  }
   if (!result.error.ok()) notes.push_back(message_of(result.error));
   std::vector<std::string> paths;
   if (result.divergence) {
@@ -108,11 +112,9 @@ absl::Status write_compare_page(const std::string& path, const ReplayResult& res
     LOCKSTEP_TRY(replay(trace, model, part.watching({.mask = mask})).error);
     part.take_screenshot(trace, oracle);
   }
-  const std::string reproduce =
-      result.trace.empty() || !result.divergence
-          ? ""
-          : cat("lockstep replay ", shell_quoted(result.trace), " --runtime ",
-                shell_quoted(model.spelling()), mask_arguments(mask));
+  const std::string reproduce = result.trace.empty() || !result.divergence
+                                    ? ""
+                                    : replay_command_line(result.trace, model.spelling(), "", mask);
   JsonWriter json;
   json.begin_object().field("title", "Comparison");
   json.field("subtitle", cat(model.spelling(), " against ", oracle.spelling()));

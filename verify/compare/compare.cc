@@ -62,10 +62,13 @@ class Comparer {
   }
 
  private:
+  absl::StatusOr<std::optional<Counterexample>> prepare_and_search() {
+    LOCKSTEP_TRY(prepare());
+    return search(context_, pairs_, tally_);
+  }
+
   absl::Status search_and_examine(const std::string& trace) {
-    const absl::Status prepared = prepare();
-    absl::StatusOr<std::optional<Counterexample>> found = prepared;
-    if (prepared.ok()) found = search(context_, pairs_, tally_);
+    auto found = prepare_and_search();
     result_.replay.frames = tally_.steps;
     result_.replay.hashed_frames = tally_.hashed_steps;
     result_.explored_steps = tally_.explored_steps;
