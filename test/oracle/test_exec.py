@@ -106,7 +106,7 @@ def test_an_interrupted_recording_is_kept(tmp_path):
     with subprocess.Popen(command) as process:
         assert eventually(lambda: any(path.stat().st_size for path in tmp_path.iterdir()))
         process.send_signal(signal.SIGINT)
-    assert process.returncode == 2
+    assert process.returncode == 4
     assert [path.name for path in tmp_path.iterdir()] == ["t.partial.jsonl"]
     lockstep("replay", tmp_path)
 

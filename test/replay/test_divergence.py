@@ -49,13 +49,21 @@ def test_a_changed_value_is_named(step, with_hash, hanoi_lines, tmp_path):
 
 
 @pytest.mark.parametrize("key, value", [
-    ("tick", 99), ("status", "won"), ("scene", "menu"), ("legal", ["move", "jump"]),
-    ("reached", []), ("events", [{"type": "boom"}]),
+    ("tick", 99), ("status", "won"), ("legal", ["move", "jump"]), ("broken", ["order"]),
 ])
 def test_everything_recorded_is_compared(key, value, hanoi_lines, tmp_path):
     hanoi_lines[13][key] = value
     result = replay(tmp_path, hanoi_lines, code=1)
     assert (result["divergence"]["command_sequence"], paths(result)) == (5, [f"/@{key}"])
+
+
+@pytest.mark.parametrize("key, value", [
+    ("scene", "menu"), ("reached", ["end"]), ("events", [{"type": "boom"}]),
+])
+def test_a_key_that_the_model_never_gives_is_a_caveat(key, value, hanoi_lines, tmp_path):
+    hanoi_lines[13][key] = value
+    [caveat] = replay(tmp_path, hanoi_lines, code=0)["caveats"]
+    assert f'"{key}"' in caveat["text"] and "the runtime" in caveat["text"]
 
 
 def test_an_extra_field_diverges_and_sets_ignore_repeats(hanoi_lines, tmp_path):

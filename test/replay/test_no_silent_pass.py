@@ -18,7 +18,7 @@ def compare(tmp_path):
 
 def test_a_trace_of_nothing_but_refusals_is_unverified(tmp_path):
     lockstep("record", "hanoi", "--commands", "-", "-o", tmp_path / "t.jsonl",
-             stdin='{"command":"mvoe","args":{}}')
+             stdin='{"command":"mvoe","args":{}}', code=4)
     assert lockstep_json("replay", tmp_path, code=4)[0]["verdict"] == "unverified"
 
 
@@ -36,16 +36,20 @@ def test_a_volatile_list_that_covers_everything_is_refused(tmp_path, compare, re
     assert "volatile" in compare(model, counter(*oracle), code=2)["error"]
 
 
-@pytest.mark.parametrize("oracle, options, warning", [
-    ([], ["--only", "/total", "--only", "/units/*/hq"], "--only /units/*/hq never matched"),
-    (["odd-events"], [], 'only the model gave "events"'),
-])
-def test_what_was_not_compared_is_a_warning(tmp_path, compare, oracle, options, warning):
-    record_counter(tmp_path / "t.jsonl", *oracle)
+def test_an_only_that_never_matches_is_a_warning(tmp_path, compare):
+    options = ["--only", "/total", "--only", "/units/*/hq"]
+    record_counter(tmp_path / "t.jsonl")
     [replayed] = lockstep_json("replay", tmp_path, "--runtime", counter(), *options)
-    for report in replayed, compare(counter(), counter(*oracle), *options, code=0):
+    for report in replayed, compare(counter(), counter(), *options, code=0):
         [found] = report["warnings"]
-        assert warning in found
+        assert "--only /units/*/hq never matched" in found
+
+
+def test_an_oracle_that_leaves_events_out_at_times_had_none_there(tmp_path, compare):
+    record_counter(tmp_path / "t.jsonl", "odd-events")
+    [replayed] = lockstep_json("replay", tmp_path, "--runtime", counter(), code=1)
+    for report in replayed, compare(counter(), counter("odd-events"), code=1):
+        assert report["divergence"]["tick"] == 2
 
 
 @pytest.mark.parametrize("words", [

@@ -98,7 +98,7 @@ def test_a_folder_gives_ordered_results_junit_and_the_worst_code(hanoi_lines, tm
     write_lines(folder / "a.jsonl", hanoi_lines)
     write_lines(folder / "b.jsonl", hanoi_lines[:-1] + [{"ok": True, "tick": 40}])
     lockstep("replay", folder, code=4)
-    hanoi_lines[9]["scene"] = '</failure>]]>&"\x1b[2J\x9b\uffff\u202e'
+    hanoi_lines[9]["values"]["pegs"] = '</failure>]]>&"\x1b[2J\x9b\uffff\u202e'
     write_lines(folder / "c <&\x1b>.jsonl", hanoi_lines)
     assert not set(lockstep("replay", folder, code=1).stdout) & set("\x1b\x9b\u202e")
     (folder / "sub" / "d.jsonl").write_text("\n")

@@ -93,7 +93,7 @@ def test_each_reset_has_an_empty_home_that_is_removed(profile, tmp_path):
 
 
 def test_a_bad_command_is_refused_and_changes_nothing(play, profile):
-    replies = play(profile(), [("prune", {}), ("grow", {"width": 1}), ("fell", {})])
+    replies = play(profile(), [("prune", {}), ("grow", {"width": 1}), *WAIT * 2])[:-1]
     assert [reply.get("error") for reply in replies[1:]] == ["illegal_command", "bad_request", None]
     assert replies[-1]["values"]["ticks"] == 1
 
