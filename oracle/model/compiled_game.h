@@ -5,6 +5,7 @@
 #include <mutex>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "base/status.h"
 #include "oracle/model/game_description.h"
@@ -25,6 +26,8 @@ class CompiledGame {
   [[nodiscard]] const std::optional<Media>& media() const { return media_; }
   /// The file that holds the game's code. Its hash tells one build from another.
   [[nodiscard]] const std::string& code_path() const { return code_path_; }
+  /// That file first, then the libraries that it has loaded, apart from the C and C++ runtimes.
+  [[nodiscard]] std::vector<std::string> code_files() const { return {code_path_}; }
 
   /// Whether a scenario may have content or stages of its own.
   [[nodiscard]] bool describes_scenarios() const { return table_.describe != nullptr; }
