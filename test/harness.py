@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -43,10 +44,37 @@ def write_lines(path, objects):
     return path
 
 
+def python_runtime(script, *options):
+    """The spelling of a Python script that needs only the standard library."""
+    return "exec:exec " + shlex.join(map(str, [sys.executable, "-S", script, *options]))
+
+
+def served(runtime):
+    """The spelling of this runtime behind `lockstep serve`."""
+    return "exec:exec " + shlex.join([str(LOCKSTEP), "serve", str(runtime)])
+
+
 def counter(*options):
     """The spelling of counter_runtime.py with these options."""
-    words = [sys.executable, "-S", ROOT / "test/counter_runtime.py", *options]
-    return "exec:exec " + shlex.join(map(str, words))
+    return python_runtime(ROOT / "test/counter_runtime.py", *options)
+
+
+def compile_source(source, *flags, include=ROOT):
+    """Runs the C or C++ compiler, through ccache if there is one, and returns the process."""
+    compiler = ["cc"] if Path(source).suffix == ".c" else ["c++", "-std=c++20"]
+    command = [*["ccache"] * bool(shutil.which("ccache")), *compiler, f"-I{include}", *flags]
+    return subprocess.run([*map(str, command), source], capture_output=True, text=True)
+
+
+def build_plugin(source, output, *flags, include=ROOT, link=()):
+    """Makes a shared library of one source file, and returns its path."""
+    unlinked = output.with_suffix(".o")
+    result = compile_source(source, "-fPIC", "-c", "-o", unlinked, *flags, include=include)
+    assert result.returncode == 0, result.stderr
+    linker = "cc" if Path(source).suffix == ".c" else "c++"
+    subprocess.run([linker, "-shared", "-o", output, unlinked, *link], check=True)
+    unlinked.unlink()
+    return output
 
 
 def record_counter(path, *options, steps=12, code=0, extra=()):
