@@ -1,6 +1,7 @@
 """No green report outlives a run that did not finish, and outputs are tried first."""
 
 import os
+import shutil
 import signal
 import subprocess
 from pathlib import Path
@@ -22,9 +23,12 @@ def replay(request):
 
 def test_no_green_report_after_a_closed_pipe(replay):
     arguments, is_green = replay
+    copies = [shutil.copy("trace.jsonl", f"{number}.jsonl") for number in range(40)]
     reader, writer = os.pipe()
     os.close(reader)
-    result = subprocess.run([LOCKSTEP, *arguments, bare("loop")], stdout=writer, timeout=60)
+    # So many divergences overflow the output's buffer before the run ends.
+    command = [LOCKSTEP, *arguments, c_counter("wrong.so", "NEXT=n + 2"), *copies]
+    result = subprocess.run(command, stdout=writer, timeout=60)
     os.close(writer)
     assert result.returncode != 0
     assert not is_green()
