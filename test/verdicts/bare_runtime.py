@@ -43,12 +43,13 @@ def hello():
 def legal():
     last = 5 if "campaign" in options else 3 if "like-the-model" in options else None
     is_stuck = n in (-1, last) or "no-commands" in options
-    return [] if is_stuck else ["go", "jump"] if "pit" in options else ["go"]
+    lists_jump = "pit" in options and (n > 0 or "listed-late" not in options)
+    return [] if is_stuck else ["go"] + ["jump"] * lists_jump
 
 
 def step(command):
     global n, tick
-    if command not in legal():
+    if command not in legal() + ["jump"] * ("listed-late" in options and n == 0):
         return {"ok": False, "error": "illegal_command", "message": "not now"}
     n = -1 if command == "jump" else (n + 1) % 2 if "loop" in options else min(n + 1, 199)
     tick += 1

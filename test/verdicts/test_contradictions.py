@@ -11,6 +11,11 @@ def test_a_command_that_is_accepted_but_not_listed_fails_check(counter):
     assert "legal" in failed_checks(report)
 
 
+def test_a_command_that_is_accepted_before_any_state_lists_it_fails_check():
+    [report] = lockstep_json("check", bare("goal", "pit", "listed-late"), "--steps", 50, code=1)
+    assert "legal" in failed_checks(report)
+
+
 @pytest.mark.parametrize("form", ["C++", "C", "served", "C++ with witnesses"])
 def test_a_command_that_is_listed_but_refused_is_a_runtime_failure(counter, form):
     arguments = {

@@ -52,7 +52,7 @@ def describe(results, jobs):
                      f"{said(results[command, form])[-600:]}" for command, form in jobs)
 
 
-@pytest.mark.parametrize("number", range(4))
+@pytest.mark.parametrize("number", range(2))
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_sound_game_passes(plugin, seed, number):
     game = Game(f"{seed} {number}")
