@@ -3,20 +3,18 @@
 #include <csignal>
 #include <cstdio>
 
-#include "base/cat.h"
-#include "base/os/file.h"
 #include "base/os/interrupt.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/runtime_arguments.h"
 #include "oracle/protocol/command_file.h"
+#include "report/caveats.h"
 #include "report/progress_line.h"
+#include "report/traversal_files.h"
 #include "report/traversal_json.h"
 #include "report/traversal_text.h"
 #include "traverse/cluster/cluster.h"
-#include "traverse/findings_baseline.h"
-#include "traverse/witness_files.h"
 
 namespace lockstep::cli {
 namespace {
@@ -27,10 +25,7 @@ struct TraverseArguments {
   TraversalOptions options;
   bool no_softlocks = false;
   std::string alphabet;
-  std::string witnesses;
-  std::string html;
-  std::string baseline;
-  bool update_baseline = false;
+  TraversalPaths paths;
   std::chrono::milliseconds progress_every = std::chrono::seconds(30);
   bool json = false;
 };
@@ -45,8 +40,7 @@ class TraverseRun {
         progress_(arguments.progress_every) {
     options_.cluster = &cluster;
     options_.softlocks = !arguments.no_softlocks;
-    options_.witnesses = !arguments.witnesses.empty() || !arguments.html.empty();
-    options_.interrupted = was_interrupted;
+    options_.witnesses = !arguments.paths.witnesses.empty() || !arguments.paths.html.empty();
     if (!cluster.leads()) return;
     options_.on_progress = [this](const TraversalProgress& now) {
       progress_.show(progress_text(now));
@@ -60,61 +54,32 @@ class TraverseRun {
 
   absl::StatusOr<ExitCode> run() {
     LOCKSTEP_TRY(cluster_.agree(open_inputs()));
-    LOCKSTEP_ASSIGN(const Traversal traversal, traverse(*runtime_, options_));
-    if (cluster_.leads()) LOCKSTEP_TRY(finish(traversal));
+    LOCKSTEP_ASSIGN(Traversal traversal, traverse(*runtime_, options_));
+    if (!cluster_.leads()) return traversal.exit_code();
+    const auto say = arguments_.json ? note : print_line;
+    if (traversal.reports.front().stage) say(campaign_text(traversal));
+    LOCKSTEP_TRY(files_->finish(traversal));
+    for (const std::string& line : caveat_lines(traversal.caveats)) say(printable(line));
     return traversal.exit_code();
   }
 
  private:
   absl::Status open_inputs() {
     LOCKSTEP_ASSIGN(runtime_, Runtime::open(arguments_.runtime, arguments_.runtime_options));
+    options_.control = runtime_->control();
     if (!arguments_.alphabet.empty()) {
       LOCKSTEP_ASSIGN(options_.alphabet, read_commands(arguments_.alphabet));
     }
-    if (!arguments_.baseline.empty() &&
-        (!arguments_.update_baseline || path_exists(arguments_.baseline))) {
-      LOCKSTEP_ASSIGN(baseline_, FindingsBaseline::load(arguments_.baseline));
-    }
-    // Better to fail now than after a night's search.
-    if (!arguments_.witnesses.empty()) LOCKSTEP_TRY(create_folders(arguments_.witnesses));
-    return arguments_.html.empty() ? absl::OkStatus()
-                                   : AtomicFile::create(arguments_.html).status();
+    if (!cluster_.leads()) return absl::OkStatus();
+    return files_.emplace(*runtime_, arguments_.paths, options_.on_note).prepare(options_.campaign);
   }
 
   absl::Status present(TraversalReport& report) {
     progress_.erase();
-    if (arguments_.update_baseline) baseline_.update(report);
-    baseline_.apply(report);
-    absl::Status written = arguments_.witnesses.empty()
-                               ? absl::OkStatus()
-                               : write_witnesses(*runtime_, arguments_.witnesses, report);
+    absl::Status written = files_->add(report);
     print(arguments_.json ? traversal_json(report) + "\n" : traversal_text(report));
     std::fflush(stdout);
-    for (const std::string& name : baseline_.gone_from(report)) {
-      note(cat("the baseline lists a finding that is gone: ", name));
-    }
     return written;
-  }
-
-  absl::Status finish(const Traversal& traversal) {
-    if (options_.campaign) (arguments_.json ? note : print_line)(campaign_text(traversal));
-    if (!arguments_.witnesses.empty() && !traversal.campaign.empty()) {
-      const TraversalReport& first = traversal.reports.front();
-      LOCKSTEP_TRY(write_witness(*runtime_, {first.scenario, first.seed}, traversal.campaign,
-                                 path_in(arguments_.witnesses, std::string(kCampaignTraceName))));
-    }
-    if (!arguments_.witnesses.empty()) {
-      const std::vector<std::string> others = other_traces_in(arguments_.witnesses, traversal);
-      if (!others.empty()) note("not from this run: " + excerpt(join(others, ", "), 500));
-    }
-    if (arguments_.update_baseline) LOCKSTEP_TRY(write_file(arguments_.baseline, baseline_.text()));
-    if (arguments_.html.empty()) return absl::OkStatus();
-    std::vector<TraversalPagePart> parts;
-    parts.reserve(traversal.reports.size());
-    for (const TraversalReport& report : traversal.reports) {
-      parts.push_back(traversal_page_part(report));
-    }
-    return write_traversal_page(arguments_.html, *runtime_, parts);
   }
 
   const TraverseArguments& arguments_;
@@ -122,7 +87,7 @@ class TraverseRun {
   TraversalOptions options_;
   ProgressLine progress_;
   std::optional<Runtime> runtime_;
-  FindingsBaseline baseline_;
+  std::optional<TraversalFiles> files_;
 };
 
 absl::StatusOr<ExitCode> run_traverse(const TraverseArguments& arguments) {
@@ -182,15 +147,15 @@ void add_endurance_options(Command& command, TraverseArguments& arguments) {
 }
 
 void add_result_options(Command& command, TraverseArguments& arguments) {
-  command.option("--witnesses", arguments.witnesses, "Write a trace for each finding here")
+  command.option("--witnesses", arguments.paths.witnesses, "Write a trace for each finding here")
       .shown_as("DIR");
-  command.report("--html", arguments.html, "Write a page that plays the witnesses");
-  const Argument baseline =
-      command
-          .option("--baseline", arguments.baseline, "Reviewed findings, which do not fail the run")
-          .shown_as("FILE");
+  command.report("--html", arguments.paths.html, "Write a page that plays the witnesses");
+  const Argument baseline = command
+                                .option("--baseline", arguments.paths.baseline,
+                                        "Reviewed findings, which do not fail the run")
+                                .shown_as("FILE");
   command
-      .flag("--update-baseline", arguments.update_baseline,
+      .flag("--update-baseline", arguments.paths.update_baseline,
             "Write this run's findings into the baseline")
       .needs(baseline);
   command.flag("--json", arguments.json, "One JSON object for each scenario or stage");

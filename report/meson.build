@@ -10,6 +10,7 @@ report_sources += custom_target(
     'stale_report.cc',
     'table.cc',
     'throughput_report.cc',
+    'traversal_files.cc',
     'traversal_json.cc',
     'traversal_text.cc',
     'watch_report.cc',

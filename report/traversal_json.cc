@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/json_writer.h"
+#include "report/caveats.h"
 
 namespace lockstep {
 namespace {
@@ -66,7 +67,8 @@ std::string traversal_json(const TraversalReport& report) {
   json.field("incomplete_because", report.incomplete_because)
       .field("refinement", report.refinement);
   write_traversal_findings(report, json);
-  return json.field("notes", report.notes).end_object().take();
+  write_caveats(report.caveats, json.field("notes", report.notes));
+  return json.end_object().take();
 }
 
 }  // namespace lockstep

@@ -4,6 +4,7 @@
 
 #include "base/cat.h"
 #include "base/text.h"
+#include "report/caveats.h"
 #include "report/table.h"
 
 namespace lockstep {
@@ -21,6 +22,7 @@ std::string completeness_text(const TraversalReport& report) {
       {"hidden_state", "the runtime has hidden state (one hash showed two futures)"},
       {"partial_state", "the runtime's values may leave out part of its state"},
       {"alphabet", "--alphabet may leave out legal commands"},
+      {"missing_key", "the runtime does not report what it declares"},
   };
   if (!report.incomplete_because) return "yes";
   if (*report.incomplete_because != "coarse")
@@ -112,10 +114,8 @@ std::vector<PageSection> traversal_sections(const TraversalReport& report) {
     hidden.lines.push_back(counted(witness.commands.size(), "command") +
                            finding_tail(report, witness.name));
   }
-  std::vector<PageSection> sections = {hidden,    broken,
-                                       crossings, dead,
-                                       unreached, {"Not seen so far", report.not_seen},
-                                       reached,   {"Notes", report.notes}};
+  std::vector<PageSection> sections = {
+      hidden, broken, crossings, dead, unreached, {"Not seen so far", report.not_seen}, reached};
   std::erase_if(sections, [](const PageSection& section) { return section.lines.empty(); });
   return sections;
 }
@@ -128,6 +128,7 @@ TraversalPagePart traversal_page_part(const TraversalReport& report) {
                    report.seed != 0 ? cat(", seed ", report.seed) : "");
   add_traversal_figures(report, part);
   part.sections = traversal_sections(report);
+  if (!report.caveats.empty()) part.sections.push_back({"Caveats", caveat_lines(report.caveats)});
   part.states_by_depth = report.states_by_depth;
   for (const Witness& witness : report.witnesses) {
     part.witnesses.push_back({witness.name, {report.scenario, report.seed}, witness.commands});
@@ -141,7 +142,7 @@ std::string traversal_text(const TraversalReport& report) {
   rows.reserve(part.figures.size());
   for (const auto& [name, value] : part.figures) rows.push_back({name, printable(value)});
   std::string text = cat(printable(part.title), "\n", table_text(rows, "  "));
-  for (const PageSection& section : part.sections) {
+  for (const PageSection& section : traversal_sections(report)) {
     text += cat("  ", section.heading, "\n");
     const std::size_t shown = std::min(section.lines.size(), kMostTraversalLines);
     for (std::size_t at = 0; at < shown; ++at)
@@ -150,7 +151,7 @@ std::string traversal_text(const TraversalReport& report) {
       text += cat("    and ", section.lines.size() - shown, " more, which --json lists\n");
     }
   }
-  return text;
+  return text + caveats_text(report.caveats);
 }
 
 std::string campaign_text(const Traversal& traversal) {

@@ -4,6 +4,7 @@
 #include "base/json_document.h"
 #include "base/json_writer.h"
 #include "base/os/file.h"
+#include "base/text.h"
 
 namespace lockstep {
 namespace {
@@ -17,7 +18,7 @@ absl::StatusOr<FindingsBaseline> FindingsBaseline::load(const std::string& path)
   const JsonNode root = document.root();
   root.format_version(kFindingsBaselineVersion);
   root.allow_only({"version", "findings"});
-  FindingsBaseline baseline;
+  FindingsBaseline baseline(path);
   for (const JsonNode& item : root["findings"].required().items()) {
     item.allow_only({"scenario", "seed", "stage", "finding", "count", "reason"});
     const Place place{item["scenario"].string(),
@@ -33,24 +34,48 @@ absl::StatusOr<FindingsBaseline> FindingsBaseline::load(const std::string& path)
   return baseline;
 }
 
-FindingsBaseline::Place FindingsBaseline::place_of(const TraversalReport& report) {
-  return {file_name_of(report.scenario), report.seed, report.stage.value_or("")};
+FindingsBaseline::Place FindingsBaseline::place_of(const TraversalReport& report) const {
+  std::string scenario = report.scenario;
+  if (is_scenario_file(scenario)) {
+    scenario = relative_path(scenario, folder_of(path_));
+    if (scenario == file_name_of(scenario)) scenario = "./" + scenario;
+  }
+  return {scenario, report.seed, report.stage.value_or("")};
+}
+
+FindingsBaseline::Place FindingsBaseline::listed_place_of(const TraversalReport& report) const {
+  Place place = place_of(report);
+  if (!accepted_.contains(place)) std::get<0>(place) = file_name_of(report.scenario);
+  return place;
 }
 
 void FindingsBaseline::apply(TraversalReport& report) const {
   report.accepted.clear();
-  const auto here = accepted_.find(place_of(report));
+  const auto here = accepted_.find(listed_place_of(report));
   if (here == accepted_.end()) return;
+  std::vector<std::string> excused;
   for (const auto& [name, count] : report.findings()) {
     const auto known = here->second.find(name);
-    if (known != here->second.end() && count <= known->second.count)
-      report.accepted.push_back(name);
+    if (known == here->second.end() || count > known->second.count) continue;
+    report.accepted.push_back(name);
+    const std::uint64_t most = known->second.count;
+    excused.push_back(count == most ? name : cat(name, " (", count, ", and it allows ", most, ")"));
+  }
+  if (excused.empty()) return;
+  report.caveats.push_back(
+      {Caveat::Kind::let_through, cat("the baseline excuses ", counted(excused.size(), "finding"),
+                                      ": ", excerpt(join(excused, ", "), 600))});
+  if (is_scenario_file(report.scenario) && here->first != place_of(report)) {
+    report.caveats.push_back(
+        {Caveat::Kind::assumed,
+         cat("the baseline has only the bare name ", file_name_of(report.scenario),
+             ", which may mean a file in another folder; --update-baseline writes the path")});
   }
 }
 
 std::vector<std::string> FindingsBaseline::gone_from(const TraversalReport& report) const {
   std::vector<std::string> gone;
-  const auto here = accepted_.find(place_of(report));
+  const auto here = accepted_.find(listed_place_of(report));
   if (here == accepted_.end() || !report.complete) return gone;
   const auto findings = report.findings();
   for (const auto& [name, acceptance] : here->second) {
@@ -63,7 +88,10 @@ std::vector<std::string> FindingsBaseline::gone_from(const TraversalReport& repo
 }
 
 void FindingsBaseline::update(const TraversalReport& report) {
+  // Entries under a bare name become this file's.
+  auto listed = accepted_.extract(listed_place_of(report));
   auto& here = accepted_[place_of(report)];
+  if (listed) here = std::move(listed.mapped());
   for (const std::string& name : gone_from(report)) here.erase(name);
   for (const auto& [name, count] : report.findings()) {
     here[name].count = report.complete ? count : std::max(count, here[name].count);

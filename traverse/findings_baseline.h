@@ -15,9 +15,11 @@ namespace lockstep {
 /// The findings that someone has reviewed and accepted, so that only new ones fail a run.
 class FindingsBaseline {
  public:
+  /// An empty one, to be kept at `path`. Scenario files are named relative to its folder.
+  explicit FindingsBaseline(std::string path) : path_(std::move(path)) {}
   static absl::StatusOr<FindingsBaseline> load(const std::string& path);
 
-  /// Fills in report.accepted. A finding is new again once its count has grown.
+  /// Fills in report.accepted, with caveats. A finding is new again once its count has grown.
   void apply(TraversalReport& report) const;
   /// The accepted findings that this report proves to be gone.
   [[nodiscard]] std::vector<std::string> gone_from(const TraversalReport& report) const;
@@ -34,8 +36,11 @@ class FindingsBaseline {
   };
   using Place = std::tuple<std::string, std::uint64_t, std::string>;  // Scenario, seed and stage.
 
-  static Place place_of(const TraversalReport& report);
+  [[nodiscard]] Place place_of(const TraversalReport& report) const;
+  /// That place if it has entries, or else the one with the scenario file's bare name.
+  [[nodiscard]] Place listed_place_of(const TraversalReport& report) const;
 
+  std::string path_;
   std::map<Place, std::map<std::string, Acceptance>> accepted_;
 };
 

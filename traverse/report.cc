@@ -3,6 +3,9 @@
 #include <algorithm>
 
 #include "base/cat.h"
+#include "base/run_control.h"
+#include "replay/judge/verdict.h"
+#include "traverse/traverse.h"
 
 namespace lockstep {
 
@@ -24,9 +27,31 @@ std::map<std::string, std::uint64_t> TraversalReport::findings() const {
   return found;
 }
 
-ExitCode TraversalReport::exit_code() const {
-  if (findings().size() > accepted.size()) return ExitCode::finding;
-  return complete || met_coarse_goals ? ExitCode::passed : ExitCode::inconclusive;
+namespace {
+
+judge::Verdict verdict_of(const TraversalReport& report) {
+  return judge::Verdict()
+      .add_evidence(report.complete || report.met_coarse_goals)
+      .add_finding(report.findings().size() > report.accepted.size())
+      .add_caveats(report.caveats);
+}
+
+}  // namespace
+
+ExitCode TraversalReport::exit_code() const { return verdict_of(*this).exit_code(); }
+
+ExitCode Traversal::exit_code() const {
+  judge::Verdict verdict;
+  for (const TraversalReport& report : reports) verdict.add_part(verdict_of(report));
+  if (!stages_not_entered.empty()) verdict.add_part(judge::Verdict());
+  return verdict.add_caveats(caveats).exit_code();
+}
+
+Caveat cut_short(std::string_view reason, std::string_view work) {
+  return {Caveat::Kind::cut_short,
+          cat(reason == cut::kMaxTime ? "--max-time ended" : "an interrupt ended",
+              " the run while it was ", work),
+          true};
 }
 
 const Witness* TraversalReport::witness(const std::string& name) const {

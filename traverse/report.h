@@ -4,8 +4,10 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "base/caveat.h"
 #include "base/exit_code.h"
 #include "oracle/protocol.h"
 
@@ -85,6 +87,10 @@ struct TraversalReport {
   std::vector<Witness> witnesses;
   std::vector<std::string> notes;
   std::vector<std::string> accepted;  ///< The findings that the baseline lists.
+  std::vector<Caveat> caveats;  ///< All that was skipped, assumed or cut short, the notes included.
 };
+
+/// For work that cut::kMaxTime or cut::kInterrupted ended, such as "writing witnesses".
+[[nodiscard]] Caveat cut_short(std::string_view reason, std::string_view work);
 
 }  // namespace lockstep

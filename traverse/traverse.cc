@@ -12,6 +12,7 @@
 #include "base/config.h"
 #include "base/os/file.h"
 #include "base/text.h"
+#include "replay/drive/cursor.h"
 #include "traverse/analysis/conclusions.h"
 #include "traverse/search/search.h"
 #include "traverse/space/space_factory.h"
@@ -62,13 +63,14 @@ absl::Status check_request(const SpaceFactory& factory, const TraversalOptions& 
 
 class TraversalRun {
  public:
-  TraversalRun(SpaceFactory& factory, Cluster& cluster, const TraversalOptions& options,
-               SearchContext::Clock::time_point began)
-      : factory_(factory),
+  TraversalRun(const Runtime& runtime, SpaceFactory& factory, Cluster& cluster,
+               const TraversalOptions& options, TimeLimit time_limit)
+      : runtime_(runtime),
+        control_(*runtime.control()),
+        factory_(factory),
         cluster_(cluster),
         options_(options),
-        deadline_(options.max_time.count() > 0 ? began + options.max_time
-                                               : SearchContext::Clock::time_point::max()) {
+        time_limit_(time_limit) {
     query_.start = factory.start;
   }
 
@@ -107,13 +109,63 @@ class TraversalRun {
     wanted_ = coarse_goals();
     LOCKSTEP_ASSIGN(SearchResult result, options_.coarse ? search_coarsely() : search_once());
     was_cut_ = was_cut_ || !result.cut.empty();
+    control_.set_deadline(time_limit_.for_files());
+    record_.is_last_search =
+        !stage_ || *stage_ + 1 == options_.stages.value_or(factory_.info.stages.size());
     TraversalReport report = conclude(factory_, query_, stage_, refinement_, result, record_);
+    add_option_caveats(report);
+    if (stage_ && record_.is_last_search)
+      LOCKSTEP_TRY(cluster_.agree(add_campaign_caveats(result, report)));
+    for (Caveat& caveat : control_.caveats()) report.caveats.push_back(std::move(caveat));
     report.met_coarse_goals = options_.coarse && wanted_.empty() && result.cut.empty();
-    if (stage_) report.entry = StageEntry{query_.prefix.size(), entry_hash_};
+    if (stage_ && !entry_hash_.empty())
+      report.entry = StageEntry{query_.prefix.size(), entry_hash_};
     LOCKSTEP_TRY(
         cluster_.agree(options_.on_report ? options_.on_report(report) : absl::OkStatus()));
     traversal_.reports.push_back(std::move(report));
     return result;
+  }
+
+  void add_option_caveats(TraversalReport& report) const {
+    if (options_.coarse) {
+      report.caveats.push_back({Caveat::Kind::skipped, "a coarse search rules nothing out"});
+    } else if (!options_.softlocks && report.has_goal) {
+      report.caveats.push_back({Caveat::Kind::skipped, "softlocks were not looked for"});
+    }
+  }
+
+  // Winning every stage need not win the game.
+  absl::Status add_campaign_caveats(const SearchResult& result, TraversalReport& report) const {
+    const ScenarioInfo& info = factory_.info;
+    if (const std::size_t left = info.stages.size() - stage_.value_or(0) - 1; left > 0) {
+      report.caveats.push_back(
+          {Caveat::Kind::skipped, cat("--stages left out ", counted(left, "stage"))});
+      return absl::OkStatus();
+    }
+    const auto win = result.first.find(kWinMark);
+    if (win == result.first.end() || !win->second.path || info.has_goal == false)
+      return absl::OkStatus();
+    bool is_won = false;
+    const absl::Status played = run_probe(runtime_, "campaign", [&]() -> absl::Status {
+      LOCKSTEP_ASSIGN(Cursor cursor, Cursor::open(runtime_, {query_.start}));
+      LOCKSTEP_TRY(cursor.reset());
+      LOCKSTEP_TRY(cursor.play(query_.prefix).status());
+      LOCKSTEP_TRY(cursor.play(*win->second.path).status());
+      is_won = cursor.state().status == GameStatus::won;
+      return cursor.close();
+    });
+    if (absl::IsCancelled(played)) {
+      report.caveats.push_back(cut_short(message_of(played), "playing the campaign to its end"));
+      return absl::OkStatus();
+    }
+    if (!is_won) {
+      report.caveats.push_back(
+          {Caveat::Kind::skipped,
+           "the game itself was never won: the last stage's goal is not its win, and what follows "
+           "that goal was not searched",
+           info.has_goal.has_value()});
+    }
+    return played;
   }
 
   [[nodiscard]] std::vector<std::uint32_t> coarse_goals() const {
@@ -147,14 +199,28 @@ class TraversalRun {
 
     SearchContext context(cluster_, *plan,
                           options_.work_dir.empty() ? default_scratch_folder() : options_.work_dir);
-    context.deadline = deadline_;
-    context.interrupted = options_.interrupted;
+    context.control = runtime_.control();
+    context.time_limit = time_limit_;
     context.on_progress = options_.on_progress;
     if (options_.on_note) context.on_note = options_.on_note;
     if (stage_) context.progress.stage = factory_.info.stages[*stage_].name;
 
+    absl::StatusOr<SearchResult> result = search_in(context);
+    // The copies of the runtime have ended by now, and may have failed as they did.
+    if (result.ok()) context.share_caveats();
+    return result;
+  }
+
+  absl::StatusOr<SearchResult> search_in(SearchContext& context) {
+    control_.set_deadline(time_limit_.for_search());
+    entry_hash_.clear();
     const auto space = factory_.space(context, query_, refinement_);
-    LOCKSTEP_TRY(cluster_.agree(space.status()));
+    const absl::Status entered = cluster_.agree(space.status());
+    if (absl::IsCancelled(entered)) {
+      control_.add(cut_short(message_of(entered), "going to the first state"));
+      return SearchResult{.cut = message_of(entered)};
+    }
+    LOCKSTEP_TRY(entered);
     entry_hash_ = (*space)->entry().state_hash.hex();
     const SearchOptions options = search_options((*space)->entry());
     if (!options_.work_dir.empty()) folders_.push_back(options.checkpoints.folder);
@@ -172,7 +238,6 @@ class TraversalRun {
     // the test for an external runtime's hidden state.
     search.trace_paths = options_.witnesses || options_.campaign || !options_.work_dir.empty() ||
                          factory_.needs(refinement_).is_external;
-    search.grace = std::max(search.grace, options_.max_time / 10);
     if (!options_.work_dir.empty()) search.checkpoints = checkpoint_options(entry);
     return search;
   }
@@ -194,10 +259,12 @@ class TraversalRun {
     return checkpoints;
   }
 
+  const Runtime& runtime_;
+  RunControl& control_;
   SpaceFactory& factory_;
   Cluster& cluster_;
   const TraversalOptions& options_;
-  SearchContext::Clock::time_point deadline_;
+  TimeLimit time_limit_;
   SearchQuery query_;
   std::optional<std::size_t> stage_;
   int refinement_ = LOCKSTEP_EXACT;
@@ -209,16 +276,25 @@ class TraversalRun {
   Traversal traversal_;
 };
 
-}  // namespace
-
-ExitCode Traversal::exit_code() const {
-  ExitCode code = stages_not_entered.empty() ? ExitCode::passed : ExitCode::inconclusive;
-  for (const TraversalReport& report : reports) code = worse(code, report.exit_code());
-  return code;
+// For a run that was stopped before its search began.
+absl::StatusOr<Traversal> stopped_early(const absl::Status& stop, const Start& start,
+                                        const RunControl& control, Cluster& cluster,
+                                        const TraversalOptions& options) {
+  TraversalReport report{.scenario = start.scenario, .seed = start.seed};
+  report.incomplete_because = message_of(stop);
+  report.caveats = control.caveats();
+  report.caveats.push_back(cut_short(message_of(stop), "starting and testing the runtime"));
+  LOCKSTEP_TRY(cluster.agree(options.on_report ? options.on_report(report) : absl::OkStatus()));
+  return Traversal{.reports = {std::move(report)}};
 }
 
-absl::StatusOr<Traversal> traverse(const Runtime& runtime, const TraversalOptions& options) {
-  const SearchContext::Clock::time_point began = SearchContext::Clock::now();
+}  // namespace
+
+absl::StatusOr<Traversal> traverse(const Runtime& given, const TraversalOptions& options) {
+  const TimeLimit time_limit(options.max_time);
+  const Runtime runtime = given.controlled_by(
+      options.control ? options.control : std::make_shared<RunControl>(options.interrupted));
+  runtime.control()->set_deadline(time_limit.for_search());
   Cluster alone;
   Cluster& cluster = options.cluster != nullptr ? *options.cluster : alone;
   const auto factory = runtime.compiled() != nullptr
@@ -229,8 +305,14 @@ absl::StatusOr<Traversal> traverse(const Runtime& runtime, const TraversalOption
   if (ready.ok() && cluster.leads() && !options.work_dir.empty()) {
     ready = lock_work_dir(options.work_dir, lock);
   }
-  LOCKSTEP_TRY(cluster.agree(ready));
-  return TraversalRun(**factory, cluster, options, began).run();
+  if (ready.ok()) ready = (*factory)->probe(runtime, options.tests_legal && !options.coarse);
+  ready = cluster.agree(ready);
+  if (absl::IsCancelled(ready)) {
+    return stopped_early(ready, factory.ok() ? (*factory)->start : options.start,
+                         *runtime.control(), cluster, options);
+  }
+  LOCKSTEP_TRY(ready);
+  return TraversalRun(runtime, **factory, cluster, options, time_limit).run();
 }
 
 }  // namespace lockstep

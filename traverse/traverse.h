@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -49,6 +50,12 @@ struct TraversalOptions {
   /// Called with each report as soon as it is ready, while no copy of the runtime is running. It
   /// may amend the report. An error ends the traversal.
   std::function<absl::Status(TraversalReport&)> on_report;
+
+  /// False skips the short test of the legal commands, which a timing should leave out.
+  bool tests_legal = true;
+  /// If given, it takes the place of `interrupted`, and gets each phase's deadline. In `on_report`
+  /// and after the traversal, that is the one for writing files.
+  std::shared_ptr<RunControl> control;
 };
 
 struct Traversal {
@@ -56,6 +63,7 @@ struct Traversal {
   std::vector<std::string> stages_not_entered;
   /// From the reset through every stage that was won, with repeats joined into holds.
   std::vector<Command> campaign;
+  std::vector<Caveat> caveats;  ///< Those that belong to no one report.
 
   [[nodiscard]] ExitCode exit_code() const;
 };

@@ -1,16 +1,31 @@
 #include "traverse/witness_files.h"
 
+#include <algorithm>
 #include <cstdio>
 #include <set>
 
 #include "absl/strings/ascii.h"
 #include "base/cat.h"
 #include "base/os/file.h"
+#include "base/run_control.h"
+#include "replay/drive/cursor.h"
 #include "replay/recorder.h"
 #include "replay/trace/trace_reader.h"
 
 namespace lockstep {
 namespace {
+
+constexpr std::string_view kCampaignTraceName = "campaign.jsonl";
+constexpr std::string_view kOldWitnessSuffix = ".old";
+constexpr unsigned kRestartsForAWitness = 3;
+
+bool is_named_as_witness(const std::string& name) {
+  const auto is_kind = [&](std::string_view kind) { return name.starts_with(kind); };
+  const auto kinds = {"softlock-", "content-", "invariant-", "hidden-state-"};
+  return name == "win.jsonl" || name == "softlock.jsonl" || name == "stuck.jsonl" ||
+         name == kCampaignTraceName ||
+         (name.ends_with(".jsonl") && std::ranges::any_of(kinds, is_kind));
+}
 
 // Lower-case words and hyphens, which every file system takes and keeps apart.
 std::string file_stem(const std::string& name) {
@@ -32,69 +47,91 @@ std::string stage_folder(const std::string& stage) {
   return stem == stage ? stem : cat(stem, "-", sha256(stage).hex().substr(0, 6));
 }
 
-// Records with one copy of the runtime for as long as that lasts.
-class WitnessRecorder {
- public:
-  explicit WitnessRecorder(const Runtime& runtime) : runtime_(runtime) {}
-
-  absl::Status write(const Start& start, std::span<const Command> commands,
-                     const std::string& path) {
-    absl::Status status = try_to_write(start, commands, path);
-    for (int attempt = 1; attempt < kAttempts && is_runtime_failure(status); ++attempt) {
-      session_.reset();
-      std::remove(partial_trace_path(path).c_str());
-      status = try_to_write(start, commands, path);
-    }
-    return status;
-  }
-
-  absl::Status close() { return session_ ? session_->close() : absl::OkStatus(); }
-
- private:
-  static constexpr int kAttempts = 4;
-
-  absl::Status try_to_write(const Start& start, std::span<const Command> commands,
-                            const std::string& path) {
-    if (!session_) {
-      LOCKSTEP_ASSIGN(session_, runtime_.start());
-    }
-    LOCKSTEP_ASSIGN(const Recording recording,
-                    record(*session_, start, listed_commands(commands), path));
-    if (recording.refused == 0) return absl::OkStatus();
-    return runtime_failure(
-        cat(path, ": the runtime refused a command that it accepted in the search"));
-  }
-
-  const Runtime& runtime_;
-  std::optional<Session> session_;
-};
-
-}  // namespace
-
-absl::Status write_witnesses(const Runtime& runtime, const std::string& folder,
-                             TraversalReport& report) {
-  if (report.witnesses.empty()) return absl::OkStatus();
-  std::string prefix = folder.ends_with('/') ? folder : folder + "/";
-  if (report.stage) prefix += stage_folder(*report.stage) + "/";
-  WitnessRecorder recorder(runtime);
+// Records each witness and fills in its path, on one copy of the runtime for as long as that lasts.
+absl::Status record_witnesses(const Runtime& runtime, const Start& start, const std::string& folder,
+                              std::span<Witness> witnesses, std::vector<Caveat>& caveats) {
+  RestartBudget restarts{.most = kRestartsForAWitness};
+  Cursor cursor(runtime, {.start = start, .restarts = &restarts});
   std::set<std::string> taken;
-  for (Witness& witness : report.witnesses) {
+  absl::Status status;
+  for (Witness& witness : witnesses) {
     std::string stem = file_stem(witness.name);
     for (int number = 2; !taken.insert(stem).second; ++number) {
       stem = cat(file_stem(witness.name), "-", number);
     }
-    const std::string path = cat(prefix, stem, ".jsonl");
-    LOCKSTEP_TRY(recorder.write({report.scenario, report.seed}, witness.commands, path));
+    const std::string path = cat(folder, stem, ".jsonl");
+    restarts.used = 0;
+    status = cursor.with_restarts([&]() -> absl::Status {
+      const auto recording =
+          record(cursor.session(), start, listed_commands(witness.commands), path);
+      // Part of a witness shows nothing.
+      if (!recording.ok()) std::remove(partial_trace_path(path).c_str());
+      LOCKSTEP_TRY(recording.status());
+      if (recording->refused == 0) return absl::OkStatus();
+      std::remove(path.c_str());
+      return cursor.contradiction(
+          cat(path, ": it refused a command that it accepted in the search"));
+    });
+    if (!status.ok()) break;
     witness.path = path;
+    std::remove(cat(path, kOldWitnessSuffix).c_str());
   }
-  return recorder.close();
+  if (absl::IsCancelled(status)) {
+    const absl::Status stop = runtime.control()->check();
+    caveats.push_back(cut_short(message_of(stop), "writing witnesses"));
+    status = absl::OkStatus();
+  }
+  status.Update(cursor.close());
+  return status;
 }
 
-absl::Status write_witness(const Runtime& runtime, const Start& start,
-                           std::span<const Command> commands, const std::string& path) {
-  WitnessRecorder recorder(runtime);
-  LOCKSTEP_TRY(recorder.write(start, commands, path));
-  return recorder.close();
+std::string with_slash(const std::string& folder) {
+  return folder.ends_with('/') ? folder : folder + "/";
+}
+
+// Adds the runtime's caveats that have come up since `known` were taken.
+void add_new_caveats(const Runtime& runtime, const std::vector<Caveat>& known,
+                     std::vector<Caveat>& caveats) {
+  for (Caveat& caveat : runtime.control()->caveats()) {
+    if (std::ranges::count(known, caveat) == 0) caveats.push_back(std::move(caveat));
+  }
+}
+
+}  // namespace
+
+absl::Status prepare_witness_folder(const std::string& folder, bool is_campaign) {
+  LOCKSTEP_TRY(create_folders(folder));
+  LOCKSTEP_TRY(AtomicFile::create(path_in(folder, "win.jsonl")).status());
+  for (const std::string& path : list_files(folder).value_or(std::vector<std::string>())) {
+    const auto depth = std::ranges::count(path.substr(folder.size() + 1), '/');
+    if (depth > (is_campaign ? 1 : 0) || !is_named_as_witness(file_name_of(path))) continue;
+    if (std::rename(path.c_str(), cat(path, kOldWitnessSuffix).c_str()) != 0)
+      return errno_failure(path);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status write_witnesses(const Runtime& runtime, const std::string& folder,
+                             TraversalReport& report) {
+  const std::string place =
+      with_slash(folder) + (report.stage ? stage_folder(*report.stage) + "/" : "");
+  const std::vector<Caveat> known = runtime.control()->caveats();
+  absl::Status status = record_witnesses(runtime, {report.scenario, report.seed}, place,
+                                         report.witnesses, report.caveats);
+  add_new_caveats(runtime, known, report.caveats);
+  return status;
+}
+
+absl::Status write_campaign(const Runtime& runtime, const std::string& folder,
+                            Traversal& traversal) {
+  if (traversal.campaign.empty()) return absl::OkStatus();
+  const TraversalReport& first = traversal.reports.front();
+  Witness whole{"campaign", traversal.campaign, ""};
+  const std::vector<Caveat> known = runtime.control()->caveats();
+  absl::Status status = record_witnesses(runtime, {first.scenario, first.seed}, with_slash(folder),
+                                         {&whole, 1}, traversal.caveats);
+  add_new_caveats(runtime, known, traversal.caveats);
+  return status;
 }
 
 std::vector<std::string> other_traces_in(const std::string& folder, const Traversal& traversal) {

@@ -6,6 +6,7 @@
 #include "base/channel.h"
 #include "canonical/canonical_json.h"
 #include "oracle/model/compiled_game.h"
+#include "replay/probes/reference_run.h"
 #include "replay/recorder.h"
 #include "replay/replayer.h"
 #include "replay/trace/trace_reader.h"
@@ -39,36 +40,36 @@ struct PlaySample {
   std::vector<std::string> states;
 };
 
-absl::StatusOr<PlaySample> sample_play(Session& session, const ThroughputOptions& options) {
+absl::StatusOr<PlaySample> sample_play(Cursor& cursor, const ThroughputOptions& options) {
   Playthrough traced{.start = options.start};
   if (!options.trace.empty()) {
     LOCKSTEP_ASSIGN(traced, read_playthrough(options.trace));
   }
+  LOCKSTEP_TRY(cursor.reset(traced.start));
   PlaySample sample;
   const Stopwatch clock(options.time_each);
   std::size_t commands = 0;
   std::size_t bytes = 0;
   do {
-    LOCKSTEP_TRY(session.reset(traced.start));
     const CommandSource next =
         options.trace.empty()
             ? random_commands(kSampledCommands, traced.start.seed + commands, options.alphabet)
             : listed_commands(traced.commands);
-    std::vector<Command>& run = sample.runs.emplace_back();
-    while (run.empty() || clock.has_time()) {
-      LOCKSTEP_ASSIGN(const std::optional<Command> command, next(session));
-      if (!command) break;
-      LOCKSTEP_TRY(session.step(*command));
-      if (!session.reply().ok()) continue;
-      run.push_back(*command);
-      const std::string& values = session.reply().values;
-      if (values.empty() || bytes > kSampledBytes) continue;
-      bytes += sample.states.emplace_back(values).size();
+    const CommandSource in_time = [&](Session& session) -> absl::StatusOr<std::optional<Command>> {
+      if (session.sequence() > 0 && session.reply().ok() && !clock.has_time()) return std::nullopt;
+      return next(session);
+    };
+    LOCKSTEP_ASSIGN(ReferenceRun played, play_reference_run(cursor, in_time, UINT64_MAX));
+    const std::vector<Command>& run = sample.runs.emplace_back(played.path_to(played.size()));
+    for (Reply& reply : std::span(played.replies).subspan(1)) {
+      if (!reply.ok() || reply.values.empty() || bytes > kSampledBytes) continue;
+      bytes += sample.states.emplace_back(std::move(reply.values)).size();
     }
-    if (run.empty()) return bad_input(session.name() + ": it accepts none of the commands");
+    if (run.empty())
+      return bad_input(cursor.session().name() + ": it accepts none of the commands");
     commands += run.size();
   } while (options.trace.empty() && commands < kSampledCommands && clock.has_time());
-  sample.start = session.start();
+  sample.start = cursor.session().start();
   return sample;
 }
 
@@ -117,22 +118,22 @@ absl::Status time_model(const Model& model, const PlaySample& sample,
 }
 
 // Resets are left out of the time: an emulator's takes as long as hundreds of steps.
-absl::Status time_session(Session& session, const PlaySample& sample,
+absl::Status time_session(Cursor& cursor, const PlaySample& sample,
                           std::chrono::milliseconds budget, Throughput& rates) {
   std::chrono::duration<double> taken{0};
   std::uint64_t steps = 0;
   std::uint64_t ticks = 0;
   const Stopwatch clock(budget);
   for (std::size_t at = 0; steps == 0 || clock.has_time(); ++at) {
-    LOCKSTEP_TRY(session.reset(sample.start));
-    const Tick first_tick = session.tick();
+    LOCKSTEP_TRY(cursor.reset(sample.start));
+    const Tick first_tick = cursor.state().tick;
     const auto began = std::chrono::steady_clock::now();
-    for (const Command& command : sample.runs[at % sample.runs.size()]) {
-      LOCKSTEP_TRY(session.step(command));
-      ++steps;
-    }
+    const std::vector<Command>& run = sample.runs[at % sample.runs.size()];
+    LOCKSTEP_ASSIGN(const bool accepted, cursor.play(run));
+    if (!accepted) return cursor.contradiction("it refused a command that it accepted before");
+    steps += run.size();
     taken += std::chrono::steady_clock::now() - began;
-    ticks += session.tick() - first_tick;
+    ticks += cursor.state().tick - first_tick;
   }
   rates.steps = static_cast<std::uint64_t>(static_cast<double>(steps) / taken.count());
   rates.ticks = static_cast<std::uint64_t>(static_cast<double>(ticks) / taken.count());
@@ -173,7 +174,8 @@ absl::StatusOr<std::uint64_t> time_traversal(const Runtime& runtime, const Start
                                 .witnesses = false,
                                 .alphabet = options.alphabet,
                                 .threads = options.threads,
-                                .max_time = options.time_each};
+                                .max_time = options.time_each,
+                                .tests_legal = false};
   const Stopwatch clock(options.time_each);
   LOCKSTEP_ASSIGN(const Traversal found, traverse(runtime, search));
   return clock.rate_of(found.reports.at(0).states);
@@ -183,8 +185,8 @@ absl::StatusOr<std::uint64_t> time_traversal(const Runtime& runtime, const Start
 
 absl::StatusOr<Throughput> measure_throughput(const Runtime& runtime,
                                               const ThroughputOptions& options) {
-  LOCKSTEP_ASSIGN(Session session, runtime.start());
-  LOCKSTEP_ASSIGN(const PlaySample sample, sample_play(session, options));
+  LOCKSTEP_ASSIGN(Cursor cursor, Cursor::open(runtime, {}));
+  LOCKSTEP_ASSIGN(const PlaySample sample, sample_play(cursor, options));
   Throughput rates{.scenario = sample.start.scenario};
   for (const std::string& values : sample.states) rates.state_bytes += values.size();
   rates.state_bytes /= std::max<std::size_t>(sample.states.size(), 1);
@@ -192,13 +194,14 @@ absl::StatusOr<Throughput> measure_throughput(const Runtime& runtime,
     LOCKSTEP_ASSIGN(const std::shared_ptr<const Model> model, game->load(sample.start.scenario));
     LOCKSTEP_TRY(time_model(*model, sample, options.time_each, rates));
   } else {
-    LOCKSTEP_TRY(time_session(session, sample, options.time_each, rates));
+    LOCKSTEP_TRY(time_session(cursor, sample, options.time_each, rates));
   }
-  LOCKSTEP_TRY(session.close());
+  const bool lists_commands = cursor.hello().can("legal");
+  LOCKSTEP_TRY(cursor.close());
   if (!options.trace.empty()) {
     LOCKSTEP_ASSIGN(rates.replayed_frames, time_replay(runtime, options));
   }
-  if (session.hello().can("legal") || !options.alphabet.empty()) {
+  if (lists_commands || !options.alphabet.empty()) {
     LOCKSTEP_ASSIGN(rates.states, time_traversal(runtime, sample.start, options));
   }
   return rates;

@@ -1,5 +1,6 @@
 #include <array>
 
+#include "replay/drive/cursor.h"
 #include "report/html/page.h"
 #include "report/html/step_log.h"
 
@@ -9,14 +10,14 @@ namespace {
 constexpr std::size_t kWitnessSteps = 5000;
 constexpr std::size_t kAllWitnessBytes = std::size_t{12} << 20;
 
-absl::Status write_witness(Session& session, const PageWitness& witness, std::size_t max_bytes,
+absl::Status write_witness(Cursor& cursor, const PageWitness& witness, std::size_t max_bytes,
                            JsonWriter& json) {
   StepWindow window(kWitnessSteps, max_bytes);
-  LOCKSTEP_TRY(session.reset(witness.start));
-  window.add(0, nullptr, nullptr, session.reply());
+  LOCKSTEP_TRY(cursor.reset(witness.start));
+  window.add(0, nullptr, nullptr, cursor.reply());
   for (const Command& command : witness.commands) {
-    LOCKSTEP_TRY(session.step(command));
-    window.add(session.sequence(), &command, nullptr, session.reply());
+    LOCKSTEP_TRY(cursor.step(command));
+    window.add(cursor.session().sequence(), &command, nullptr, cursor.reply());
   }
   json.begin_object().field("name", witness.name).field("length", witness.commands.size());
   window.write(json);
@@ -30,7 +31,10 @@ absl::Status write_traversal_page(const std::string& path, const Runtime& runtim
                                   const std::vector<TraversalPagePart>& parts) {
   std::size_t witnesses = 1;
   for (const TraversalPagePart& part : parts) witnesses += part.witnesses.size();
-  LOCKSTEP_ASSIGN(Session session, runtime.start());
+  Cursor cursor(runtime, {});
+  if (witnesses > 1) {
+    LOCKSTEP_ASSIGN(cursor, Cursor::open(runtime, {}));
+  }
   JsonWriter json;
   json.begin_object().field("title", "Traversal").field("subtitle", runtime.spelling());
   json.key("traversals").begin_array();
@@ -40,16 +44,16 @@ absl::Status write_traversal_page(const std::string& path, const Runtime& runtim
     write_sections(part.sections, json.end_array());
     json.field("states_by_depth", part.states_by_depth).key("witnesses").begin_array();
     for (const PageWitness& witness : part.witnesses) {
-      LOCKSTEP_TRY(write_witness(session, witness, kAllWitnessBytes / witnesses, json));
+      LOCKSTEP_TRY(write_witness(cursor, witness, kAllWitnessBytes / witnesses, json));
     }
     json.end_array();
     if (!part.witnesses.empty()) {
-      LOCKSTEP_ASSIGN(const ScenarioInfo info, session.describe());
+      LOCKSTEP_ASSIGN(const ScenarioInfo info, cursor.session().describe());
       if (!info.picture.empty()) json.key("picture").raw(info.picture);
     }
     json.end_object();
   }
-  LOCKSTEP_TRY(session.close());
+  LOCKSTEP_TRY(cursor.close());
   return write_page(path, json.end_array().end_object().text());
 }
 

@@ -40,7 +40,7 @@ class GraphSpace final : public Space {
   absl::StatusOr<Successors> expand(unsigned worker, const std::uint8_t* records,
                                     std::size_t /*count*/) override {
     const std::vector<std::uint32_t>& edges = graph_[node_of(records)].edges;
-    Lane& own = workers_[worker];
+    Worker& own = workers_[worker];
     own.records.assign(edges.size() * layout_.size() + kRecordPadding, 0);
     own.parents.assign(edges.size(), 0);
     own.choices.clear();
@@ -72,7 +72,7 @@ class GraphSpace final : public Space {
   Command command_for(const Action& action) override { return {std::to_string(action.command)}; }
 
  private:
-  struct Lane {
+  struct Worker {
     std::vector<std::uint8_t> records;
     std::vector<std::uint32_t> parents;
     std::vector<std::uint32_t> choices;
@@ -81,7 +81,7 @@ class GraphSpace final : public Space {
 
   const TestGraph& graph_;
   RecordLayout layout_;
-  std::vector<Lane> workers_;
+  std::vector<Worker> workers_;
   Entry entry_;
 };
 

@@ -7,6 +7,7 @@ leads to cell 5, where only waiting is possible. Nothing leads to the treasure.
 
 import json
 import sys
+import time
 from pathlib import Path
 
 FLAGS = dict(argument.partition("=")[::2] for argument in sys.argv[1:])
@@ -36,19 +37,23 @@ def snapshot(state):
     if "hide-key" in FLAGS:
         del values["key"]
     reached = {"key": state["key"] and "hide-key" not in FLAGS, "exit": state["cell"] == 3}
-    return {
+    reached["cellar"] = state["cell"] == 5 and "cellar" in FLAGS
+    reply = {
         "tick": state["tick"],
         "values": values,
         "status": {3: "won", -1: "lost"}.get(state["cell"], "running"),
         "reached": [name for name, holds in reached.items() if holds],
         "broken": ["dry"] if state["cell"] == -1 and "breach" in FLAGS else [],
     }
+    reply.pop(FLAGS.get("without"), None)
+    return reply
 
 
 def hello():
     capabilities = ["reset", "step", "snapshot"]
     capabilities += [] if "no-legal" in FLAGS else ["legal"]
     capabilities += [] if "no-save" in FLAGS else ["save", "restore"]
+    capabilities += ["describe"] if "describe" in FLAGS else []
     return {
         "engine": "maze",
         "build": "1",
@@ -56,7 +61,7 @@ def hello():
         "scenarios": ["maze"],
         "unkeyed": ["/clock"],
         "content": ["key", "exit", "treasure"],
-        "has_goal": False if "no-goal" in FLAGS else None,
+        "has_goal": False if "no-goal" in FLAGS else "goal" in FLAGS or None,
         "stages": [{"name": "fetch", "goal": "key"}, {"name": "leave", "goal": "exit"}],
     }
 
@@ -90,7 +95,10 @@ def answer(request, state, saves):
     if op == "step":
         return step(state, request["command"])
     if op == "legal":
-        return {"commands": [{"command": name, "args": {}} for name in legal(state)]}
+        names = [name for name in legal(state) if name != FLAGS.get("unlisted")]
+        return {"commands": [{"command": name, "args": {}} for name in names]}
+    if op == "describe":
+        return {"sample_commands": [{"command": name, "args": {}} for name in [*COMMANDS, "swim"]]}
     if op == "save":
         saves.append(dict(state))
         return {"state": str(len(saves) - 1)}
@@ -107,7 +115,11 @@ def main():
     for number, line in enumerate(sys.stdin):
         if number == int(FLAGS.get("lives", -1)):
             sys.exit("the maze wore out")
-        print(json.dumps({"ok": True, **answer(json.loads(line), state, saves)}), flush=True)
+        request = json.loads(line)
+        if request["op"] == FLAGS.get("hangs"):
+            Path("hanging").touch()
+            time.sleep(60)
+        print(json.dumps({"ok": True, **answer(request, state, saves)}), flush=True)
 
 
 if __name__ == "__main__":

@@ -84,7 +84,7 @@ struct NaiveSearch {
     return graph[id].status == GameStatus::running && !can_win[id];
   }
 
-  // Sightings have only their depth.
+  // The nearest states have only their depth.
   [[nodiscard]] SearchResult result() const {
     SearchResult result;
     Traps& traps = result.traps.emplace(Traps{});

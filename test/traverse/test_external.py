@@ -81,10 +81,13 @@ def test_a_lost_state_is_checked_against_invariants(tmp_path):
 
 def test_a_crashed_runtime_is_restarted_a_bounded_number_of_times(tmp_path):
     crashes = tmp_path / "crashes"
-    run = ("traverse", maze("no-save", f"crash={crashes}"), "--json", "--max-restarts", 2)
+    commands = [{"command": name} for name in maze_runtime.COMMANDS]
+    run = ("traverse", maze("no-save", "no-legal", f"crash={crashes}"), "--json", "--max-restarts",
+           2, "--alphabet", write_lines(tmp_path / "a.jsonl", commands))
     crashes.write_text("2")
     result = lockstep(*run, code=1)
     assert figures(json.loads(result.stdout)) == MAZE and "restart 2 of at most 2" in result.stderr
+    assert "a new copy went on" in result.stdout
 
     crashes.write_text("3")
     result = lockstep(*run, "--work-dir", tmp_path / "work", code=3)
@@ -110,7 +113,7 @@ def test_a_served_model_gives_the_model_s_own_findings():
     scenario = ("--scenario", "4x4")
     served = traverse(f"exec:{LOCKSTEP} serve pegs", *scenario, "--threads", 2, code=1)
     direct = traverse("pegs", *scenario, code=1)
-    assert {**served, "key": "state", "notes": []} == direct
+    assert {**served, "key": "state", "notes": [], "caveats": []} == direct
 
 
 def test_what_a_step_leaves_out_is_taken_from_a_snapshot():
@@ -148,7 +151,10 @@ def test_an_edited_runtime_gets_neither_an_old_checkpoint_nor_an_old_verdict(tmp
     assert "another program or profile" in lockstep(*run, code=2).stderr
 
 
-def test_an_earlier_run_s_witnesses_are_named(tmp_path):
+def test_an_earlier_run_s_witnesses_are_set_aside_and_other_traces_named(tmp_path):
     assert "not from" not in lockstep("traverse", maze(), "--witnesses", tmp_path, code=1).stderr
+    shutil.copy(tmp_path / "win.jsonl", tmp_path / "mine.jsonl")
     again = lockstep("traverse", maze("bricked-up"), "--witnesses", tmp_path, code=1).stderr
-    assert "not from this run" in again and "win.jsonl" in again and "stuck.jsonl" not in again
+    assert [path.name for path in tmp_path.glob("win*")] == ["win.jsonl.old"]
+    assert [path.name for path in tmp_path.glob("stuck*")] == ["stuck.jsonl"]
+    assert "not from this run" in again and "mine.jsonl" in again and "stuck.jsonl" not in again

@@ -9,9 +9,9 @@ namespace lockstep {
 namespace {
 
 // Each shard's edges lie in runs that are sorted by target and small enough to be resident.
-class FateSpreader {
+class OutcomeSpreader {
  public:
-  FateSpreader(SearchContext& context, ShardArrays& outcomes)
+  OutcomeSpreader(SearchContext& context, ShardArrays& outcomes)
       : context_(context),
         outcomes_(outcomes),
         run_size_(context.plan.array_bytes / context.pool.workers() / sizeof(BackEdge) + 1) {}
@@ -117,7 +117,7 @@ class FateSpreader {
 
 absl::Status spread_outcomes(SearchContext& context, ShardExchange& edges, ShardExchange& updates,
                              ShardArrays& outcomes) {
-  FateSpreader spreader(context, outcomes);
+  OutcomeSpreader spreader(context, outcomes);
   LOCKSTEP_TRY(edges.deliver());
   LOCKSTEP_TRY(context.cluster.agree(spreader.index(edges, updates)));
   edges.clear();

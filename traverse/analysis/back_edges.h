@@ -9,7 +9,7 @@
 
 namespace lockstep {
 
-/// Mailed to the shard of its target.
+/// Sent to the shard of its target.
 struct BackEdge {
   std::uint32_t target;
   std::uint32_t source;
@@ -37,7 +37,7 @@ struct OutcomeUpdate {
 };
 
 /// Collective. Spreads outcome::kEnds from the target of each edge to its source until nothing
-/// changes. `updates` is empty exchange for OutcomeUpdate; `edges` is cleared.
+/// changes. `updates` is an empty exchange for OutcomeUpdate; `edges` is cleared.
 absl::Status spread_outcomes(SearchContext& context, ShardExchange& edges, ShardExchange& updates,
                              ShardArrays& outcomes);
 

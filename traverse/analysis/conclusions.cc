@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "base/cat.h"
+#include "traverse/analysis/unused_commands.h"
 
 namespace lockstep {
 namespace {
@@ -22,7 +23,12 @@ class Concluder {
  public:
   Concluder(const SpaceFactory& factory, const SearchQuery& query, const SearchResult& result,
             TraversalReport& report)
-      : factory_(factory), info_(factory.info), query_(query), result_(result), report_(report) {}
+      : factory_(factory),
+        info_(factory.info),
+        query_(query),
+        result_(result),
+        report_(report),
+        doubt_(factory.never_complete_because) {}
 
   void add_counts() {
     const auto sum = [](const std::vector<std::uint64_t>& counts) {
@@ -45,6 +51,41 @@ class Concluder {
     }
   }
 
+  // A command that one stage never accepts may be meant for another.
+  void add_unused_commands(CampaignRecord& campaign) {
+    std::vector<std::string> unused = campaign.unused_commands.value_or(result_.unused_commands);
+    std::erase_if(unused, [&](const std::string& command) {
+      return !std::ranges::binary_search(result_.unused_commands, command);
+    });
+    if (campaign.is_last_search) {
+      for (Caveat& caveat : unused_command_caveats(unused, factory_.alphabet)) {
+        if (caveat.prevents_pass) doubt_ = doubt_.value_or("alphabet");
+        report_.caveats.push_back(std::move(caveat));
+      }
+    }
+    campaign.unused_commands = std::move(unused);
+  }
+
+  // Silence about content or a goal is no proof that it is out of reach.
+  void add_missing_keys() {
+    const auto add = [&](std::string_view declared, std::string_view key) {
+      doubt_ = doubt_.value_or("missing_key");
+      report_.caveats.push_back(
+          {Caveat::Kind::skipped,
+           cat("the runtime declares ", declared, ", but its replies have no \"", key, "\""),
+           true});
+    };
+    const bool saw_content =
+        result_.first.begin() !=
+        result_.first.lower_bound(static_cast<std::uint32_t>(info_.content.size()));
+    if (!info_.content.empty() && !factory_.shows_reached && !saw_content)
+      add("content", "reached");
+    if (!query_.goal && info_.has_goal == true && !factory_.shows_status && report_.wins == 0 &&
+        !result_.saw_loss) {
+      add("a goal", "status");
+    }
+  }
+
   void add_completeness() {
     if (result_.hidden_state) {
       report_.incomplete_because = "hidden_state";
@@ -55,7 +96,7 @@ class Concluder {
     } else if (report_.refinement) {
       report_.incomplete_because = "coarse";
     } else {
-      report_.incomplete_because = factory_.never_complete_because;
+      report_.incomplete_because = doubt_;
     }
     report_.complete = result_.exhausted && !report_.incomplete_because;
   }
@@ -89,7 +130,7 @@ class Concluder {
 
   // States that were merged by mistake would make any trap a guess.
   void add_traps() {
-    if (!result_.traps || result_.hidden_state || factory_.never_complete_because) return;
+    if (!result_.traps || result_.hidden_state || doubt_) return;
     const Traps& traps = *result_.traps;
     if (report_.complete) {
       report_.softlocks = traps.softlocks;
@@ -135,6 +176,7 @@ class Concluder {
   const SearchQuery& query_;
   const SearchResult& result_;
   TraversalReport& report_;
+  std::optional<std::string> doubt_;  // Why even an exhausted search would not be complete.
 };
 
 }  // namespace
@@ -166,6 +208,10 @@ TraversalReport conclude(const SpaceFactory& factory, const SearchQuery& query,
 
   Concluder concluder(factory, query, result, report);
   concluder.add_counts();
+  for (const std::string& note : report.notes)
+    report.caveats.push_back({Caveat::Kind::assumed, note});
+  concluder.add_unused_commands(campaign);
+  concluder.add_missing_keys();
   concluder.add_completeness();
   concluder.add_content(stage, campaign);
   concluder.add_breaches();

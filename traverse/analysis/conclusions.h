@@ -16,6 +16,9 @@ namespace lockstep {
 struct CampaignRecord {
   std::set<std::uint32_t> reached;
   bool all_complete = true;
+  /// The commands that no stage accepts; nothing before the first.
+  std::optional<std::vector<std::string>> unused_commands;
+  bool is_last_search = true;  ///< The caller sets it before each.
 };
 
 /// The content whose absence a report answers for. In a campaign, that is the stage's goal and the

@@ -5,6 +5,7 @@ traverse_sources += custom_target(
     'outcomes.cc',
     'paths.cc',
     'softlocks.cc',
+    'unused_commands.cc',
   ),
   kwargs: unit,
 )

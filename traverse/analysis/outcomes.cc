@@ -10,12 +10,12 @@ namespace {
 
 // A query is a successor's key, then its source's position and shard.
 constexpr std::size_t kSourceSize = 5;
-constexpr std::size_t kFatesAlwaysAllowed = std::size_t{256} << 10;
+constexpr std::size_t kOutcomeBytesAlwaysAllowed = std::size_t{256} << 10;
 
-class FateSweep {
+class OutcomeSweep {
  public:
-  FateSweep(StateGraph& graph, const SearchResult& result, ShardArrays& outcomes,
-            ShardExchange& edges, ShardExchange& updates)
+  OutcomeSweep(StateGraph& graph, const SearchResult& result, ShardArrays& outcomes,
+               ShardExchange& edges, ShardExchange& updates)
       : graph_(graph),
         result_(result),
         outcomes_(outcomes),
@@ -132,13 +132,13 @@ absl::Status find_outcomes(StateGraph& graph, const SearchResult& result, ShardA
   std::ranges::copy(graph.levels.sizes(), sizes.begin());
   // Each worker has one shard's outcomes resident at the least.
   const bool fits = std::ranges::max(sizes) * graph.context.pool.workers() <=
-                    std::max(graph.context.plan.array_bytes, kFatesAlwaysAllowed);
+                    std::max(graph.context.plan.array_bytes, kOutcomeBytesAlwaysAllowed);
   LOCKSTEP_TRY(graph.context.cluster.agree(fits ? outcomes.allocate(graph.context, sizes)
                                                 : absl::CancelledError(cut::kMemory)));
   LOCKSTEP_ASSIGN(ShardExchange edges, ShardExchange::create(graph.context, sizeof(BackEdge)));
   LOCKSTEP_ASSIGN(ShardExchange updates,
                   ShardExchange::create(graph.context, OutcomeUpdate::kSize));
-  LOCKSTEP_TRY(FateSweep(graph, result, outcomes, edges, updates).run());
+  LOCKSTEP_TRY(OutcomeSweep(graph, result, outcomes, edges, updates).run());
   return spread_outcomes(graph.context, edges, updates, outcomes);
 }
 

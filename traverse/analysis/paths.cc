@@ -86,27 +86,27 @@ class ParentFinder {
 };
 
 // A path that grows from its end towards the entry.
-struct Trail {
+struct PartialPath {
   NearestState* nearest;
   std::string head;
   std::vector<Command> reversed;
 };
 
 absl::Status step_back(StateGraph& graph, const SearchResult& result, std::size_t depth,
-                       std::span<Trail> trails) {
+                       std::span<PartialPath> paths) {
   ParentFinder finder(graph);
-  for (const Trail& trail : trails) {
-    if (trail.nearest->depth >= depth) finder.want(trail.head);
+  for (const PartialPath& partial : paths) {
+    if (partial.nearest->depth >= depth) finder.want(partial.head);
   }
   LOCKSTEP_ASSIGN(const ParentLinks links,
                   finder.search(depth - 1, result.wins_by_depth[depth - 1] > 0));
-  for (Trail& trail : trails) {
-    if (trail.nearest->depth < depth) continue;
-    const ParentLink& link = links.by_child.at(trail.head);
+  for (PartialPath& partial : paths) {
+    if (partial.nearest->depth < depth) continue;
+    const ParentLink& link = links.by_child.at(partial.head);
     if (link.shard == kShards) return unsteady_game();
-    trail.reversed.push_back(
+    partial.reversed.push_back(
         graph.space.command_for(graph.space.action_of(0, as_bytes(link.record), link.choice)));
-    trail.head = link.record;
+    partial.head = link.record;
   }
   return absl::OkStatus();
 }
@@ -115,21 +115,22 @@ absl::Status step_back(StateGraph& graph, const SearchResult& result, std::size_
 
 absl::Status trace_paths(StateGraph& graph, const SearchResult& result,
                          std::span<NearestState* const> nearest_states) {
-  std::vector<Trail> trails;
+  std::vector<PartialPath> paths;
   std::size_t deepest = 0;
   for (NearestState* const nearest : nearest_states) {
-    trails.push_back({nearest, nearest->record, {}});
+    paths.push_back({nearest, nearest->record, {}});
     deepest = std::max<std::size_t>(deepest, nearest->depth);
   }
   for (std::size_t depth = deepest; depth > 0; --depth) {
-    LOCKSTEP_TRY(step_back(graph, result, depth, trails));
+    LOCKSTEP_TRY(step_back(graph, result, depth, paths));
   }
-  for (Trail& trail : trails) {
-    std::ranges::reverse(trail.reversed);
-    const absl::StatusOr<bool> real = graph.space.confirm(trail.reversed, trail.nearest->record);
+  for (PartialPath& partial : paths) {
+    std::ranges::reverse(partial.reversed);
+    const absl::StatusOr<bool> real =
+        graph.space.confirm(partial.reversed, partial.nearest->record);
     LOCKSTEP_ASSIGN(const bool doubted,
                     graph.context.cluster.any(real.status(), !real.value_or(true)));
-    if (!doubted) trail.nearest->path = std::move(trail.reversed);
+    if (!doubted) partial.nearest->path = std::move(partial.reversed);
   }
   return graph.share_updates();
 }

@@ -24,9 +24,9 @@ struct alignas(64) TrapTally {
 };
 
 // A query is a successor's key, then the record and the choice that it came from.
-class TrapCensus {
+class TrapCounter {
  public:
-  TrapCensus(StateGraph& graph, const SearchResult& result, ShardArrays& outcomes)
+  TrapCounter(StateGraph& graph, const SearchResult& result, ShardArrays& outcomes)
       : graph_(graph),
         result_(result),
         outcomes_(outcomes),
@@ -64,13 +64,13 @@ class TrapCensus {
     return false;
   }
 
-  const std::uint8_t* fates_of(const StateGraph::Batch& batch) {
+  const std::uint8_t* outcomes_of(const StateGraph::Batch& batch) {
     return outcomes_.use(batch.worker, batch.slice.shard) + batch.slice.begin;
   }
 
   void count_traps(const StateGraph::Batch& batch) {
     Traps& traps = tallies_[batch.worker].traps;
-    const std::uint8_t* const outcomes = fates_of(batch);
+    const std::uint8_t* const outcomes = outcomes_of(batch);
     const std::size_t size = graph_.layout.size();
     for (std::size_t at = 0; at < batch.slice.count; ++at) {
       if (can_win(outcomes[at])) continue;
@@ -85,7 +85,7 @@ class TrapCensus {
 
   absl::Status ask(const StateGraph::Batch& batch, MessageBuffer& outbox) {
     if (!result_.exhausted && depth_ + 1 == graph_.levels.count()) return absl::OkStatus();
-    const std::uint8_t* const outcomes = fates_of(batch);
+    const std::uint8_t* const outcomes = outcomes_of(batch);
     const StateGraph::Keep running = graph_.running_in(batch, result_.wins_by_depth[depth_] > 0);
     const auto keep = [&](std::uint32_t at) {
       return can_win(outcomes[at]) && (!running || running(at));
@@ -147,7 +147,7 @@ class TrapCensus {
 absl::StatusOr<Traps> find_traps(StateGraph& graph, const SearchResult& result) {
   ShardArrays outcomes;
   LOCKSTEP_TRY(find_outcomes(graph, result, outcomes));
-  return TrapCensus(graph, result, outcomes).run();
+  return TrapCounter(graph, result, outcomes).run();
 }
 
 }  // namespace lockstep

@@ -32,7 +32,7 @@ absl::StatusOr<ShardExchange> ShardExchange::create(SearchContext& context,
 absl::Status ShardExchange::add_buffers() {
   const unsigned workers = context_->pool.workers();
   const bool alone = context_->cluster.size() == 1;
-  const std::size_t share = context_->plan.mail_bytes / (alone ? 1 : 2);
+  const std::size_t share = context_->plan.exchange_bytes / (alone ? 1 : 2);
   for (unsigned index = 0; index < workers + (alone ? 0 : 1); ++index) {
     const std::size_t bytes = index < workers ? share / workers : share;
     LOCKSTEP_ASSIGN(buffers_.emplace_back(),
@@ -75,7 +75,7 @@ absl::StatusOr<std::string> ShardExchange::pack(Outgoing& outgoing,
                                                 std::vector<std::uint8_t>& room) const {
   const unsigned ranks = context_->cluster.size();
   const std::size_t limit =
-      std::min(context_->plan.mail_bytes / 8, std::size_t{8} << 20) / ranks + message_size_;
+      std::min(context_->plan.exchange_bytes / 8, std::size_t{8} << 20) / ranks + message_size_;
   std::string packet;
   while (outgoing.shard < kShards && packet.size() < limit) {
     LOCKSTEP_ASSIGN(const Messages messages,

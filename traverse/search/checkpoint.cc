@@ -139,7 +139,7 @@ absl::Status Checkpoints::restore(const CheckpointManifest& manifest) {
   return at_place(journal_path_, replay_journal());
 }
 
-// Each entry of the journal is an 8-byte size and that much updates.
+// Each entry of the journal is an 8-byte size and that many bytes of updates.
 absl::Status Checkpoints::replay_journal() {
   std::string updates;
   for (std::uint64_t at = 0, size = 0; at < journal_size_; at += sizeof size + updates.size()) {

@@ -64,17 +64,23 @@ absl::StatusOr<CheckpointManifest> CheckpointManifest::parse(std::string_view by
   }
   body.remove_prefix(kManifestMagic.size());
   const unsigned version = static_cast<std::uint8_t>(body.front());
-  if (version != kVersion) {
-    return bad_input(cat("checkpoint version ", version, " is not the version ", kVersion,
-                         " that this Lockstep reads"));
+  if (version == 0 || version > kVersion) {
+    return bad_input(cat("checkpoint version ", version, " is not from 1 to ", kVersion,
+                         ", which this Lockstep reads"));
   }
-  std::optional<CheckpointManifest> manifest = decode<CheckpointManifest>(body.substr(1));
-  if (!manifest || !is_consistent(*manifest)) return absl::DataLossError("it contradicts itself");
-  return *std::move(manifest);
+  CheckpointManifest manifest;
+  Decoder decoder(body.substr(1));
+  decoder(manifest);
+  if (version >= 2) decoder(manifest.result.unused_commands, manifest.result.caveats);
+  if (!decoder.ok() || !decoder.at_end() || !is_consistent(manifest)) {
+    return absl::DataLossError("it contradicts itself");
+  }
+  return manifest;
 }
 
 std::string CheckpointManifest::bytes() const {
-  const std::string body = cat(kManifestMagic, encode(kVersion), encode(*this));
+  const std::string body = cat(kManifestMagic, encode(kVersion), encode(*this),
+                               encode(result.unused_commands), encode(result.caveats));
   return body + checksum_text(body);
 }
 

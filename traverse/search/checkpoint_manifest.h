@@ -23,7 +23,7 @@ struct FilePrefix {
 
 /// A checkpoint's own file, which vouches for the others.
 struct CheckpointManifest {
-  static constexpr std::uint32_t kVersion = 1;
+  static constexpr std::uint32_t kVersion = 2;
   static constexpr std::uint32_t kJournal = kShards;  ///< Its number among the files.
 
   /// Data loss if it is torn, damaged or inconsistent; bad input if its version is newer.

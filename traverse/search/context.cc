@@ -3,9 +3,8 @@
 namespace lockstep {
 
 absl::Status SearchContext::poll(unsigned worker) {
-  if (interrupted && interrupted()) return absl::CancelledError(cut::kInterrupted);
+  LOCKSTEP_TRY(control->check());
   const Clock::time_point now = Clock::now();
-  if (now >= deadline) return absl::CancelledError(cut::kMaxTime);
   if (worker == 0 && on_progress && now - last_report_ > std::chrono::milliseconds(250)) {
     last_report_ = now;
     progress.memory_bytes = resident_bytes();
@@ -13,6 +12,14 @@ absl::Status SearchContext::poll(unsigned worker) {
     on_progress(progress);
   }
   return absl::OkStatus();
+}
+
+void SearchContext::share_caveats() {
+  for (const std::string& bytes : cluster.gather(encode(control->caveats()))) {
+    for (Caveat& caveat : decode<std::vector<Caveat>>(bytes).value_or(std::vector<Caveat>())) {
+      control->add(std::move(caveat));
+    }
+  }
 }
 
 }  // namespace lockstep

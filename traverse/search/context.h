@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <functional>
+#include <memory>
 #include <string>
 
 #include "base/check.h"
@@ -11,6 +12,7 @@
 #include "traverse/search/memory_plan.h"
 #include "traverse/search/serialiser.h"
 #include "traverse/search/thread_pool.h"
+#include "traverse/search/time_limit.h"
 #include "traverse/store/data_file.h"
 
 namespace lockstep {
@@ -24,6 +26,9 @@ struct SearchContext {
 
   /// Cancelled if the search should stop. Any thread may ask; worker 0 also reports progress.
   absl::Status poll(unsigned worker);
+
+  /// Collective. Gives each rank's control the caveats of all.
+  void share_caveats();
 
   /// Collective. Folds every rank's value into one with T::merge, which must not mind the order.
   template <class T>
@@ -43,8 +48,8 @@ struct SearchContext {
   ThreadPool pool;
   Disk disk;
 
-  Clock::time_point deadline = Clock::time_point::max();
-  std::function<bool()> interrupted;
+  std::shared_ptr<RunControl> control = std::make_shared<RunControl>();
+  TimeLimit time_limit;
   TraversalProgress progress;
   std::function<void(const TraversalProgress&)> on_progress;
   /// For what the user should know at once, and which is no part of the result.

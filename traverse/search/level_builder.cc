@@ -28,7 +28,7 @@ class LevelBuilder {
  public:
   LevelBuilder(StateGraph& graph, ShardExchange& exchange, SearchResult& result)
       : graph_(graph),
-        mail_(exchange),
+        exchange_(exchange),
         result_(result),
         depth_(graph.levels.count()),
         has_marks_(graph.space.has_marks()),
@@ -63,9 +63,9 @@ class LevelBuilder {
     if (graph_.context.cluster.leads()) {
       route(0, {.count = 1, .records = as_bytes(padded), .statuses = &status});
     }
-    LOCKSTEP_TRY(mail_.deliver());
-    LOCKSTEP_TRY(graph_.context.cluster.agree(graph_.store->add(mail_)));
-    mail_.clear();
+    LOCKSTEP_TRY(exchange_.deliver());
+    LOCKSTEP_TRY(graph_.context.cluster.agree(graph_.store->add(exchange_)));
+    exchange_.clear();
     return absl::OkStatus();
   }
 
@@ -77,15 +77,15 @@ class LevelBuilder {
                              route(batch.worker, successors);
                            });
     };
-    LOCKSTEP_TRY(
-        graph_.walk(depth_ - 1, visit, &mail_, [this] { return graph_.store->add(mail_); }));
+    LOCKSTEP_TRY(graph_.walk(depth_ - 1, visit, &exchange_,
+                             [this] { return graph_.store->add(exchange_); }));
     return graph_.share_updates();
   }
 
   void route(unsigned worker, const Space::Successors& successors) {
     // Copies, which the byte writes cannot alias, keep this hottest loop in registers.
     graph_.layout.specialise([this, worker, &successors](const auto layout) {
-      MessageBuffer& outbox = mail_.outbox(worker);
+      MessageBuffer& outbox = exchange_.outbox(worker);
       const std::uint8_t* record = successors.records;
       for (const std::uint8_t status : std::span(successors.statuses, successors.count)) {
         if (status == LOCKSTEP_RUNNING || keeps_ending(worker, status, record)) [[likely]] {
@@ -150,7 +150,7 @@ class LevelBuilder {
   }
 
   StateGraph& graph_;
-  ShardExchange& mail_;
+  ShardExchange& exchange_;
   SearchResult& result_;
   std::size_t depth_;
   bool has_marks_;

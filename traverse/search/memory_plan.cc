@@ -48,7 +48,7 @@ absl::StatusOr<MemoryPlan> plan_memory(const MemoryNeeds& needs) {
       needs.cap_bytes != 0 ? needs.cap_bytes : default_cap(needs.ranks_on_this_machine);
   // Code that has not run yet, reports, and MPI's own buffers.
   const std::uint64_t fixed = resident_bytes() + (needs.ranks > 1 ? 12 : 4) * kMebibyte;
-  // A stack, read buffers, a batch of successors, and the smallest spools.
+  // A stack, read buffers, a batch of successors, and the smallest message buffers.
   const std::uint64_t per_worker =
       kMebibyte / 2 + (needs.record_size + 64) * (2 * needs.max_actions + 16 * kShards);
   const std::uint64_t least = fixed + per_worker + 4 * kMebibyte;
@@ -65,7 +65,7 @@ absl::StatusOr<MemoryPlan> plan_memory(const MemoryNeeds& needs) {
     rest -= plan.graph_bytes;
   }
   plan.table_bytes = rest / 100 * 60;
-  plan.mail_bytes = std::min(rest / 100 * 7, 1024 * kMebibyte);
+  plan.exchange_bytes = std::min(rest / 100 * 7, 1024 * kMebibyte);
   plan.array_bytes = rest / 100 * 6;
   return plan;
 }

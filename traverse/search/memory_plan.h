@@ -11,9 +11,9 @@ namespace lockstep {
 struct MemoryPlan {
   unsigned workers = 1;
   std::size_t table_bytes = 0;  ///< The states and their index, or the tables that merge on disk.
-  std::size_t mail_bytes = 0;   ///< Each of the three spools that can be open at once.
-  std::size_t array_bytes = 0;  ///< Each of the softlock analysis's two arrays.
-  std::size_t graph_bytes = 0;  ///< What is remembered about an external runtime.
+  std::size_t exchange_bytes = 0;  ///< Each of the three exchanges that can be open at once.
+  std::size_t array_bytes = 0;     ///< Each of the softlock analysis's two arrays.
+  std::size_t graph_bytes = 0;     ///< What is remembered about an external runtime.
 };
 
 struct MemoryNeeds {

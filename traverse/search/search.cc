@@ -7,6 +7,8 @@
 #include "base/text.h"
 #include "traverse/analysis/paths.h"
 #include "traverse/analysis/softlocks.h"
+#include "traverse/analysis/unused_commands.h"
+#include "traverse/report.h"
 #include "traverse/search/level_builder.h"
 
 namespace lockstep {
@@ -23,6 +25,7 @@ class Search {
 
   absl::StatusOr<SearchResult> run() {
     LOCKSTEP_ASSIGN(result_, checkpoints_.resume());
+    for (const Caveat& caveat : result_.caveats) context_.control->add(caveat);
     if (result_.finished) return std::move(result_);
     LOCKSTEP_TRY(open_store());
 
@@ -32,15 +35,15 @@ class Search {
       LOCKSTEP_TRY(grown);
       LOCKSTEP_TRY(saved);
     }
-    if (result_.exhausted) {
-      LOCKSTEP_TRY(context_.cluster.agree(context_.cluster.leads() ? graph_.space.audit()
-                                                                   : absl::OkStatus()));
-    }
+    if (result_.exhausted) LOCKSTEP_TRY(note_cut(audit()));
     if (analysis_is_due()) LOCKSTEP_TRY(note_cut(analyse()));
-    if (options_.trace_paths) LOCKSTEP_TRY(note_cut(trace_all_paths()));
+    if (options_.trace_paths && (!options_.wants_any || has_wanted())) {
+      LOCKSTEP_TRY(note_cut(trace_all_paths()));
+    }
     for (const std::string& seen : context_.cluster.gather(encode(graph_.space.hidden_state()))) {
       if (!result_.hidden_state) result_.hidden_state = *decode<std::optional<HiddenState>>(seen);
     }
+    keep_caveats();
     result_.finished = result_.cut.empty();
     if (result_.finished) LOCKSTEP_TRY(checkpoints_.save(result_));
     return std::move(result_);
@@ -51,7 +54,29 @@ class Search {
     if (!absl::IsCancelled(status)) return status;
     if (result_.cut.empty() || status.message() == cut::kInterrupted)
       result_.cut = message_of(status);
+    if (status.message() == cut::kInterrupted || status.message() == cut::kMaxTime) {
+      context_.control->add(cut_short(message_of(status), context_.progress.phase));
+    }
     return absl::OkStatus();
+  }
+
+  void keep_caveats() {
+    context_.share_caveats();
+    result_.caveats = context_.control->caveats();
+    std::erase_if(result_.caveats,
+                  [](const Caveat& caveat) { return caveat.kind == Caveat::Kind::cut_short; });
+  }
+
+  void begin_phase(std::string_view phase, Deadline deadline) {
+    context_.progress.phase = phase;
+    context_.control->set_deadline(deadline);
+  }
+
+  absl::Status audit() {
+    begin_phase("auditing", context_.time_limit.for_analysis());
+    LOCKSTEP_ASSIGN(result_.unused_commands, find_unused_commands(graph_));
+    return context_.cluster.agree(context_.cluster.leads() ? graph_.space.audit()
+                                                           : absl::OkStatus());
   }
 
   absl::Status adopt(absl::StatusOr<std::unique_ptr<StateStore>> store) {
@@ -80,10 +105,10 @@ class Search {
     const SearchContext::Clock::time_point began = SearchContext::Clock::now();
     const std::uint64_t resumed = std::accumulate(result_.states_by_depth.begin(),
                                                   result_.states_by_depth.end(), std::uint64_t{0});
-    context_.progress.phase = "searching";
+    begin_phase("searching", context_.time_limit.for_search());
     context_.progress.states = resumed;
     LOCKSTEP_ASSIGN(ShardExchange exchange, ShardExchange::create(context_, graph_.layout.size()));
-    while (!result_.exhausted && !has_all_wanted()) {
+    while (!result_.exhausted && !has_wanted()) {
       const std::size_t levels = graph_.levels.count();
       if (levels > 0) LOCKSTEP_TRY(check_limits());
       const absl::Status built = build_level(graph_, exchange, result_);
@@ -98,22 +123,25 @@ class Search {
       const std::chrono::duration<double> spent = SearchContext::Clock::now() - began;
       context_.progress.states_per_second = static_cast<std::uint64_t>(
           static_cast<double>(context_.progress.states - resumed) / (spent.count() + 1e-6));
+      if (!options_.checkpoints.folder.empty()) keep_caveats();
       LOCKSTEP_TRY(checkpoints_.save_if_due(result_));
     }
     return absl::OkStatus();
   }
 
-  [[nodiscard]] bool has_all_wanted() const {
-    return options_.wanted && graph_.levels.count() > 0 &&
-           std::ranges::all_of(*options_.wanted,
-                               [this](std::uint32_t mark) { return result_.first.contains(mark); });
+  [[nodiscard]] bool has_wanted() const {
+    if (!options_.wanted || graph_.levels.count() == 0) return false;
+    const auto is_seen = [this](std::uint32_t mark) { return result_.first.contains(mark); };
+    return options_.wants_any ? std::ranges::any_of(*options_.wanted, is_seen)
+                              : std::ranges::all_of(*options_.wanted, is_seen);
   }
 
   [[nodiscard]] absl::Status check_limits() const {
     if (options_.max_depth && graph_.levels.count() > *options_.max_depth) {
       return absl::CancelledError(cut::kMaxDepth);
     }
-    if (options_.max_states && context_.progress.states >= *options_.max_states) {
+    if (context_.progress.states >= options_.max_states.value_or(UINT64_MAX) ||
+        result_.transitions >= options_.max_transitions.value_or(UINT64_MAX)) {
       return absl::CancelledError(cut::kMaxStates);
     }
     return absl::OkStatus();
@@ -123,6 +151,7 @@ class Search {
   absl::Status save() {
     if (!graph_.store) return absl::OkStatus();
     LOCKSTEP_TRY(graph_.share_updates());
+    keep_caveats();
     return checkpoints_.save(result_);
   }
 
@@ -134,16 +163,13 @@ class Search {
   }
 
   absl::Status analyse() {
-    if (result_.cut == cut::kMaxTime)
-      context_.deadline = SearchContext::Clock::now() + options_.grace;
-    context_.progress.phase = "finding softlocks";
+    begin_phase("finding softlocks", context_.time_limit.for_analysis());
     LOCKSTEP_ASSIGN(result_.traps, find_traps(graph_, result_));
     return absl::OkStatus();
   }
 
   absl::Status trace_all_paths() {
-    context_.deadline = SearchContext::Clock::time_point::max();
-    context_.progress.phase = "tracing witnesses";
+    begin_phase("tracing witnesses", context_.time_limit.for_tracing());
     std::vector<NearestState*> nearest_states;
     nearest_states.reserve(result_.first.size());
     for (auto& [mark, nearest] : result_.first) nearest_states.push_back(&nearest);

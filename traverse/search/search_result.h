@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/caveat.h"
 #include "traverse/space/space.h"
 
 namespace lockstep {
@@ -78,6 +79,9 @@ struct SearchResult {
   std::string cut;         ///< Why it ended early, if it did.
   std::optional<Traps> traps;
   std::optional<HiddenState> hidden_state;
+  // A checkpoint of format 1 has neither of these, so they are not among the fields.
+  std::vector<std::string> unused_commands;  ///< Sorted; known once it is exhausted.
+  std::vector<Caveat> caveats;               ///< Those that hold for a resumed search too.
 
   void fields(auto& archive) {
     archive(states_by_depth, wins_by_depth, transitions, first, saw_loss, exhausted, finished,

@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/caveat.h"
 #include "oracle/protocol.h"
 
 // The binary form of checkpoints and of messages between ranks. Numbers are LEB128, and containers
@@ -36,6 +37,7 @@ class Encoder {
     bytes_ += text;
   }
   void put(const Command& command) { (*this)(command.name, command.args); }
+  void put(const Caveat& caveat) { (*this)(caveat.kind, caveat.text, caveat.prevents_pass); }
   template <class T>
   void put(const std::optional<T>& value) {
     put(value.has_value());
@@ -94,6 +96,10 @@ class Decoder {
     rest_.remove_prefix(size);
   }
   void get(Command& command) { (*this)(command.name, command.args); }
+  void get(Caveat& caveat) {
+    (*this)(caveat.kind, caveat.text, caveat.prevents_pass);
+    ok_ = ok_ && caveat.kind <= Caveat::Kind::swallowed;
+  }
   template <class T>
   void get(std::optional<T>& value) {
     bool present = false;

@@ -65,13 +65,13 @@ absl::Status StateGraph::walk(std::size_t depth, const Visit& visit, ShardExchan
   return absl::OkStatus();
 }
 
-// A round ends when the level does, when the exchange is ripe, or when other ranks are due some
+// A round ends when the level does, when enough messages wait, or when other ranks are due some
 // updates.
 absl::Status StateGraph::run_round(Turns& turns, const Visit& visit,
                                    ShardExchange* early_exchange) {
   const SearchContext::Clock::time_point end =
       SearchContext::Clock::now() + std::chrono::milliseconds(500);
-  const std::size_t ripe_bytes = store->round_bytes().value_or(0) / context.pool.workers();
+  const std::size_t enough_bytes = store->round_bytes().value_or(0) / context.pool.workers();
   std::atomic<bool> over = false;
   const auto take_turn = [&](unsigned worker) -> absl::StatusOr<bool> {
     LOCKSTEP_TRY(context.poll(worker));
@@ -79,7 +79,7 @@ absl::Status StateGraph::run_round(Turns& turns, const Visit& visit,
     if (!slice) return false;
     LOCKSTEP_ASSIGN(const std::uint8_t* const records, store->read(*slice, rooms_[worker].read));
     LOCKSTEP_TRY(visit({worker, *slice, records}));
-    return (early_exchange == nullptr || !early_exchange->outbox(worker).holds(ripe_bytes)) &&
+    return (early_exchange == nullptr || !early_exchange->outbox(worker).holds(enough_bytes)) &&
            SearchContext::Clock::now() < end;
   };
   const auto work = [&](unsigned worker, std::size_t /*index*/) {
@@ -98,17 +98,16 @@ absl::Status StateGraph::expand(const Batch& batch, const Keep& keep, const Take
   const std::uint8_t* records = batch.records;
   std::span<const std::uint32_t> origins(counting_.data(), batch.slice.count);
   if (keep) {
-    WorkerRoom& room_of_worker = rooms_[batch.worker];
-    room_of_worker.kept.resize(counting_.size() * size + kRecordPadding);
-    room_of_worker.origins.clear();
+    WorkerRoom& room = rooms_[batch.worker];
+    room.kept.resize(counting_.size() * size + kRecordPadding);
+    room.origins.clear();
     for (const std::uint32_t index : origins) {
       if (!keep(index)) continue;
-      copy_padded(&room_of_worker.kept[room_of_worker.origins.size() * size],
-                  records + index * size, size);
-      room_of_worker.origins.push_back(index);
+      copy_padded(&room.kept[room.origins.size() * size], records + index * size, size);
+      room.origins.push_back(index);
     }
-    records = room_of_worker.kept.data();
-    origins = room_of_worker.origins;
+    records = room.kept.data();
+    origins = room.origins;
   }
   while (!origins.empty()) {
     LOCKSTEP_ASSIGN(const Space::Successors successors,

@@ -32,8 +32,8 @@ class StateGraph {
   StateGraph(SearchContext& search_context, Space& game);
 
   /// Collective. Visits this rank's states of a level in parallel, in rising order of shard. If
-  /// the visits post exchange, it is delivered and given to `consume`, also collective: often in
-  /// memory, and once on disk.
+  /// the visits post messages, those are delivered and given to `consume`, also collective: often
+  /// in memory, and once on disk.
   absl::Status walk(std::size_t depth, const Visit& visit, ShardExchange* exchange = nullptr,
                     const std::function<absl::Status()>& consume = {});
 

@@ -1,8 +1,11 @@
 #include "traverse/space/external_space.h"
 
 #include <algorithm>
+#include <map>
 #include <random>
 
+#include "base/cat.h"
+#include "base/text.h"
 #include "traverse/space/transition_cache.h"
 
 namespace lockstep {
@@ -24,7 +27,8 @@ struct Expansion {
 };
 
 struct ExternalWorker {
-  ExternalWorker(ExternalGame& plan, const SearchQuery& query) : expander(plan, query) {}
+  ExternalWorker(ExternalGame& game, const SearchQuery& query)
+      : expander(game, query, &game.restarts) {}
 
   Expander expander;
   std::vector<std::uint8_t> keys;
@@ -35,12 +39,14 @@ struct ExternalWorker {
 
 class ExternalSpace final : public Space {
  public:
-  ExternalSpace(ExternalGame& plan, const SearchQuery& query, const MemoryPlan& memory,
+  ExternalSpace(ExternalGame& game, const SearchQuery& query, const MemoryPlan& memory,
                 bool keeps_updates)
-      : max_bytes_(memory.graph_bytes),
-        keeps_updates_(keeps_updates),
-        has_alphabet_(!plan.alphabet.empty()) {
-    while (workers_.size() < memory.workers) workers_.emplace_back(plan, query);
+      : game_(game), query_(query), max_bytes_(memory.graph_bytes), keeps_updates_(keeps_updates) {
+    for (const Command& command : game.info.commands)
+      expected_.emplace(command.name, expected_.size());
+    for (const Command& command : game.alphabet)
+      expected_.emplace(spelling_of(command), expected_.size());
+    while (workers_.size() < memory.workers) workers_.emplace_back(game, query);
   }
 
   absl::Status enter() {
@@ -101,22 +107,39 @@ class ExternalSpace final : public Space {
 
   Command command_for(const Action& action) override { return cache_->command(action.command); }
 
+  [[nodiscard]] std::vector<std::string> expected_commands() const override {
+    std::vector<std::string> commands(expected_.size());
+    for (const auto& [command, bit] : expected_) commands[bit] = command;
+    return commands;
+  }
+
+  void add_accepted(unsigned /*worker*/, const std::uint8_t* record,
+                    std::span<std::uint64_t> bits) override {
+    for (const TransitionCache::Link& edge : cache_->node(id_of(record)).edges) {
+      const Command& command = cache_->command(edge.command);
+      for (const std::string& form : {command.name, spelling_of(command)}) {
+        const auto found = expected_.find(form);
+        if (found != expected_.end()) Marks(bits.data()).set(found->second);
+      }
+    }
+  }
+
   [[nodiscard]] bool has_updates() const override { return keeps_updates_; }
   std::string take_updates() override { return std::exchange(updates_, {}); }
 
   absl::Status learn(std::string_view bytes) override {
     for (Decoder decoder(bytes); !decoder.at_end();) {
-      Expansion updates;
-      decoder(updates);
+      Expansion expansion;
+      decoder(expansion);
       const auto is_key = [](const std::string& key) { return key.size() == kExternalKeySize; };
-      const bool is_sound = decoder.ok() && is_key(updates.key) &&
-                            cache_->find(as_bytes(updates.key)) != TransitionCache::kNone &&
-                            std::ranges::all_of(updates.moves, [&](const Transition& move) {
+      const bool is_sound = decoder.ok() && is_key(expansion.key) &&
+                            cache_->find(as_bytes(expansion.key)) != TransitionCache::kNone &&
+                            std::ranges::all_of(expansion.moves, [&](const Transition& move) {
                               return is_key(move.to.key);
                             });
       if (!is_sound) return bad_input("the record of explored states is damaged");
-      cache_->expand(id_of(as_bytes(updates.key)), updates.moves);
-      if (!cache_->hidden_state) cache_->hidden_state = updates.hidden_state;
+      cache_->expand(id_of(as_bytes(expansion.key)), expansion.moves);
+      if (!cache_->hidden_state) cache_->hidden_state = expansion.hidden_state;
     }
     return absl::OkStatus();
   }
@@ -128,6 +151,9 @@ class ExternalSpace final : public Space {
   }
 
   absl::Status audit() override {
+    // A runtime may allow only one copy at a time.
+    workers_[0].expander.close();
+    Expander auditor(game_, query_, nullptr);
     std::mt19937_64 random(kAuditWalks);
     for (std::uint64_t walk = 1; walk <= kAuditWalks && !cache_->hidden_state; ++walk) {
       std::vector<Command> commands;
@@ -139,9 +165,15 @@ class ExternalSpace final : public Space {
         commands.push_back(cache_->command(edge.command));
         id = edge.node;
       }
-      const auto seen = workers_[0].expander.follow_once(commands);
-      // A runtime that does not last for a whole walk has still answered the search.
-      if (is_runtime_failure(seen.status())) break;
+      const auto seen = auditor.follow(commands);
+      if (is_runtime_failure(seen.status())) {
+        game_.runtime->control()->add(
+            {Caveat::Kind::swallowed,
+             cat("the runtime failed in a random walk of ", counted(commands.size(), "command"),
+                 " that looks for hidden state: ", message_of(seen.status())),
+             true});
+        break;
+      }
       LOCKSTEP_TRY(seen.status());
       arrives(commands, *seen, id);
     }
@@ -180,13 +212,13 @@ class ExternalSpace final : public Space {
 
   [[nodiscard]] std::size_t bytes() const { return cache_->bytes() + 3 * updates_.capacity(); }
 
-  KnownState destination_of(std::uint32_t id) {
+  KnownState known_state(std::uint32_t id) {
     const std::lock_guard lock(mutex_);
     const auto path = [this, id] {
       const std::lock_guard later(mutex_);
       return cache_->path_through(cache_->node(id).parent);
     };
-    return {key_of(id), cache_->take_saved(id), path, std::nullopt};
+    return {key_of(id), cache_->take_mark(id), path, std::nullopt};
   }
 
   // Saves only spare a replay, so they are the first thing to go when memory is short.
@@ -197,42 +229,44 @@ class ExternalSpace final : public Space {
   }
 
   absl::Status explore(Expander& expander, std::uint32_t id) {
-    const KnownState here = destination_of(id);
-    Expansion updates{.key = here.key};
-    LOCKSTEP_ASSIGN(updates.moves, expander.fan_out(here, [this](const Observation& seen) {
+    const KnownState here = known_state(id);
+    Expansion expansion{.key = here.key};
+    LOCKSTEP_ASSIGN(expansion.moves, expander.successors(here, [this](const Observation& seen) {
       return is_worth_saving(seen);
     }));
-    if (id == 0 && updates.moves.empty() && has_alphabet_) {
+    if (id == 0 && expansion.moves.empty() && !game_.alphabet.empty()) {
       return bad_input("--alphabet: the runtime refuses every command of it at the start");
     }
 
     std::unique_lock lock(mutex_);
     const bool knew_of_hidden_state = cache_->hidden_state.has_value();
     absl::Status status;
-    for (const auto& [repeated, way_in] : cache_->expand(id, updates.moves)) {
+    for (const auto& [repeated, way_in] : cache_->expand(id, expansion.moves)) {
       const bool is_sampled =
           ++repeats_ <= kRepeatsAllRechecked || repeats_ % kRepeatsPerRecheck == 0;
       if (!is_sampled || cache_->hidden_state || !status.ok()) continue;
-      const KnownState again{key_of(repeated), here.saved, here.path,
+      const KnownState again{key_of(repeated), here.mark, here.path,
                              cache_->command(way_in.command)};
       lock.unlock();
-      const absl::StatusOr<std::vector<Transition>> moves = expander.fan_out(again, {});
+      const absl::StatusOr<std::vector<Transition>> moves = expander.successors(again, {});
       lock.lock();
       status = moves.status();
       if (status.ok()) cache_->compare_future(repeated, way_in, *moves);
     }
-    if (!knew_of_hidden_state) updates.hidden_state = cache_->hidden_state;
-    if (keeps_updates_) updates_ += encode(updates);
+    if (!knew_of_hidden_state) expansion.hidden_state = cache_->hidden_state;
+    if (keeps_updates_) updates_ += encode(expansion);
     lock.unlock();
 
-    expander.drop(here.saved);
-    for (const Transition& move : updates.moves) expander.drop(move.saved);
+    expander.drop(here.mark);
+    for (const Transition& move : expansion.moves) expander.drop(move.mark);
     return status;
   }
 
+  ExternalGame& game_;
+  const SearchQuery& query_;
   std::size_t max_bytes_;
   bool keeps_updates_;
-  bool has_alphabet_;
+  std::map<std::string, std::size_t> expected_;  // Each expected command, with its bit.
   std::deque<ExternalWorker> workers_;
   Entry entry_;
   std::mutex mutex_;  // For all that follows.
@@ -243,10 +277,10 @@ class ExternalSpace final : public Space {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Space>> external_space(ExternalGame& plan, const SearchQuery& query,
+absl::StatusOr<std::unique_ptr<Space>> external_space(ExternalGame& game, const SearchQuery& query,
                                                       const MemoryPlan& memory,
                                                       bool keeps_updates) {
-  auto space = std::make_unique<ExternalSpace>(plan, query, memory, keeps_updates);
+  auto space = std::make_unique<ExternalSpace>(game, query, memory, keeps_updates);
   LOCKSTEP_TRY(space->enter());
   return std::unique_ptr<Space>(std::move(space));
 }

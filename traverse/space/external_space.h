@@ -9,7 +9,7 @@ namespace lockstep {
 
 /// A runtime behind the protocol, with one copy for each worker. Its records are bare keys.
 /// `keeps_updates` is for checkpoints and other ranks. The arguments must outlive the result.
-absl::StatusOr<std::unique_ptr<Space>> external_space(ExternalGame& plan, const SearchQuery& query,
+absl::StatusOr<std::unique_ptr<Space>> external_space(ExternalGame& game, const SearchQuery& query,
                                                       const MemoryPlan& memory, bool keeps_updates);
 
 }  // namespace lockstep

@@ -1,4 +1,3 @@
-
 #include "base/cat.h"
 #include "base/os/file.h"
 #include "base/text.h"
@@ -11,36 +10,43 @@
 namespace lockstep {
 namespace {
 
-constexpr int kProbeAttempts = 3;
-
 class ExternalSpaceFactory final : public SpaceFactory {
  public:
   ExternalSpaceFactory(const Runtime& runtime, const TraversalOptions& options)
       : options_(options) {
-    plan_.runtime = &runtime;
-    plan_.alphabet = options.alphabet;
-    plan_.max_restarts = options.max_restarts;
-    plan_.on_note = options.on_note;
+    game_.runtime = &runtime;
+    game_.alphabet = alphabet = options.alphabet;
+    game_.restarts.most = options.max_restarts;
+    game_.restarts.on_restart = [this](const std::string& text) { game_.note(text); };
+    game_.on_note = options.on_note;
     key = "state_hash";
   }
 
   absl::Status open() {
     LOCKSTEP_ASSIGN(const Hello hello, introduce());
-    if (plan_.alphabet.empty() && !hello.can("legal")) {
-      return bad_input(cat(plan_.runtime->spelling(),
+    if (game_.alphabet.empty() && !hello.can("legal")) {
+      return bad_input(cat(game_.runtime->spelling(),
                            ": it cannot list its legal commands; give candidates with --alphabet"));
     }
-    LOCKSTEP_ASSIGN(plan_.unkeyed, PointerSet::parse(hello.unkeyed));
+    LOCKSTEP_ASSIGN(game_.unkeyed, PointerSet::parse(hello.unkeyed));
     info.invariants.emplace_back("undeclared");
-    plan_.info = info;
+    game_.info = info;
     note_assumptions(hello);
     identify(hello);
-    return choose_way_back(hello);
+    can_restore_ = hello.can("save") && hello.can("restore");
+    game_.saves_are_portable = hello.can("portable_save");
+    return absl::OkStatus();
+  }
+
+  absl::Status probe(const Runtime& runtime, bool tests_legal) override {
+    LOCKSTEP_TRY(choose_way_back());
+    return tests_legal && alphabet.empty() ? check_legal_lists(runtime, start, game_.restores)
+                                           : absl::OkStatus();
   }
 
   // A save that lives in one process is of no use to a second.
   [[nodiscard]] MemoryNeeds needs(int /*refinement*/) const override {
-    const bool can_share = !plan_.restores || plan_.saves_are_portable;
+    const bool can_share = !game_.restores || game_.saves_are_portable;
     return {.threads = can_share ? std::max(1U, options_.threads) : 1,
             .record_size = kExternalKeySize,
             .max_actions = 4096,
@@ -49,17 +55,19 @@ class ExternalSpaceFactory final : public SpaceFactory {
 
   absl::StatusOr<std::unique_ptr<Space>> space(SearchContext& context, const SearchQuery& query,
                                                int /*refinement*/) override {
-    return external_space(plan_, query, context.plan,
+    return external_space(game_, query, context.plan,
                           context.cluster.size() > 1 || !options_.work_dir.empty());
   }
 
  private:
   absl::StatusOr<Hello> introduce() {
-    LOCKSTEP_ASSIGN(Session session, plan_.runtime->start());
+    LOCKSTEP_ASSIGN(Session session, game_.runtime->start());
     LOCKSTEP_TRY(session.reset(options_.start));
     start = session.start();
+    shows_status = session.reply().status.has_value();
+    shows_reached = !session.reply().reached.empty();
     if (!session.hello().unkeyed.empty() && session.reply().values.empty()) {
-      plan_.note("warning: without values, unkeyed fields stay in the key; the search may not end");
+      game_.note("warning: without values, unkeyed fields stay in the key; the search may not end");
     }
     LOCKSTEP_ASSIGN(info, session.describe());
     LOCKSTEP_TRY(session.close());
@@ -74,41 +82,38 @@ class ExternalSpaceFactory final : public SpaceFactory {
     } else {
       never_complete_because = "partial_state";
     }
-    if (plan_.alphabet.empty()) return;
+    if (game_.alphabet.empty()) return;
     if (hello.can("legal")) never_complete_because = never_complete_because.value_or("alphabet");
-    notes.push_back(cat("Only the ", counted(plan_.alphabet.size(), "command"),
+    notes.push_back(cat("Only the ", counted(game_.alphabet.size(), "command"),
                         " of the alphabet were tried."));
   }
 
-  absl::Status choose_way_back(const Hello& hello) {
+  absl::Status choose_way_back() {
     std::optional<std::string> doubt = "the runtime has no save and restore";
-    if (hello.can("save") && hello.can("restore")) {
-      auto probed = doubt_about_restore(*plan_.runtime, start, plan_.alphabet);
-      for (int attempt = 1; attempt < kProbeAttempts && is_runtime_failure(probed.status());
-           ++attempt) {
-        probed = doubt_about_restore(*plan_.runtime, start, plan_.alphabet);
-      }
-      if (!is_runtime_failure(probed.status())) LOCKSTEP_TRY(probed.status());
-      doubt = probed.value_or("the runtime failed while its restore was being tested");
+    if (can_restore_) {
+      doubt = "the runtime failed while its restore was being tested";
+      LOCKSTEP_TRY(run_probe(*game_.runtime, "restore", [&]() -> absl::Status {
+        LOCKSTEP_ASSIGN(doubt, doubt_about_restore(*game_.runtime, start, alphabet));
+        return absl::OkStatus();
+      }));
     }
-    plan_.restores = !doubt;
-    plan_.saves_are_portable = hello.can("portable_save");
+    game_.restores = !doubt;
     if (!doubt) return absl::OkStatus();
     notes.push_back(cat("States were reached by reset and replay: ", *doubt, "."));
-    plan_.note(cat("using reset and replay, which is slow: ", *doubt));
+    game_.note(cat("using reset and replay, which is slow: ", *doubt));
     return absl::OkStatus();
   }
 
   void identify(const Hello& hello) {
     const auto digest_of = [](const auto& value) { return sha256(encode(value)).hex(); };
     identity = {
-        {"runtime", plan_.runtime->spelling()},
+        {"runtime", game_.runtime->spelling()},
         {"model build", cat(hello.engine, " ", hello.build)},
         {"provenance", digest_of(hello.provenance)},
         {"content", digest_of(std::vector{info.content, info.invariants, hello.unkeyed})},
-        {"--alphabet", digest_of(plan_.alphabet)},
+        {"--alphabet", digest_of(game_.alphabet)},
     };
-    identity["program or profile"] = code_identity(*plan_.runtime).value_or("");
+    identity["program or profile"] = code_identity(*game_.runtime).value_or("");
     // The file may be on the runtime's machine only.
     if (is_scenario_file(start.scenario)) {
       identity["scenario data"] = sha256_of_file(start.scenario).value_or(Digest{}).hex();
@@ -116,7 +121,8 @@ class ExternalSpaceFactory final : public SpaceFactory {
   }
 
   const TraversalOptions& options_;
-  ExternalGame plan_;
+  ExternalGame game_;
+  bool can_restore_ = false;
 };
 
 }  // namespace

@@ -5,6 +5,7 @@ traverse_sources += custom_target(
     'external_space_factory.cc',
     'model_space.cc',
     'model_space_factory.cc',
+    'space_factory.cc',
     'transition_cache.cc',
   ),
   kwargs: unit,

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/cat.h"
+#include "oracle/model/model_replies.h"
 
 namespace lockstep {
 namespace {
@@ -106,6 +107,17 @@ class ModelSpace final : public Space {
     const std::span<const Action> legal = model_.legal(own.state, own.actions, refinement_);
     LOCKSTEP_CHECK(choice < legal.size() && "a game's expand and legal must agree");
     return legal[choice];
+  }
+
+  [[nodiscard]] std::vector<std::string> expected_commands() const override {
+    return is_coarse() ? std::vector<std::string>() : command_names(model_.description());
+  }
+
+  void add_accepted(unsigned worker, const std::uint8_t* record,
+                    std::span<std::uint64_t> bits) override {
+    ModelWorker& own = workers_[worker];
+    load(own, record + packed_from_);
+    bits[0] |= model_.legal_commands(own.state, own.actions);
   }
 
   Command command_for(const Action& action) override {

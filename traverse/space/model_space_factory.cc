@@ -25,6 +25,10 @@ class ModelSpaceFactory final : public SpaceFactory {
     return model_space(*model_, query, refinement, context.pool.workers());
   }
 
+  absl::Status probe(const Runtime& runtime, bool tests_legal) override {
+    return tests_legal ? check_legal_lists(runtime, start, true) : absl::OkStatus();
+  }
+
   [[nodiscard]] std::vector<Command> shortened(std::vector<Command> commands) const override {
     const GameDescription& game = model_->description();
     std::vector<Action> actions;

@@ -31,6 +31,10 @@ namespace lockstep {
   return status == GameStatus::won ? GameStatus::lost : status;
 }
 
+[[nodiscard]] inline std::string spelling_of(const Command& command) {
+  return command.name + " " + command.args;
+}
+
 /// Where a search starts, and what it takes for a win.
 struct SearchQuery {
   Start start;
@@ -83,6 +87,12 @@ class Space {
   /// A cheap stand-in for the command behind a choice, valid in this process.
   virtual Action action_of(unsigned worker, const std::uint8_t* record, std::uint32_t choice) = 0;
   virtual Command command_for(const Action& action) = 0;
+
+  /// The commands that some state should accept: declared names, and spellings from an alphabet.
+  [[nodiscard]] virtual std::vector<std::string> expected_commands() const { return {}; }
+  /// Sets the bit of each of those that this state accepts, once all states have been expanded.
+  virtual void add_accepted(unsigned /*worker*/, const std::uint8_t* /*record*/,
+                            std::span<std::uint64_t> /*bits*/) {}
 
   // A space whose records are only keys must remember what it has seen. It shares that with the
   // other ranks and with checkpoints as updates. These are called between levels, on one thread.

@@ -32,15 +32,30 @@ class SpaceFactory {
     return commands;
   }
 
+  /// Tests on a sample what a search takes on trust. Call it before the first space.
+  virtual absl::Status probe(const Runtime& runtime, bool tests_legal) = 0;
+
   Start start;  ///< With the scenario filled in.
   ScenarioInfo info;
   int refinements = 0;
   std::string key;
   /// Why no search of it can be complete, as a report's `incomplete_because`.
   std::optional<std::string> never_complete_because;
-  std::vector<std::string> notes;
+  std::vector<std::string> notes;  ///< What every search of it assumes.
+  std::vector<Command> alphabet;
+  /// Whether the reply to the reset has these keys.
+  bool shows_status = true;
+  bool shows_reached = true;
   /// What tells this build and scenario from another, for checkpoints.
   std::map<std::string, std::string> identity;
 };
+
+/// Runs a probe again if an external runtime fails in it. That is a caveat, and one that prevents a
+/// pass if the probe never gets to its end.
+absl::Status run_probe(const Runtime& runtime, std::string_view subject,
+                       const std::function<absl::Status()>& probe);
+
+/// A runtime failure if, in a short random play, the legal commands are not the accepted ones.
+absl::Status check_legal_lists(const Runtime& runtime, const Start& start, bool restores);
 
 }  // namespace lockstep

@@ -45,8 +45,8 @@ std::vector<std::pair<std::uint32_t, TransitionCache::Link>> TransitionCache::ex
     std::uint32_t to = find(as_bytes(move.to.key));
     if (to == kNone) {
       to = add(move.to, way_in);
-      saved_bytes_ += move.saved.text.size();
-      nodes_[to].saved = std::exchange(move.saved, {});
+      saved_bytes_ += move.mark.saved.size();
+      nodes_[to].mark = std::exchange(move.mark, {});
     } else if (nodes_[to].status != move.to.status || *nodes_[to].marks != move.to.marks) {
       note_hidden_state(nodes_[to].parent, way_in);
     } else if (move.to.status == GameStatus::running) {
@@ -66,9 +66,9 @@ void TransitionCache::compare_future(std::uint32_t id, Link way_in,
   if (future->first != digest) note_hidden_state(future->second, way_in);
 }
 
-SavedState TransitionCache::take_saved(std::uint32_t id) {
-  saved_bytes_ -= nodes_[id].saved.text.size();
-  return std::exchange(nodes_[id].saved, {});
+Mark TransitionCache::take_mark(std::uint32_t id) {
+  saved_bytes_ -= nodes_[id].mark.saved.size();
+  return std::exchange(nodes_[id].mark, {});
 }
 
 std::uint32_t TransitionCache::add(const Observation& seen, Link parent) {

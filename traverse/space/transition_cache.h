@@ -37,7 +37,7 @@ class TransitionCache {
     std::vector<Link> edges;
     /// A digest of its successors, and the way in by which they were first seen.
     std::optional<std::pair<std::uint64_t, Link>> future;
-    SavedState saved;
+    Mark mark;
   };
 
   /// The entry is node 0.
@@ -54,7 +54,7 @@ class TransitionCache {
   std::vector<std::pair<std::uint32_t, Link>> expand(std::uint32_t id, std::span<Transition> moves);
   /// Notes hidden state if these moves are not the ones that the node showed by another way in.
   void compare_future(std::uint32_t id, Link way_in, std::span<const Transition> moves);
-  SavedState take_saved(std::uint32_t id);
+  Mark take_mark(std::uint32_t id);
 
   /// An upper estimate of its memory.
   [[nodiscard]] std::size_t bytes() const { return bytes_ + saved_bytes_; }

@@ -33,7 +33,7 @@ class StateStore {
   static absl::StatusOr<std::unique_ptr<StateStore>> on_disk(const Parts& parts);
   virtual ~StateStore() = default;
 
-  /// The bytes of exchange that are best handled at once; nothing if it must be a whole level's.
+  /// The bytes of messages that are best handled at once; nothing if it must be a whole level's.
   [[nodiscard]] virtual std::optional<std::size_t> round_bytes() const = 0;
   [[nodiscard]] virtual ShardSizes sizes() const = 0;
 

@@ -56,7 +56,7 @@ absl::Status Corpus::follow_model_search() {
   Playout playout{{landmarks_[landmarks_searched_++]}};
   const Path base = path_to(playout.segment.origin);
   context_.model_search->learn(base);
-  const std::optional<Path> way = context_.model_search->way_to_new_content(base);
+  LOCKSTEP_ASSIGN(const std::optional<Path> way, context_.model_search->way_to_new_content(base));
   if (!way) return absl::OkStatus();
   LOCKSTEP_TRY(begin_playout(playout.segment.origin));
   std::uint64_t steps = 0;

@@ -1,9 +1,9 @@
 #include "verify/compare/model_search.h"
 
 #include <algorithm>
-#include <bit>
 
-#include "absl/container/flat_hash_set.h"
+#include "traverse/search/search.h"
+#include "traverse/space/model_space.h"
 
 namespace lockstep::compare {
 namespace {
@@ -18,11 +18,24 @@ constexpr std::uint32_t kLastMoveExtension = 48;
 
 std::uint64_t cost_of(PathView moves) { return steps_in(moves) + kStepsPerMove * moves.size(); }
 
+// On this thread alone, and in memory: its limits end it long before the plan's room does.
+absl::StatusOr<SearchResult> search_coarsely(const Model& model, const SearchQuery& query,
+                                             int refinement, const SearchOptions& options) {
+  Cluster alone;
+  SearchContext context(
+      alone, {.table_bytes = 256 * kMaxSearchBytes, .exchange_bytes = kMaxSearchBytes}, "");
+  LOCKSTEP_ASSIGN(const std::unique_ptr<Space> space, model_space(model, query, refinement, 1));
+  return lockstep::search(context, *space, options);
+}
+
 }  // namespace
 
 ModelSearch::ModelSearch(std::shared_ptr<const Model> model, std::uint64_t game_seed,
                          CommandPool& pool)
-    : model_(std::move(model)), start_(model_->reset(game_seed)), pool_(pool) {
+    : model_(std::move(model)),
+      game_seed_(game_seed),
+      start_(model_->reset(game_seed)),
+      pool_(pool) {
   model_->reached(start_, known_);
   if (model_->description().refinements == 0) return;
   std::vector<Action> room;
@@ -56,56 +69,54 @@ void ModelSearch::learn(PathView path) {
   for (std::size_t word = 0; word < known_.size(); ++word) known_[word] |= reached_[word];
 }
 
-bool ModelSearch::has_new_content(const ModelState& state) {
-  model_->reached(state, reached_);
-  for (std::size_t word = 0; word < known_.size(); ++word) {
-    if ((reached_[word] & ~known_[word]) != 0) return true;
+// Plays the moves on `state`.
+std::vector<Command> ModelSearch::accepted_commands(PathView moves, ModelState& state) {
+  std::vector<Command> commands;
+  for (const Move& move : moves) {
+    const std::optional<Action>& action = action_for(move.command);
+    for (std::uint32_t held = 0; action && held < move.hold; ++held) {
+      if (model_->execute(state, *action) != 0) commands.push_back(*move.command);
+    }
   }
-  return false;
+  return commands;
 }
 
-std::optional<Path> ModelSearch::way_to_new_content(PathView base) {
-  std::size_t known = 0;
-  for (const std::uint64_t word : known_) known += static_cast<std::size_t>(std::popcount(word));
-  const GameDescription& description = model_->description();
-  if (known == description.info.content.size()) return std::nullopt;
-  const ModelState from = after(start_, base);
-  std::uint64_t transitions = 0;
-  for (int refinement = 0; refinement < description.refinements; ++refinement) {
-    if (std::optional<Path> way = search(from, refinement, transitions)) return way;
-  }
-  return std::nullopt;
-}
-
-// Breadth first, merging states by the game's coarse key.
-std::optional<Path> ModelSearch::search(const ModelState& from, int refinement,
-                                        std::uint64_t& transitions) {
-  struct Visit {
-    ModelState state;
-    std::size_t parent = 0;
-    Action action{};
-  };
-  std::vector<Visit> visits = {{from}};
-  absl::flat_hash_set<std::uint64_t> keys = {model_->coarse_key(from, refinement)};
-  const std::size_t max_visits = kMaxSearchBytes / (model_->packed_size() + sizeof(Visit));
+// About how many steps one transition of a coarse search stands for.
+std::uint64_t ModelSearch::mean_hold(const ModelState& state, int refinement) const {
   std::vector<Action> room;
-  ModelState next;
-  for (std::size_t at = 0; at < visits.size(); ++at) {
-    if (transitions > kMaxSearchTransitions || visits.size() > max_visits) break;
-    for (const Action& action : model_->legal(visits[at].state, room, refinement)) {
-      next = visits[at].state;
-      model_->execute(next, action);
-      ++transitions;
-      steps_played_ += action.hold;
-      const bool is_found = has_new_content(next);
-      if (!is_found && !keys.insert(model_->coarse_key(next, refinement)).second) continue;
-      visits.push_back({next, at, action});
-      if (!is_found) continue;
+  const std::span<const Action> actions = model_->legal(state, room, refinement);
+  std::uint64_t steps = 0;
+  for (const Action& action : actions) steps += action.hold;
+  return actions.empty() ? 1 : steps / actions.size();
+}
+
+absl::StatusOr<std::optional<Path>> ModelSearch::way_to_new_content(PathView base) {
+  const GameDescription& description = model_->description();
+  std::vector<std::uint32_t> wanted;
+  for (std::uint32_t mark = 0; mark < description.info.content.size(); ++mark) {
+    if (!has_mark(known_, mark)) wanted.push_back(mark);
+  }
+  if (wanted.empty() || model_->key_size() == 0) return std::nullopt;
+  ModelState from = start_;
+  const SearchQuery query{{"", game_seed_}, accepted_commands(base, from)};
+  std::uint64_t transitions = 0;
+  for (int refinement = 0;
+       refinement < description.refinements && transitions < kMaxSearchTransitions; ++refinement) {
+    const SearchOptions options{
+        .max_states = kMaxSearchBytes / model_record_size(*model_, refinement),
+        .max_transitions = kMaxSearchTransitions - transitions,
+        .wanted = wanted,
+        .wants_any = true,
+        .softlocks = SearchOptions::Softlocks::skip};
+    LOCKSTEP_ASSIGN(const SearchResult result,
+                    search_coarsely(*model_, query, refinement, options));
+    transitions += result.transitions;
+    steps_played_ += result.transitions * mean_hold(from, refinement);
+    for (const auto& [mark, nearest] : result.first) {
+      if (!nearest.path || !std::ranges::binary_search(wanted, mark)) continue;
       Path way;
-      for (std::size_t link = visits.size() - 1; link != 0; link = visits[link].parent) {
-        way.push_back(pool_.move_for(model_->description().command_for(visits[link].action)));
-      }
-      std::reverse(way.begin(), way.end());
+      way.reserve(nearest.path->size());
+      for (const Command& command : *nearest.path) way.push_back(pool_.move_for(command));
       return way;
     }
   }

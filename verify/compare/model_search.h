@@ -23,7 +23,7 @@ class ModelSearch {
   /// Notes the content at the end of this path as known.
   void learn(PathView path);
   /// Moves from the end of `base` to content that is not known, if a short coarse search has any.
-  std::optional<Path> way_to_new_content(PathView base);
+  absl::StatusOr<std::optional<Path>> way_to_new_content(PathView base);
   /// Fewer and shorter moves that candidate from the end of `base` to the same content and status.
   Path straightened(PathView base, Path moves, Random& random);
 
@@ -38,13 +38,14 @@ class ModelSearch {
 
   const std::optional<Action>& action_for(const Command* command);
   ModelState after(ModelState state, PathView moves);
-  bool has_new_content(const ModelState& state);
-  std::optional<Path> search(const ModelState& from, int refinement, std::uint64_t& transitions);
+  std::vector<Command> accepted_commands(PathView moves, ModelState& state);
+  std::uint64_t mean_hold(const ModelState& state, int refinement) const;
   std::optional<Path> cheaper_way(ModelState state, PathView moves, const Goal& goal,
                                   std::uint64_t max_cost);
   void mutate(Path& moves, Random& random) const;
 
   std::shared_ptr<const Model> model_;
+  std::uint64_t game_seed_;
   ModelState start_;
   CommandPool& pool_;
   std::vector<Move> hints_;
