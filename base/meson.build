@@ -23,7 +23,7 @@ base_lib = static_library(
   'lockstep_base',
   base_sources,
   include_directories: root_include,
-  dependencies: [absl_dep, nlohmann_dep, threads_dep, zlib_dep],
+  dependencies: [absl_dep, dl_dep, nlohmann_dep, threads_dep, zlib_dep],
 )
 base_dep = declare_dependency(
   link_with: base_lib,

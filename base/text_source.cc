@@ -2,18 +2,125 @@
 
 #include <fcntl.h>
 #include <iconv.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
 #include <algorithm>
 #include <cerrno>
+#include <cstring>
 #include <string_view>
 
 #include "base/cat.h"
+#include "base/os/descriptor.h"
 
 namespace lockstep {
 
-void TextSource::Close::operator()(gzFile_s* file) const { gzclose(file); }
+// A file's bytes, inflated if it is gzip. zlib's own gzread drops whatever follows the gzip data.
+class TextSource::Bytes {
+ public:
+  Bytes(int descriptor, std::string path) : file_(descriptor), path_(std::move(path)) {}
+  Bytes(const Bytes&) = delete;
+  ~Bytes() { inflateEnd(&stream_); }
+
+  absl::Status start() {
+    LOCKSTEP_TRY(refill());
+    is_gzip_ = is_at_member();
+    if (!is_gzip_ || inflateInit2(&stream_, MAX_WBITS + 16) == Z_OK) return absl::OkStatus();
+    return bad_input(cat(path_, ": out of memory"));
+  }
+
+  // 0 where it is not known.
+  [[nodiscard]] std::size_t plain_size() const {
+    struct stat about {};
+    const bool known = !is_gzip_ && ::fstat(file_.get(), &about) == 0 && S_ISREG(about.st_mode);
+    return known ? static_cast<std::size_t>(about.st_size) : 0;
+  }
+
+  // Fills the buffer unless the file ends. An error waits until all before it has been taken.
+  absl::StatusOr<std::size_t> read(std::span<char> buffer) {
+    const auto wanted = static_cast<uInt>(std::min<std::size_t>(buffer.size(), 1 << 30));
+    stream_.next_out = reinterpret_cast<Bytef*>(buffer.data());
+    stream_.avail_out = wanted;
+    while (stream_.avail_out > 0 && !is_over_ && error_.ok()) {
+      error_ = is_gzip_ ? inflate_some() : copy_some();
+    }
+    if (stream_.avail_out == wanted) LOCKSTEP_TRY(error_);
+    return std::size_t{wanted - stream_.avail_out};
+  }
+
+ private:
+  [[nodiscard]] bool is_at_member() const {
+    return stream_.avail_in >= 2 && stream_.next_in[0] == 0x1F && stream_.next_in[1] == 0x8B;
+  }
+
+  absl::StatusOr<uInt> read_into(Bytef* place, std::size_t size) {
+    ssize_t count = 0;
+    while (!has_ended_ && (count = ::read(file_.get(), place, size)) < 0) {
+      if (errno != EINTR) return errno_failure(path_);
+    }
+    has_ended_ = count == 0;
+    bytes_read_ += static_cast<std::size_t>(count);
+    return static_cast<uInt>(count);
+  }
+
+  // Leaves at least two bytes of input, if the file has them.
+  absl::Status refill() {
+    while (stream_.avail_in < 2 && !has_ended_) {
+      if (stream_.avail_in == 1) input_[0] = *stream_.next_in;
+      stream_.next_in = input_;
+      LOCKSTEP_ASSIGN(const uInt count,
+                      read_into(input_ + stream_.avail_in, sizeof input_ - stream_.avail_in));
+      stream_.avail_in += count;
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status copy_some() {
+    uInt count = std::min(stream_.avail_in, stream_.avail_out);
+    if (count > 0) {
+      std::memcpy(stream_.next_out, stream_.next_in, count);
+      stream_.next_in += count;
+      stream_.avail_in -= count;
+    } else {
+      LOCKSTEP_ASSIGN(count, read_into(stream_.next_out, stream_.avail_out));
+    }
+    stream_.next_out += count;
+    stream_.avail_out -= count;
+    is_over_ = count == 0;
+    return absl::OkStatus();
+  }
+
+  absl::Status inflate_some() {
+    LOCKSTEP_TRY(refill());
+    const int code = inflate(&stream_, Z_NO_FLUSH);
+    if (code == Z_OK) return absl::OkStatus();
+    if (code == Z_MEM_ERROR) return bad_input(cat(path_, ": out of memory"));
+    if (code != Z_STREAM_END) return damage(code == Z_BUF_ERROR ? "cut off" : "damaged");
+    LOCKSTEP_TRY(refill());
+    is_over_ = stream_.avail_in == 0;
+    if (!is_over_ && !is_at_member()) return damage("followed by something else");
+    inflateReset(&stream_);
+    return absl::OkStatus();
+  }
+
+  [[nodiscard]] absl::Status damage(std::string_view what) const {
+    return bad_input(
+        cat(path_, ": the gzip data is ", what, " near byte ", bytes_read_ - stream_.avail_in));
+  }
+
+  Descriptor file_;
+  std::string path_;
+  z_stream stream_{};
+  Bytef input_[1 << 14];
+  std::size_t bytes_read_ = 0;
+  bool is_gzip_ = false;
+  bool has_ended_ = false;  // The file has no more to read.
+  bool is_over_ = false;    // All of it has been given out.
+  absl::Status error_;
+};
+
+void TextSource::Close::operator()(Bytes* file) const { delete file; }
 
 absl::StatusOr<TextSource> TextSource::open(const std::string& path) {
   const int descriptor = path == "-" ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
@@ -21,15 +128,15 @@ absl::StatusOr<TextSource> TextSource::open(const std::string& path) {
   if (descriptor < 0) return errno_failure(path);
   TextSource source;
   source.path_ = path;
-  source.file_.reset(gzdopen(descriptor, "rb"));
-  if (source.file_ == nullptr) return errno_failure(path);
+  source.file_.reset(new Bytes(descriptor, path));
+  LOCKSTEP_TRY(source.file_->start());
   LOCKSTEP_TRY(source.detect_encoding());
   return source;
 }
 
 absl::Status TextSource::detect_encoding() {
   char first[4];
-  LOCKSTEP_ASSIGN(const std::size_t count, read_bytes(first));
+  LOCKSTEP_ASSIGN(const std::size_t count, file_->read(first));
   std::string_view start(first, count);
   if (start == std::string_view("\xFF\xFE\0\0", 4) || start.starts_with(std::string(2, '\0'))) {
     return bad_input(cat(path_, ":1: byte 1: not text in UTF-8 or UTF-16; save it as UTF-8"));
@@ -47,22 +154,15 @@ absl::Status TextSource::detect_encoding() {
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::size_t> TextSource::read_bytes(std::span<char> buffer) {
-  const auto wanted = static_cast<unsigned>(std::min<std::size_t>(buffer.size(), 1 << 30));
-  const int count = gzread(file_.get(), buffer.data(), wanted);
-  if (count > 0) return static_cast<std::size_t>(count);
-  int code = Z_OK;
-  gzerror(file_.get(), &code);
-  if (code == Z_OK) return 0;
-  if (code == Z_ERRNO) return errno_failure(path_);
-  const z_off_t offset = gzoffset(file_.get());  // A pipe has none.
-  return bad_input(cat(path_, ": the gzip data is ", code == Z_BUF_ERROR ? "cut off" : "damaged",
-                       offset < 0 ? "" : cat(" near byte ", offset)));
+std::size_t TextSource::least_size() const {
+  constexpr std::size_t kMarkSize = 3;
+  const std::size_t size = file_->plain_size();
+  return (size - std::min(size, kMarkSize)) / (encoding_ == Encoding::utf8 ? 1 : 2);
 }
 
 absl::Status TextSource::decode_utf16() {
   char chunk[1 << 14];
-  LOCKSTEP_ASSIGN(const std::size_t count, read_bytes(chunk));
+  LOCKSTEP_ASSIGN(const std::size_t count, file_->read(chunk));
   undecoded_.append(chunk, count);
   iconv_t converter =
       iconv_open("UTF-8", encoding_ == Encoding::utf16_little ? "UTF-16LE" : "UTF-16BE");
@@ -84,7 +184,7 @@ absl::Status TextSource::decode_utf16() {
 
 absl::StatusOr<std::size_t> TextSource::read(std::span<char> buffer) {
   if (decoded_.empty()) {
-    if (encoding_ == Encoding::utf8) return read_bytes(buffer);
+    if (encoding_ == Encoding::utf8) return file_->read(buffer);
     do {
       LOCKSTEP_TRY(decode_utf16());
     } while (decoded_.empty() && !undecoded_.empty());

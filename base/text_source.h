@@ -7,8 +7,6 @@
 
 #include "base/status.h"
 
-struct gzFile_s;
-
 namespace lockstep {
 
 /// A text file's content as a stream of UTF-8. Every text format is read through this, so each
@@ -20,19 +18,21 @@ class TextSource {
 
   /// Fills the start of `buffer` and returns how much; 0 at the end.
   absl::StatusOr<std::size_t> read(std::span<char> buffer);
+  /// The text has at least this many bytes, going by the file's size.
+  [[nodiscard]] std::size_t least_size() const;
 
  private:
+  class Bytes;
   struct Close {
-    void operator()(gzFile_s* file) const;
+    void operator()(Bytes* file) const;
   };
   enum class Encoding { utf8, utf16_little, utf16_big };
 
   absl::Status detect_encoding();
-  absl::StatusOr<std::size_t> read_bytes(std::span<char> buffer);
   absl::Status decode_utf16();
 
   std::string path_;
-  std::unique_ptr<gzFile_s, Close> file_;
+  std::unique_ptr<Bytes, Close> file_;
   Encoding encoding_ = Encoding::utf8;
   std::string undecoded_;
   std::string decoded_;

@@ -3,6 +3,7 @@
 #include <chrono>
 
 #include "base/cat.h"
+#include "base/os/call_guard.h"
 #include "base/os/file.h"
 #include "base/os/interrupt.h"
 #include "base/text.h"
@@ -81,6 +82,7 @@ absl::StatusOr<ExitCode> run_compare(const CompareArguments& arguments) {
       arguments.output.empty() ? path_in(scratch.path(), "shrunk.jsonl") : arguments.output;
 
   catch_interrupts();
+  if (options.max_time) hurry_guarded_calls_after(*options.max_time);
   CompareResult result = compare_runtimes(model, oracle, options, trace);
   progress.erase();
   const bool has_trace = result.shrunk && result.shrunk->confirmed;

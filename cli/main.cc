@@ -1,3 +1,5 @@
+#include "base/os/call_guard.h"
+#include "base/os/fatal.h"
 #include "cli/command.h"
 #include "cli/command_lists.h"
 
@@ -18,5 +20,7 @@ void add_subcommands(Command& root) {
 
 int main(int argc, char** argv) {
   using namespace lockstep::cli;
+  lockstep::exit_when_out_of_memory();
+  lockstep::install_call_guard();
   return static_cast<int>(run_command_line(argc, argv, add_subcommands));
 }

@@ -3,6 +3,7 @@
 #include <csignal>
 #include <cstdio>
 
+#include "base/os/call_guard.h"
 #include "base/os/interrupt.h"
 #include "base/text.h"
 #include "cli/command.h"
@@ -93,6 +94,7 @@ class TraverseRun {
 absl::StatusOr<ExitCode> run_traverse(const TraverseArguments& arguments) {
   LOCKSTEP_ASSIGN(const std::unique_ptr<Cluster> cluster, Cluster::join());
   catch_interrupts();
+  if (arguments.options.max_time.count() > 0) hurry_guarded_calls_after(arguments.options.max_time);
   std::signal(SIGXFSZ, SIG_IGN);  // A file size limit then reads as a full disk.
   const absl::StatusOr<ExitCode> code = TraverseRun(arguments, *cluster).run();
   // A launcher ends all ranks when one fails, so the others pass and leave the verdict to the

@@ -113,12 +113,12 @@ absl::StatusOr<Runtime> Runtime::open(const std::string& spelling, const Runtime
   if (!spelling.ends_with(".so") && (!path_exists(spelling) || is_folder(spelling))) {
     return unknown_runtime(spelling, std::move(names));
   }
-  LOCKSTEP_ASSIGN(auto game, CompiledGame::open_plugin(spelling, options.media));
+  LOCKSTEP_ASSIGN(auto game, CompiledGame::open_plugin(spelling, options.media, options.timeout));
   return of_compiled(spelling, std::move(game));
 }
 
 absl::StatusOr<Runtime> Runtime::of_game(const lockstep_game* game, const RuntimeOptions& options) {
-  LOCKSTEP_ASSIGN(const auto compiled, CompiledGame::open(game, options.media));
+  LOCKSTEP_ASSIGN(const auto compiled, CompiledGame::open(game, options.media, options.timeout));
   return of_compiled(compiled->description().game, compiled);
 }
 

@@ -145,6 +145,17 @@ class Exporter {
     return static_cast<std::size_t>(end - out);
   }
 
+  [[gnu::always_inline]] static bool refuses_listed([[maybe_unused]] const Sim& simulation,
+                                                    [[maybe_unused]] const State& state,
+                                                    [[maybe_unused]] const Action& action) {
+    if constexpr (
+        requires { simulation.game().accepts(state, action); } &&
+        !requires { requires bool{Game::kListsOnlyAccepted}; }) {
+      return !simulation.game().accepts(state, action);
+    }
+    return false;
+  }
+
   static std::size_t expand(const void* model, const std::uint8_t* parents, std::size_t count,
                             std::int32_t refinement, lockstep_successors* successors) {
     constexpr std::size_t kSize = kPackedSize<State>;
@@ -158,6 +169,11 @@ class Exporter {
       const std::span<const Action> listed = actions(simulation, parent, refinement, room.data());
       if (listed.size() > out.capacity - filled) break;
       for (std::uint32_t choice = 0; choice < listed.size(); ++choice, ++filled) {
+        if (refuses_listed(simulation, parent, listed[choice])) [[unlikely]] {
+          // Lockstep takes a state that cannot be finished step by step, and names the command.
+          successors->count = filled - choice;
+          return index;
+        }
         State next = parent;
         Events discarded;
         std::uint32_t presses = listed[choice].hold;

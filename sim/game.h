@@ -44,6 +44,9 @@ struct Scenario {
 ///     std::uint64_t coarse_key(const State&, int refinement)
 ///     void coarse_actions(const State&, int refinement, ActionList&)
 ///     kMaxActions, kMaxEvents           for one state and for one tick; 256 and 32 by default
+///     kListsOnlyAccepted                if true, a search asks `accepts` only about a sample
+///
+/// A method with one of these names and another signature is a compile error.
 template <class Game>
 concept GameRules = std::is_trivially_copyable_v<typename Game::State> &&
                     requires(const Game game, typename Game::State state, Action action,

@@ -9,6 +9,7 @@
 
 #include "sim/frame.h"
 #include "sim/game.h"
+#include "sim/signatures.h"
 
 namespace lockstep {
 
@@ -48,6 +49,8 @@ struct StepResult {
 /// threads.
 template <GameRules Game>
 class Simulation {
+  static_assert(detail::check_signatures<Game>());
+
  public:
   using State = typename Game::State;
   using Result = StepResult<State, kMaxEvents<Game>>;

@@ -11,6 +11,7 @@ unit_tests = executable(
   'evidence/checked_reader_test.cc',
   'games/efp/importer_test.cc',
   'replay/comparison_test.cc',
+  'sim/expand_test.cc',
   'sim/simulation_test.cc',
   'sim/toolkit/containers_test.cc',
   'traverse/search_test.cc',

@@ -11,6 +11,7 @@
 #include <filesystem>
 
 #include "base/cat.h"
+#include "base/os/fatal.h"
 #include "base/text.h"
 #include "base/text_source.h"
 
@@ -42,6 +43,10 @@ absl::StatusOr<std::string> read_file(const std::string& path, std::size_t max_b
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!file.is_open()) return errno_failure(path);
   std::string bytes;
+  if (struct stat about{}; ::fstat(file.get(), &about) == 0 && S_ISREG(about.st_mode)) {
+    if (static_cast<std::size_t>(about.st_size) > max_bytes) return too_large(path, max_bytes);
+    bytes.reserve(static_cast<std::size_t>(about.st_size));
+  }
   char chunk[kChunkBytes];
   while (true) {
     const ssize_t count = ::read(file.get(), chunk, sizeof chunk);
@@ -57,6 +62,7 @@ absl::StatusOr<std::string> read_file(const std::string& path, std::size_t max_b
 
 absl::StatusOr<std::string> read_text(const std::string& path, std::size_t max_bytes) {
   LOCKSTEP_ASSIGN(TextSource source, TextSource::open(path));
+  if (source.least_size() > max_bytes) return too_large(path, max_bytes);
   std::string text;
   char chunk[kChunkBytes];
   while (true) {
@@ -95,11 +101,14 @@ absl::StatusOr<AtomicFile> AtomicFile::create(const std::string& path) {
         Descriptor(::open(file.temporary_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
   }
   if (!file.descriptor_.is_open()) return errno_failure(path);
+  if (!file.is_direct()) remember_unfinished(file.temporary_);
   return file;
 }
 
 AtomicFile::~AtomicFile() {
-  if (descriptor_.is_open() && !is_direct()) ::unlink(temporary_.c_str());
+  if (!descriptor_.is_open() || is_direct()) return;
+  ::unlink(temporary_.c_str());
+  forget_unfinished(temporary_);
 }
 
 absl::Status AtomicFile::write(std::string_view bytes) {
@@ -132,6 +141,7 @@ absl::Status AtomicFile::commit_as(const std::string& path) {
     return errno_failure(path);
   }
   descriptor_.close();
+  forget_unfinished(temporary_);
   return absl::OkStatus();
 }
 
@@ -147,12 +157,14 @@ absl::StatusOr<TemporaryFolder> TemporaryFolder::create(const std::string& paren
   LOCKSTEP_TRY(status_of("the folder for temporary files", error));
   std::string path = absolute_path(path_in(folder, "lockstep-XXXXXX"));
   if (::mkdtemp(path.data()) == nullptr) return errno_failure(folder);
+  remember_unfinished(path);
   return TemporaryFolder(std::move(path));
 }
 
 TemporaryFolder::~TemporaryFolder() {
   std::error_code ignored;
   if (!path_.empty()) fs::remove_all(path_, ignored);
+  forget_unfinished(path_);
 }
 
 bool path_exists(const std::string& path) { return ::access(path.c_str(), F_OK) == 0; }

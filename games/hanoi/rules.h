@@ -69,6 +69,7 @@ class Hanoi {
     }
   }
 
+  static constexpr bool kListsOnlyAccepted = true;
   [[nodiscard]] bool accepts(const State& state, const Action& action) const {
     const auto from = static_cast<unsigned>(action.args[0]);
     const auto to = static_cast<unsigned>(action.args[1]);

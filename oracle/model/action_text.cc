@@ -6,6 +6,7 @@
 #include "base/cat.h"
 #include "base/check.h"
 #include "base/json_writer.h"
+#include "base/os/call_guard.h"
 #include "base/text.h"
 #include "canonical/children.h"
 #include "oracle/model/game_description.h"
@@ -192,7 +193,7 @@ std::vector<Command> GameDescription::sample_commands() const {
 }
 
 void GameDescription::append_event(const Event& event, std::string& out) const {
-  LOCKSTEP_CHECK(event.type < events.size() && "the game emits an undescribed event");
+  if (event.type >= events.size()) fail_guarded_call("emitted an event that it has not described");
   const Signature& signature = events[event.type];
   const auto write_fields = [&](JsonWriter& json, bool before_type) {
     for (const Parameter& field : signature.parameters) {

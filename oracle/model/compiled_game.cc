@@ -1,14 +1,16 @@
 #include "oracle/model/compiled_game.h"
 
-#include <dlfcn.h>
-
 #include <algorithm>
 #include <cstring>
+#include <tuple>
 
 #include "base/cat.h"
 #include "base/line_reader.h"
 #include "base/os/file.h"
 #include "base/text.h"
+#include "canonical/canonical_json.h"
+#include "canonical/children.h"
+#include "oracle/model/model_failure.h"
 
 namespace lockstep {
 namespace {
@@ -64,40 +66,66 @@ absl::Status check_table(const lockstep_game& game) {
   return absl::OkStatus();
 }
 
+absl::Status check_description(const GameDescription& description, const lockstep_game& game) {
+  const ScenarioInfo& info = description.info;
+  const std::tuple<bool, const char*, const char*> gaps[] = {
+      {description.refinements > 0 && game.coarse_key == nullptr, "refinements", "coarse_key"},
+      {!info.invariants.empty() && game.broken == nullptr, "invariants", "broken"},
+      {!info.content.empty() && game.reached == nullptr, "content", "reached"},
+      {info.has_goal.value_or(false) && info.stages.empty() && game.status == nullptr, "has_goal",
+       "status"},
+  };
+  for (const auto& [is_missing, key, function] : gaps) {
+    if (!is_missing) continue;
+    return bad_input(cat("the description has \"", key, "\", but the game has no ", function));
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
-absl::StatusOr<std::shared_ptr<const CompiledGame>> CompiledGame::open(const lockstep_game* table,
-                                                                       const std::string& media) {
-  return open_table(table, own_program_path(), media);
+absl::StatusOr<std::shared_ptr<const CompiledGame>> CompiledGame::open(
+    const lockstep_game* table, const std::string& media, std::chrono::milliseconds timeout) {
+  return open_table(table, own_program_path(), media, timeout);
 }
 
 absl::StatusOr<std::shared_ptr<const CompiledGame>> CompiledGame::open_plugin(
-    const std::string& path, const std::string& media) {
-  if (!path_exists(path)) return errno_failure(path);
-  // An absolute path, or the loader would search the system's library folders.
-  void* library = ::dlopen(absolute_path(path).c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (library == nullptr) {
-    return bad_input(cat(path, ": not a plug-in that this machine can load: ", ::dlerror()));
-  }
+    const std::string& path, const std::string& media, std::chrono::milliseconds timeout) {
+  // Loading runs the library's constructors. A slow disk is not the game's fault.
+  const GuardedCall::Callee callee{
+      std::max<std::chrono::milliseconds>(timeout, std::chrono::seconds(2)),
+      [&](const GuardedCall& call, const std::string& fault) {
+        return cat(path, ": the game ", fault, " in ", call.function);
+      }};
+  LOCKSTEP_ASSIGN(const Library library,
+                  guarded({&callee, "its constructors"}, [&] { return Library::open(path); }));
   const auto entry =
-      reinterpret_cast<decltype(&lockstep_plugin)>(::dlsym(library, "lockstep_plugin"));
+      reinterpret_cast<decltype(&lockstep_plugin)>(library.symbol("lockstep_plugin"));
   if (entry == nullptr) {
     return bad_input(path + ": not a Lockstep plug-in: it exports no function lockstep_plugin");
   }
-  auto game = open_table(entry(), path, media);
+  auto game = open_table(guarded({&callee, "lockstep_plugin"}, entry), path, media, timeout);
   LOCKSTEP_TRY(at_place(path, game.status()));
+  (*game)->library_ = library;
   return game;
 }
 
-absl::StatusOr<std::shared_ptr<const CompiledGame>> CompiledGame::open_table(
-    const lockstep_game* table, const std::string& code_path, const std::string& media) {
+std::vector<std::string> CompiledGame::code_files() const {
+  return library_ ? library_->files() : std::vector{code_path_};
+}
+
+absl::StatusOr<std::shared_ptr<CompiledGame>> CompiledGame::open_table(
+    const lockstep_game* table, const std::string& code_path, const std::string& media,
+    std::chrono::milliseconds timeout) {
   auto game = std::make_shared<CompiledGame>();
   game->code_path_ = code_path;
+  game->timeout_ = timeout;
   LOCKSTEP_ASSIGN(game->table_, copy_table(table));
   LOCKSTEP_TRY(check_table(game->table_));
   GameDescription& description = game->description_;
   LOCKSTEP_ASSIGN(description, GameDescription::parse(table->description, "description"));
   if (!description.info.has_goal) description.info.has_goal = game->table_.status != nullptr;
+  if (game->table_.describe == nullptr) LOCKSTEP_TRY(check_description(description, game->table_));
   if (description.media) {
     absl::StatusOr<Media> found = find_media(*description.media, media);
     LOCKSTEP_TRY(at_place(description.game, found.status()));
@@ -138,6 +166,10 @@ absl::StatusOr<std::shared_ptr<const Model>> CompiledGame::load_model(
   std::shared_ptr<Model> model(new Model);
   model->game_ = table_;
   model->description_ = description_;
+  model->callee_ = {timeout_,
+                    [own = model.get()](const GuardedCall& call, const std::string& fault) {
+                      return explain_failure(*own, static_cast<const GameCall&>(call), fault);
+                    }};
   std::string said;
   const lockstep_text_sink sink = sink_into(said);
   if (table_.load != nullptr) {
@@ -147,24 +179,54 @@ absl::StatusOr<std::shared_ptr<const Model>> CompiledGame::load_model(
       source.media = reinterpret_cast<const std::uint8_t*>(media_->bytes.data());
       source.media_size = media_->bytes.size();
     }
-    model->model_ = table_.load(&source, &sink);
+    model->model_ =
+        guarded(GameCall{{&model->callee_, "load"}}, [&] { return table_.load(&source, &sink); });
     if (model->model_ == nullptr) {
       return bad_input(said.starts_with(scenario) ? said : cat(scenario, ": ", said));
     }
     said.clear();
   }
-  if (table_.describe != nullptr) table_.describe(model->model_, &sink);
+  if (table_.describe != nullptr) {
+    guarded(GameCall{{&model->callee_, "describe"}},
+            [&] { table_.describe(model->model_, &sink); });
+  }
   if (!said.empty()) {
     LOCKSTEP_TRY(model->description_.apply_scenario(said, cat("description of ", scenario)));
   }
-  if (model->description_.refinements > 0 && table_.coarse_key == nullptr) {
-    return bad_input("the description has \"refinements\", but the game has no coarse_key");
+  LOCKSTEP_TRY(check_description(model->description_, table_));
+  // A function with nothing described is still called, so that what it marks is an error, unless
+  // it may be there for another scenario.
+  if (describes_scenarios() &&
+      (description_.scenarios.size() > 1 || description_.takes_scenario_files)) {
+    if (model->description_.info.content.empty()) model->game_.reached = nullptr;
+    if (model->description_.info.invariants.empty()) model->game_.broken = nullptr;
   }
+  LOCKSTEP_TRY(check_values(*model));
   model->scenario_identity_ =
       sha256(cat(description_.game, "\n", table_.packed_size, "\n", table_.key_size, "\n",
                  media_ ? media_->hash.hex() : "", "\n", text.value_or(scenario)));
   model->identity_ = sha256(cat(model->scenario_identity_.hex(), table_.description, said));
   return model;
+}
+
+// Values that are said to be canonical are hashed as they are, so the first ones are tested.
+absl::Status CompiledGame::check_values(Model& model) {
+  std::string values;
+  if (model.game_.values_are_canonical == 0 || !model.values(model.reset(0), values).ok()) {
+    return absl::OkStatus();
+  }
+  const absl::StatusOr<std::string> whole = canonical_json(values);
+  const absl::StatusOr<std::string> hashed = canonical_state(values);
+  if (!hashed.ok() || *hashed != values) model.game_.values_are_canonical = 0;
+  if (!whole.ok() || !hashed.ok()) return absl::OkStatus();
+  Children kept(*hashed);
+  for (Children member(*whole); member.next();) {
+    if (kept.next() && kept.name() == member.name()) continue;
+    return bad_input(cat("the state has a member '", member.name(),
+                         "', a name that is kept for a volatile field, which is never compared; "
+                         "rename it or make it hidden"));
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace lockstep

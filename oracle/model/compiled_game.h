@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -7,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "base/os/library.h"
 #include "base/status.h"
 #include "oracle/model/game_description.h"
 #include "oracle/model/model.h"
@@ -16,18 +18,23 @@ namespace lockstep {
 /// A built-in game or a plug-in, with its media found. Threads may share it.
 class CompiledGame {
  public:
-  static absl::StatusOr<std::shared_ptr<const CompiledGame>> open(const lockstep_game* table,
-                                                                  const std::string& media);
-  /// The library stays loaded for the life of the process.
-  static absl::StatusOr<std::shared_ptr<const CompiledGame>> open_plugin(const std::string& path,
-                                                                         const std::string& media);
+  static constexpr std::chrono::seconds kDefaultTimeout{30};
+
+  /// `timeout` is for one call into the game.
+  static absl::StatusOr<std::shared_ptr<const CompiledGame>> open(
+      const lockstep_game* table, const std::string& media,
+      std::chrono::milliseconds timeout = kDefaultTimeout);
+  /// The library stays loaded for the life of the process, and shares no symbol with another.
+  static absl::StatusOr<std::shared_ptr<const CompiledGame>> open_plugin(
+      const std::string& path, const std::string& media,
+      std::chrono::milliseconds timeout = kDefaultTimeout);
 
   [[nodiscard]] const GameDescription& description() const { return description_; }
   [[nodiscard]] const std::optional<Media>& media() const { return media_; }
   /// The file that holds the game's code. Its hash tells one build from another.
   [[nodiscard]] const std::string& code_path() const { return code_path_; }
   /// That file first, then the libraries that it has loaded, apart from the C and C++ runtimes.
-  [[nodiscard]] std::vector<std::string> code_files() const { return {code_path_}; }
+  [[nodiscard]] std::vector<std::string> code_files() const;
 
   /// Whether a scenario may have content or stages of its own.
   [[nodiscard]] bool describes_scenarios() const { return table_.describe != nullptr; }
@@ -40,13 +47,17 @@ class CompiledGame {
  private:
   absl::StatusOr<std::shared_ptr<const Model>> load_model(
       const std::string& scenario, const std::optional<std::string>& text) const;
-  static absl::StatusOr<std::shared_ptr<const CompiledGame>> open_table(
-      const lockstep_game* table, const std::string& code_path, const std::string& media);
+  static absl::StatusOr<std::shared_ptr<CompiledGame>> open_table(
+      const lockstep_game* table, const std::string& code_path, const std::string& media,
+      std::chrono::milliseconds timeout);
+  static absl::Status check_values(Model& model);
 
   lockstep_game table_{};
   GameDescription description_;
   std::optional<Media> media_;
   std::string code_path_;
+  std::optional<Library> library_;
+  std::chrono::milliseconds timeout_{};
   mutable std::mutex mutex_;
   mutable std::map<std::string, std::shared_ptr<const Model>> described_models_;
 };

@@ -5,6 +5,7 @@ oracle_sources += custom_target(
     'game_description.cc',
     'model.cc',
     'model_adapter.cc',
+    'model_failure.cc',
     'model_replies.cc',
     'model_save.cc',
   ),

@@ -1,71 +1,121 @@
 #include "oracle/model/model.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "base/cat.h"
-#include "base/check.h"
 #include "canonical/canonical_json.h"
+#include "oracle/model/model_failure.h"
 
 namespace lockstep {
 namespace {
 
-void collect_marks(void (*mark)(const void*, const void*, std::uint64_t*), const void* model,
-                   const ModelState& state, std::size_t count, std::vector<std::uint64_t>& words) {
-  if (words.size() == 1 && count > 0 && count <= 64) [[likely]] {
-    words[0] = 0;
+// Room beyond the described marks, so that a stray one is seen and damages nothing.
+constexpr std::size_t kSpareMarkWords = 7;
+// A state up to this size is copied before a command, for the message if the command fails.
+constexpr std::size_t kMostBytesKept = 1024;
+
+void require_of_game(bool holds, const char* fault) {
+  if (!holds) [[unlikely]]
+    fail_guarded_call(fault);
+}
+
+void collect_marks(const GameCall& call, void (*mark)(const void*, const void*, std::uint64_t*),
+                   const void* model, std::size_t count, std::vector<std::uint64_t>& words) {
+  const auto mark_in = [&](std::span<std::uint64_t> room) {
+    if (mark == nullptr) return;
+    guarded(call, [&] {
+      mark(model, call.state, room.data());
+      std::uint64_t stray = room[count / 64] >> (count % 64);
+      for (const std::uint64_t word : room.last(kSpareMarkWords)) stray |= word;
+      require_of_game(stray == 0, "marked content or an invariant that it has not described");
+    });
+  };
+  if (count < 64) [[likely]] {
+    std::uint64_t room[1 + kSpareMarkWords] = {};
+    mark_in(room);
+    words.resize(count == 0 ? 0 : 1);
+    if (count > 0) words[0] = room[0];
   } else {
-    words.assign((count + 63) / 64, 0);
+    words.assign(count / 64 + 1 + kSpareMarkWords, 0);
+    mark_in(words);
+    words.resize((count + 63) / 64);
   }
-  if (mark == nullptr || count == 0) return;
-  mark(model, state.data(), words.data());
-  LOCKSTEP_CHECK((count % 64 == 0 || words.back() >> (count % 64) == 0) &&
-                 "the game marks content or an invariant that it has not described");
 }
 
 }  // namespace
 
 Model::~Model() {
-  if (game_.unload != nullptr && model_ != nullptr) game_.unload(model_);
+  if (game_.unload == nullptr || model_ == nullptr) return;
+  guarded(GameCall{{&callee_, "unload"}}, [&] { game_.unload(model_); });
 }
 
 ModelState Model::reset(std::uint64_t seed) const {
   ModelState state(game_.state_size);
-  game_.reset(model_, seed, state.data());
+  guarded(GameCall{{&callee_, "reset"}}, [&] { game_.reset(model_, seed, state.data()); });
   return state;
 }
 
 GameStatus Model::status(const ModelState& state) const {
   if (game_.status == nullptr) return GameStatus::running;
-  const std::int32_t status = game_.status(model_, state.data());
-  LOCKSTEP_CHECK(status >= LOCKSTEP_RUNNING && status <= LOCKSTEP_LOST);
-  return static_cast<GameStatus>(status);
+  return guarded(GameCall{{&callee_, "status"}, state.data()}, [&] {
+    const std::int32_t status = game_.status(model_, state.data());
+    require_of_game(status >= LOCKSTEP_RUNNING && status <= LOCKSTEP_LOST,
+                    "gave a status that is not running, won or lost");
+    return static_cast<GameStatus>(status);
+  });
 }
 
 std::span<const Action> Model::legal(const ModelState& state, std::vector<Action>& room,
                                      int refinement) const {
   if (status(state) != GameStatus::running) return {};
   if (room.size() < game_.max_actions) room.resize(game_.max_actions);
-  const std::size_t count = game_.legal(model_, state.data(), refinement, room.data());
-  LOCKSTEP_CHECK(count <= game_.max_actions);
-  // A C game may leave the hold at zero.
-  for (Action& action : std::span(room).first(count)) action.hold += action.hold == 0 ? 1 : 0;
-  return std::span(room).first(count);
+  return guarded(GameCall{{&callee_, "legal"}, state.data()}, [&] {
+    const std::size_t count = game_.legal(model_, state.data(), refinement, room.data());
+    require_of_game(count <= game_.max_actions, "listed more actions than its max_actions");
+    const std::size_t described = description_.commands.size();
+    for (Action& action : std::span(room).first(count)) {
+      require_of_game(action.command < described, "listed a command that it has not described");
+      // A C game may leave the hold at zero.
+      action.hold += action.hold == 0 ? 1 : 0;
+    }
+    return std::span(room).first(count);
+  });
 }
 
 std::uint64_t Model::legal_commands(const ModelState& state, std::vector<Action>& room) const {
   if (game_.legal_commands != nullptr) {
-    return status(state) == GameStatus::running ? game_.legal_commands(model_, state.data()) : 0;
+    if (status(state) != GameStatus::running) return 0;
+    return guarded(GameCall{{&callee_, "legal_commands"}, state.data()},
+                   [&] { return game_.legal_commands(model_, state.data()); });
   }
   std::uint64_t bits = 0;
-  for (const Action& action : legal(state, room)) bits |= std::uint64_t{1} << (action.command % 64);
+  for (const Action& action : legal(state, room)) bits |= std::uint64_t{1} << action.command;
   return bits;
 }
 
 Tick Model::execute(ModelState& state, const Action& action,
                     const lockstep_event_sink* events) const {
+  if (game_.state_size > kMostBytesKept) {
+    return execute_from(state.data(), state, action, events,
+                        "execute, which may have changed the state");
+  }
+  std::byte before[kMostBytesKept];
+  std::memcpy(before, state.data(), game_.state_size);
+  return execute_from(before, state, action, events, "execute");
+}
+
+Tick Model::execute_from(const void* before, ModelState& state, const Action& action,
+                         const lockstep_event_sink* events, const char* function) const {
+  const GameCall call{{&callee_, function}, before, &action};
   Tick ticks = 0;
-  for (std::uint32_t held = 0; held < action.hold && status(state) == GameStatus::running; ++held) {
-    const Tick taken = game_.execute(model_, state.data(), &action, events);
+  for (std::uint32_t held = 0; held < action.hold; ++held) {
+    const Tick taken = guarded(call, [&]() -> Tick {
+      if (game_.status != nullptr && game_.status(model_, state.data()) != LOCKSTEP_RUNNING) {
+        return 0;
+      }
+      return game_.execute(model_, state.data(), &action, events);
+    });
     if (taken == 0) break;
     ticks += taken;
   }
@@ -76,7 +126,9 @@ absl::Status Model::values(const ModelState& state, std::string& out, bool with_
   // Growing `out` to the worst case would clear that much memory on every step.
   thread_local std::vector<char> room;
   if (room.size() <= game_.max_values_size) room.resize(game_.max_values_size + 1);
-  const std::size_t size = game_.write_values(model_, state.data(), with_hidden, room.data());
+  const std::size_t size = guarded(GameCall{{&callee_, "write_values"}, state.data()}, [&] {
+    return game_.write_values(model_, state.data(), with_hidden, room.data());
+  });
   if (size > game_.max_values_size) {
     return runtime_failure(cat("the game's values take ", size,
                                " bytes, but its max_values_size is ", game_.max_values_size));
@@ -92,43 +144,71 @@ absl::Status Model::values(const ModelState& state, std::string& out, bool with_
 }
 
 void Model::pack(const ModelState& state, std::uint8_t* packed) const {
-  if (game_.pack != nullptr) return game_.pack(model_, state.data(), packed);
-  std::memcpy(packed, state.data(), game_.packed_size);
+  if (game_.pack == nullptr) {
+    std::memcpy(packed, state.data(), game_.packed_size);
+    return;
+  }
+  guarded(GameCall{{&callee_, "pack"}, state.data()},
+          [&] { game_.pack(model_, state.data(), packed); });
 }
 
 bool Model::unpack(const std::uint8_t* packed, ModelState& state) const {
   state.clear(game_.state_size);
-  if (game_.unpack != nullptr) return game_.unpack(model_, packed, state.data()) != 0;
-  std::memcpy(state.data(), packed, game_.packed_size);
-  return true;
+  if (game_.unpack == nullptr) {
+    std::memcpy(state.data(), packed, game_.packed_size);
+    return true;
+  }
+  return guarded(GameCall{{&callee_, "unpack"}, nullptr, nullptr, packed, 1},
+                 [&] { return game_.unpack(model_, packed, state.data()) != 0; });
+}
+
+void Model::unpack_own(const std::uint8_t* packed, ModelState& state) const {
+  if (unpack(packed, state)) return;
+  guarded(GameCall{{&callee_, "unpack"}, nullptr, nullptr, packed, 1},
+          [] { fail_guarded_call("refused what it packed itself"); });
+}
+
+void Model::fail(const ModelState& state, const Action* action, const char* fault) const {
+  guarded(GameCall{{&callee_, "a traversal"}, state.data(), action},
+          [&] { fail_guarded_call(fault); });
+  std::abort();
 }
 
 void Model::reached(const ModelState& state, std::vector<std::uint64_t>& words) const {
-  collect_marks(game_.reached, model_, state, description_.info.content.size(), words);
+  collect_marks({{&callee_, "reached"}, state.data()}, game_.reached, model_,
+                description_.info.content.size(), words);
 }
 
 void Model::broken(const ModelState& state, std::vector<std::uint64_t>& words) const {
-  collect_marks(game_.broken, model_, state, description_.info.invariants.size(), words);
+  collect_marks({{&callee_, "broken"}, state.data()}, game_.broken, model_,
+                description_.info.invariants.size(), words);
 }
 
 std::uint64_t Model::coarse_key(const ModelState& state, int refinement) const {
-  return game_.coarse_key(model_, state.data(), refinement);
+  return guarded(GameCall{{&callee_, "coarse_key"}, state.data()},
+                 [&] { return game_.coarse_key(model_, state.data(), refinement); });
 }
 
 std::size_t Model::expand(const std::uint8_t* parents, std::size_t count, int refinement,
                           lockstep_successors& out) const {
-  if (game_.expand != nullptr) return game_.expand(model_, parents, count, refinement, &out);
+  if (game_.expand != nullptr) {
+    return guarded(GameCall{{&callee_, "expand"}, nullptr, nullptr, parents, count, refinement},
+                   [&] { return game_.expand(model_, parents, count, refinement, &out); });
+  }
   ModelState parent;
   ModelState next;
   std::vector<Action> room;
   out.count = 0;
   for (std::size_t index = 0; index < count; ++index) {
-    LOCKSTEP_CHECK(unpack(parents + index * packed_size(), parent));
+    unpack_own(parents + index * packed_size(), parent);
     const std::span<const Action> actions = legal(parent, room, refinement);
     if (actions.size() > out.capacity - out.count) return index;
     for (std::uint32_t choice = 0; choice < actions.size(); ++choice) {
       next = parent;
-      if (execute(next, actions[choice]) == 0) continue;
+      if (execute_from(parent.data(), next, actions[choice], nullptr, "execute") == 0) {
+        out.count -= choice;
+        return index;
+      }
       pack(next, out.packed + out.count * packed_size());
       out.parents[out.count] = static_cast<std::uint32_t>(index);
       out.choices[out.count] = choice;

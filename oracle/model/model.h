@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "base/os/call_guard.h"
 #include "base/status.h"
 #include "canonical/sha256.h"
 #include "oracle/model/game_description.h"
@@ -34,6 +35,7 @@ class ModelState {
 
 /// A compiled game with one scenario loaded: the plug-in interface with its optional parts filled
 /// in. It is immutable, and threads may share it. This is the fast way in, with no text per step.
+/// Every call into the game is a guarded call, which fails if the game breaks its contract.
 class Model {
  public:
   Model(const Model&) = delete;
@@ -41,6 +43,7 @@ class Model {
 
   /// With this scenario's content, stages and invariants.
   [[nodiscard]] const GameDescription& description() const { return description_; }
+  [[nodiscard]] std::size_t state_size() const { return game_.state_size; }
   [[nodiscard]] std::size_t packed_size() const { return game_.packed_size; }
   /// The leading packed bytes that decide a state's future.
   [[nodiscard]] std::size_t key_size() const { return game_.key_size; }
@@ -67,14 +70,20 @@ class Model {
   void pack(const ModelState& state, std::uint8_t* packed) const;
   /// `state` may be default-constructed.
   [[nodiscard]] bool unpack(const std::uint8_t* packed, ModelState& state) const;
+  /// For bytes that the game packed itself.
+  void unpack_own(const std::uint8_t* packed, ModelState& state) const;
+  /// Fails as a guarded call does, where no error can be returned.
+  [[noreturn]] void fail(const ModelState& state, const Action* action, const char* fault) const;
 
+  [[nodiscard]] bool has_reached() const { return game_.reached != nullptr; }
+  [[nodiscard]] bool has_broken() const { return game_.broken != nullptr; }
   /// Each fills `words` with one bit for each content id, or each invariant, of the description.
   void reached(const ModelState& state, std::vector<std::uint64_t>& words) const;
   void broken(const ModelState& state, std::vector<std::uint64_t>& words) const;
 
   /// Only if the description has refinements.
   [[nodiscard]] std::uint64_t coarse_key(const ModelState& state, int refinement) const;
-  /// As lockstep_game::expand.
+  /// As lockstep_game::expand. It may stop at a state that refuses an action which it lists.
   std::size_t expand(const std::uint8_t* parents, std::size_t count, int refinement,
                      lockstep_successors& out) const;
 
@@ -82,6 +91,10 @@ class Model {
   friend class CompiledGame;
   Model() = default;
 
+  Tick execute_from(const void* before, ModelState& state, const Action& action,
+                    const lockstep_event_sink* events, const char* function) const;
+
+  GuardedCall::Callee callee_;
   lockstep_game game_{};
   void* model_ = nullptr;
   GameDescription description_;

@@ -1,7 +1,6 @@
 #include "oracle/model/model_adapter.h"
 
 #include <algorithm>
-#include <array>
 
 #include "base/cat.h"
 #include "base/text_map.h"
@@ -22,7 +21,7 @@ class NameSetCache {
   }
 
   const std::string& json(std::span<const std::uint64_t> words) {
-    // With a predicate this is a loop over a word or two, not a call to memcmp.
+    // The predicate keeps the comparison inline: calling memcmp for one word costs more.
     const bool is_same =
         std::equal(words.begin(), words.end(), words_.begin(), words_.end(), std::equal_to<>());
     return is_same ? json_ : rebuilt(words);
@@ -93,11 +92,6 @@ class ModelAdapter final : public LocalAdapter {
  private:
   static constexpr std::size_t kMaxRemembered = 1 << 14;
 
-  struct KnownCommand {
-    Command command;
-    Action action;
-  };
-
   template <class Value>
   static const Value& remember(TextMap<Value>& cache, const std::string& key, Value value) {
     if (cache.size() >= kMaxRemembered) cache.clear();
@@ -125,8 +119,7 @@ class ModelAdapter final : public LocalAdapter {
     legal_names_.use(command_names(game));
     reached_names_.use(game.info.content);
     broken_names_.use(game.info.invariants);
-    actions_.clear();
-    last_at_.fill({});
+    actions_.assign(game.commands.size(), {});
     commands_.clear();
   }
 
@@ -142,18 +135,15 @@ class ModelAdapter final : public LocalAdapter {
   }
 
   const Action* action_for(const Command& command, Reply& refused) {
-    // A caller that keeps its commands passes the same few addresses, which spares hashing them.
-    const auto place = reinterpret_cast<std::uintptr_t>(&command) / alignof(std::max_align_t);
-    std::shared_ptr<const KnownCommand>& last = last_at_[place % last_at_.size()];
-    if (last && last->command == command) return &last->action;
-    const auto known = actions_.find(command.args);
-    if (known != actions_.end() && known->second->command.name == command.name) {
-      return &(last = known->second)->action;
+    const GameDescription& game = model_->description();
+    const auto signature = std::ranges::find(game.commands, command.name, &Signature::name);
+    const auto index = static_cast<std::size_t>(signature - game.commands.begin());
+    if (index < actions_.size()) {
+      const auto known = actions_[index].find(command.args);
+      if (known != actions_[index].end()) return &known->second;
     }
-    const std::optional<Action> action = model_->description().action_for(command, refused);
-    if (!action) return nullptr;
-    last = std::make_shared<const KnownCommand>(KnownCommand{command, *action});
-    return &remember(actions_, command.args, last)->action;
+    const std::optional<Action> action = game.action_for(command, refused);
+    return action ? &remember(actions_[index], command.args, *action) : nullptr;
   }
 
   absl::Status on_step(const Command& command, Reply& reply) override {
@@ -186,18 +176,17 @@ class ModelAdapter final : public LocalAdapter {
     reply.status = model_->status(state_);
     const std::uint64_t commands = model_->legal_commands(state_, room_);
     reply.legal = legal_names_.json({&commands, 1});
-    const ScenarioInfo& info = model_->description().info;
-    if (!info.content.empty()) {
+    if (model_->has_reached()) {
       model_->reached(state_, words_);
-      reply.reached = reached_names_.json(words_);
+      if (!words_.empty()) reply.reached = reached_names_.json(words_);
     }
-    if (!info.invariants.empty()) {
+    if (model_->has_broken()) {
       model_->broken(state_, words_);
       if (const std::string& broken = broken_names_.json(words_); broken.size() > 2) {
         reply.broken = broken;
       }
     }
-    // Last, once the bytes just written have left the store buffer.
+    // Hashing comes last because it is slower straight after the values are written.
     reply.hash = sha256(reply.values);
     return absl::OkStatus();
   }
@@ -210,9 +199,8 @@ class ModelAdapter final : public LocalAdapter {
   NameSetCache legal_names_;
   NameSetCache reached_names_;
   NameSetCache broken_names_;
-  std::array<std::shared_ptr<const KnownCommand>, 2039> last_at_;  // A prime, to spread addresses.
-  TextMap<std::shared_ptr<const KnownCommand>> actions_;           // By the command's arguments.
-  TextMap<Command> commands_;                                      // By the action's bytes.
+  std::vector<TextMap<Action>> actions_;  // For each described command, by its arguments.
+  TextMap<Command> commands_;             // By the action's bytes.
 };
 
 }  // namespace

@@ -8,7 +8,8 @@
 namespace lockstep {
 namespace {
 
-constexpr std::string_view kSaveFormat = "lockstep-save-1";
+constexpr std::string_view kSaveFormat = "lockstep-save-2";
+constexpr std::string_view kFormatWithoutLayout = "lockstep-save-1";
 
 std::string short_hex(const Digest& digest) { return digest.hex().substr(0, 16); }
 
@@ -18,22 +19,37 @@ std::string_view take_part(std::string_view& text) {
   return part;
 }
 
+// What a build makes of packed bytes: every member's name and value, hidden ones included. It
+// tells layouts apart without the game's help, so it serves for C and for any plug-in binary.
+std::string layout_digest(const Model& model, const ModelState& unpacked) {
+  std::string values;
+  if (!model.values(unpacked, values, true).ok()) values.clear();
+  return short_hex(sha256(values));
+}
+
 }  // namespace
 
 std::string encode_save(const Model& model, const ModelState& state, Tick tick) {
   std::string packed(model.packed_size(), '\0');
   model.pack(state, reinterpret_cast<std::uint8_t*>(packed.data()));
-  const std::string body = cat(kSaveFormat, ".", short_hex(model.scenario_identity()), ".", tick,
-                               ".", to_hex(packed), ".");
+  ModelState unpacked;
+  const bool unpacks = model.unpack(reinterpret_cast<std::uint8_t*>(packed.data()), unpacked);
+  const std::string body =
+      cat(kSaveFormat, ".", short_hex(model.scenario_identity()), ".", tick, ".", to_hex(packed),
+          ".", layout_digest(model, unpacks ? unpacked : state), ".");
   return body + short_hex(sha256(body));
 }
 
 absl::StatusOr<ModelSave> decode_save(const Model& model, std::string_view text) {
   std::string_view rest = text;
-  if (take_part(rest) != kSaveFormat) return bad_input(cat("not a save in format ", kSaveFormat));
+  const std::string_view format = take_part(rest);
+  if (format != kSaveFormat && format != kFormatWithoutLayout) {
+    return bad_input(cat("not a save in format ", kFormatWithoutLayout, " or ", kSaveFormat));
+  }
   const std::string_view scenario = take_part(rest);
   const std::string_view tick = take_part(rest);
   const std::optional<std::string> packed = from_hex(take_part(rest));
+  const std::string_view layout = format == kSaveFormat ? take_part(rest) : "";
   if (!packed || rest != short_hex(sha256(text.substr(0, text.size() - rest.size())))) {
     return bad_input("the save is damaged: its checksum is wrong");
   }
@@ -45,6 +61,11 @@ absl::StatusOr<ModelSave> decode_save(const Model& model, std::string_view text)
       packed->size() != model.packed_size() ||
       !model.unpack(reinterpret_cast<const std::uint8_t*>(packed->data()), save.state)) {
     return bad_input("the save holds no state of this game");
+  }
+  if (format == kSaveFormat && layout != layout_digest(model, save.state)) {
+    return bad_input(
+        "the save is from a build whose state has another layout: its bytes give other members or "
+        "values here");
   }
   return save;
 }

@@ -6,7 +6,8 @@
 #include "base/status.h"
 #include "oracle/model/model.h"
 
-// A model's save: "lockstep-save-1.SCENARIO.TICK.PACKED.CHECKSUM", the same on every machine.
+// A model's save: "lockstep-save-2.SCENARIO.TICK.PACKED.LAYOUT.CHECKSUM", the same on every
+// machine.
 namespace lockstep {
 
 struct ModelSave {
@@ -16,7 +17,7 @@ struct ModelSave {
 
 [[nodiscard]] std::string encode_save(const Model& model, const ModelState& state, Tick tick);
 
-/// Refuses a damaged save, and one from another game, scenario or original.
+/// Refuses a damaged save, and one from another game, scenario, original or layout.
 absl::StatusOr<ModelSave> decode_save(const Model& model, std::string_view text);
 
 }  // namespace lockstep

@@ -99,8 +99,8 @@ Probed follow_from_mark(Cursor& cursor, const Mark& mark, const ReferenceRun& ru
                         std::size_t to, const std::string& what) {
   LOCKSTEP_ASSIGN(const bool arrived, cursor.go_to(mark, [&] { return run.path_to(from); }));
   if (!arrived) {
-    return run.finding(
-        from, cat("the runtime refuses its own save (", excerpt(cursor.reply().message, 200), ")"));
+    return run.finding(from, cat(what, ": the runtime refuses its own save (",
+                                 excerpt(cursor.reply().message, 200), ")"));
   }
   // Events belong to the step, and a runtime may say less in a snapshot than in a step's reply.
   Reply state = run.state_at(from);

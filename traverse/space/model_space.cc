@@ -1,15 +1,22 @@
 #include "traverse/space/model_space.h"
 
 #include <algorithm>
+#include <chrono>
 
 #include "base/cat.h"
 #include "oracle/model/model_replies.h"
+#include "traverse/space/model_audit.h"
 
 namespace lockstep {
 namespace {
 
 constexpr std::size_t kCoarseKeySize = 8;
 constexpr std::size_t kModelBatchBytes = std::size_t{32} << 10;
+// A worker audits every state until it has seen this many successors, and then one in so many.
+constexpr std::size_t kSuccessorsAuditedInFull = 1 << 14;
+constexpr std::size_t kStatesPerAudit = 2048;
+// A batch is one call into the game, so a slow game gets small ones to stay within --timeout.
+constexpr std::chrono::milliseconds kSlowBatch{20};
 
 struct alignas(64) ModelWorker {
   std::vector<std::uint8_t> packed;
@@ -22,6 +29,9 @@ struct alignas(64) ModelWorker {
   std::vector<Action> actions;
   std::vector<std::uint64_t> marks;
   std::vector<std::uint64_t> broken;
+  std::size_t batch_limit = 1;
+  std::size_t successors_audited = 0;
+  std::size_t states_since_audit = 0;
 };
 
 class ModelSpace final : public Space {
@@ -55,6 +65,7 @@ class ModelSpace final : public Space {
                                    ", which it listed as legal"));
       }
     }
+    entry_state_ = own.state;
     std::vector<std::uint8_t> record(size_);
     model_.pack(own.state, record.data() + packed_from_);
     entry_.status = is_coarse() ? write_coarse_key(own, record.data()) : classify(own);
@@ -70,7 +81,7 @@ class ModelSpace final : public Space {
   }
   [[nodiscard]] const Entry& entry() const override { return entry_; }
   [[nodiscard]] bool has_marks() const override {
-    return !info_.content.empty() || !info_.invariants.empty();
+    return model_.has_reached() || model_.has_broken();
   }
   [[nodiscard]] std::size_t batch_size() const override {
     return std::clamp<std::size_t>(kModelBatchBytes / size_, 1, is_coarse() ? 256 : 1024);
@@ -79,12 +90,22 @@ class ModelSpace final : public Space {
   absl::StatusOr<Successors> expand(unsigned worker, const std::uint8_t* records,
                                     std::size_t count) override {
     ModelWorker& own = workers_[worker];
+    count = std::min(count, own.batch_limit);
     lockstep_successors out{capacity_,          0,
                             own.packed.data(),  own.parents.data(),
                             own.choices.data(), own.statuses.data()};
     const std::uint8_t* const parents = is_coarse() ? without_keys(own, records, count) : records;
+    const auto began = std::chrono::steady_clock::now();
     const std::size_t done = model_.expand(parents, count, refinement_, out);
-    if (done == 0) return runtime_failure("the game lists more actions than its max_actions");
+    const bool was_slow = std::chrono::steady_clock::now() - began > kSlowBatch;
+    own.batch_limit = was_slow ? (count + 1) / 2 : std::min(2 * own.batch_limit, batch_size());
+    if (done == 0 || done > count || out.count > capacity_) {
+      LOCKSTEP_TRY(audit_expansion(model_, parents, 0, refinement_, nullptr).status());
+      return runtime_failure(cat("the game's expand finished ", done, " of ", count,
+                                 " states, with ", out.count, " successors in room for ",
+                                 capacity_));
+    }
+    LOCKSTEP_TRY(audit_sample(own, parents, done, out));
     if (is_coarse()) {
       add_coarse_keys(own, out.count);
     } else if (goal_) {
@@ -105,7 +126,12 @@ class ModelSpace final : public Space {
     ModelWorker& own = workers_[worker];
     load(own, record + packed_from_);
     const std::span<const Action> legal = model_.legal(own.state, own.actions, refinement_);
-    LOCKSTEP_CHECK(choice < legal.size() && "a game's expand and legal must agree");
+    if (choice >= legal.size())
+      model_.fail(own.state, nullptr, "expanded an action that it does not list");
+    // No path that is reported may rest on a step that the sample missed.
+    if (ModelState next = own.state; model_.execute(next, legal[choice]) == 0) {
+      model_.fail(own.state, &legal[choice], "refused a command that it listed as legal");
+    }
     return legal[choice];
   }
 
@@ -124,21 +150,42 @@ class ModelSpace final : public Space {
     return model_.description().command_for(action);
   }
 
+  absl::Status audit() override {
+    if (!is_coarse()) hidden_state_ = find_unkeyed_influence(model_, entry_state_, goal_);
+    return absl::OkStatus();
+  }
+  [[nodiscard]] std::optional<HiddenState> hidden_state() const override { return hidden_state_; }
+
  private:
+  absl::Status audit_sample(ModelWorker& own, const std::uint8_t* parents, std::size_t count,
+                            const lockstep_successors& batch) const {
+    std::size_t at = 0;
+    for (; at < count && own.successors_audited < kSuccessorsAuditedInFull; ++at) {
+      LOCKSTEP_ASSIGN(const std::size_t seen,
+                      audit_expansion(model_, parents, at, refinement_, &batch));
+      own.successors_audited += seen;
+    }
+    own.states_since_audit += count - at;
+    if (own.states_since_audit < kStatesPerAudit) return absl::OkStatus();
+    own.states_since_audit -= kStatesPerAudit;
+    return audit_expansion(model_, parents, ++own.successors_audited % count, refinement_, &batch)
+        .status();
+  }
+
   [[nodiscard]] bool is_coarse() const { return refinement_ != LOCKSTEP_EXACT; }
 
   void load(ModelWorker& own, const std::uint8_t* packed) const {
-    LOCKSTEP_CHECK(model_.unpack(packed, own.state) && "a game must unpack what it packed");
+    model_.unpack_own(packed, own.state);
   }
 
-  // Fills in the marks of the own's state.
+  // Fills in the marks of the worker's state.
   GameStatus classify(ModelWorker& own) const {
-    if (info_.content.empty()) {
+    if (!model_.has_reached()) {
       own.marks.clear();
     } else {
       model_.reached(own.state, own.marks);
     }
-    if (!info_.invariants.empty()) {
+    if (model_.has_broken()) {
       model_.broken(own.state, own.broken);
       own.marks.resize(invariant_mark(info_, 0) / 64);
       own.marks.insert(own.marks.end(), own.broken.begin(), own.broken.end());
@@ -200,6 +247,8 @@ class ModelSpace final : public Space {
   std::size_t capacity_;
   std::vector<ModelWorker> workers_;
   Entry entry_;
+  ModelState entry_state_;
+  std::optional<HiddenState> hidden_state_;
 };
 
 }  // namespace

@@ -56,9 +56,6 @@ std::optional<Finding> try_listed_actions(const Model& model, const Sample& samp
   std::vector<Action> room;
   std::uint64_t commands = 0;
   for (const Action& action : model.legal(sample.state, room)) {
-    if (action.command >= model.description().commands.size()) {
-      return sample.finding(cat("command ", action.command, " is listed but not described"));
-    }
     Reply refused;
     if (!model.description().action_for(model.description().command_for(action), refused)) {
       return after_action(model, sample, action,
