@@ -78,7 +78,7 @@ def test_a_plugin_has_its_own_functions_and_a_working_c_library(tmp_path):
       "DESCRIBED": text(',"content":["a"]')}, 3, "has not described"),
     ({"ENTRIES": ".broken = mark"}, 0, ""),
     ({"FAULT": "if (events) events->emit(events->context, &(lockstep_event){0})"}, 3, "an event"),
-    ({"FAULT": "--state->n; return 0"}, 3, STATE),
+    ({"FAULT": "--state->n; return 0"}, 3, "listed as legal"),
     ({"ENTRIES": ".values_are_canonical = 1", "VALUES": text('{"n":%d,"window_handle":%d}')},
      2, "window_handle"),
 ])
@@ -114,7 +114,7 @@ using namespace lockstep;
 struct Game {
   struct State { std::int32_t n, score; };
   static constexpr std::string_view kDescription = R"({"game":"g","commands":[{"name":"go"}],
-    "scenarios":["throws","overflows","refuses","refuses_late"]})";
+    "scenarios":["throws","overflows","refuses"]})";
   static constexpr std::size_t kMaxActions = 1;
   std::string name;
   static std::optional<Game> load(const Scenario& s, std::string&) {
@@ -123,13 +123,13 @@ struct Game {
   State reset(std::uint64_t) const { return {}; }
   void legal(const State& s, ActionList& actions) const {
     if (s.n < 30000) actions.add(0);
-    if (s.n == 5 && name == "overflows") actions.add(0);
+    if (s.n == 29000 && name == "overflows") actions.add(0);
   }
   bool accepts(const State& s, const Action&) const {
-    return !(s.n == 5 && name == "refuses") && !(s.n == 29000 && name == "refuses_late");
+    return s.n != 29000 || name != "refuses";
   }
   void apply_action(State& s, const Action&, Events&) const {
-    if (s.n++ == 5 && name == "throws") throw 1;
+    if (s.n++ == 29000 && name == "throws") throw 1;
   }
 };
 LOCKSTEP_EXPORT_GAME(Game)
@@ -140,9 +140,15 @@ def test_a_fault_inside_a_batch_is_found(tmp_path):
     game = tmp_path / "g.so"
     subprocess.run(["c++", "-std=c++20", "-shared", "-fPIC", f"-I{ROOT}", "-x", "c++", "-", "-o",
                     game], input=CXX_GAME, text=True, check=True)
-    for scenario in ("throws", "overflows", "refuses", "refuses_late"):
+    for scenario in ("throws", "overflows", "refuses"):
         error = lockstep("traverse", game, "--scenario", scenario, "--threads", 1, code=3).stderr
-        assert ('"n":29000' if scenario == "refuses_late" else STATE) in error
+        assert 'state: {"n":29000,' in error
+    # A game may ask to be trusted, and is then tested on a sample.
+    trusted = CXX_GAME.replace("  State reset", "enum { kListsOnlyAccepted = 1 }; State reset")
+    subprocess.run(["c++", "-std=c++20", "-shared", "-fPIC", f"-I{ROOT}", "-x", "c++", "-", "-o",
+                    game], input=trusted.replace("29000", "9000"), text=True, check=True)
+    error = lockstep("traverse", game, "--scenario", "refuses", "--threads", 1, code=3).stderr
+    assert 'state: {"n":9000,' in error
 
 
 def test_only_gzip_may_follow_gzip(tmp_path):

@@ -205,6 +205,10 @@ TraversalReport conclude(const SpaceFactory& factory, const SearchQuery& query,
   report.key = report.refinement ? "coarse" : factory.key;
   report.objectives = factory.info.objectives;
   report.notes = factory.notes;
+  if (!factory.info.invariants.empty()) {
+    report.notes.emplace_back(
+        "Invariants are tested between commands, not on the ticks inside a command or a hold.");
+  }
 
   Concluder concluder(factory, query, result, report);
   concluder.add_counts();

@@ -91,10 +91,6 @@ absl::StatusOr<std::unique_ptr<SpaceFactory>> SpaceFactory::open_compiled(
   factory->info = model->description().info;
   factory->refinements = model->description().refinements;
   factory->key = "state";
-  if (!factory->info.invariants.empty()) {
-    factory->notes.emplace_back(
-        "Invariants are tested between commands, not on the ticks inside a command or a hold.");
-  }
   if (!options.work_dir.empty()) {
     LOCKSTEP_ASSIGN(const Digest code, sha256_of_file(game.code_path()));
     factory->identity = {{"model build", code.hex()}, {"scenario data", model->identity().hex()}};
