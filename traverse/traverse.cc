@@ -146,7 +146,7 @@ class TraversalRun {
     if (win == result.first.end() || !win->second.path || info.has_goal == false)
       return absl::OkStatus();
     bool is_won = false;
-    const absl::Status played = run_probe(runtime_, "campaign", [&]() -> absl::Status {
+    absl::Status played = run_probe(runtime_, "campaign", [&]() -> absl::Status {
       LOCKSTEP_ASSIGN(Cursor cursor, Cursor::open(runtime_, {query_.start}));
       LOCKSTEP_TRY(cursor.reset());
       LOCKSTEP_TRY(cursor.play(query_.prefix).status());

@@ -246,6 +246,10 @@ class Runtime:
             "stages": _stage_objects(game.stages),
             "invariants": list(game.invariants),
             "has_goal": has_status if game.has_goal is None else game.has_goal,
+            "sample_commands": [
+                {"command": name, "args": args}
+                for name, declared in game.commands.items() for args in _samples(declared)
+            ],
             **({"picture": game.picture} if game.picture else {}),
         }
 
@@ -326,6 +330,18 @@ def _member(source: Object, key: str, kind: type, default: Any = None) -> Any:
 def _defaults(declared: Mapping[str, Any]) -> Object:
     required = (type, range, tuple)
     return {key: spec for key, spec in declared.items() if not isinstance(spec, required)}
+
+
+def _samples(declared: Mapping[str, Any]) -> list[Object]:
+    """Some arguments that fit the declaration; none if it gives only the type of one."""
+    if any(isinstance(spec, type) for spec in declared.values()):
+        return []
+    choices = [
+        spec[::len(spec) // 16 + 1] if isinstance(spec, (range, tuple)) else [spec]
+        for spec in declared.values()
+    ]
+    forms = itertools.islice(itertools.product(*choices), 256)
+    return [dict(zip(declared, form)) for form in forms]
 
 
 def _argument(given: Object, key: str, spec: Any) -> Any:

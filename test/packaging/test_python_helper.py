@@ -81,7 +81,9 @@ def test_hidden_fields_are_admitted():
 
 
 def test_describe():
-    assert talk(RESET, {"op": "describe"})[1] == {
+    described = talk(RESET, {"op": "describe"})[1]
+    assert {"command": "put", "args": {"ticks": 1, "weight": 4}} in described.pop("sample_commands")
+    assert described == {
         "ok": True, "content": ["one"], "objectives": [], "invariants": ["light"],
         "stages": [{"name": "first", "goal": "one"}], "has_goal": True,
     }

@@ -1,5 +1,6 @@
 """External runtimes. The maze's figures are counted by hand from its description."""
 
+import hashlib
 import json
 import shutil
 import sys
@@ -149,6 +150,15 @@ def test_an_edited_runtime_gets_neither_an_old_checkpoint_nor_an_old_verdict(tmp
     assert "reusing" not in lockstep(*run, "--max-depth", 2, code=4).stderr
     script.write_text(script.read_text().replace("{2: 4}", "{2: 5}"))
     assert "another program or profile" in lockstep(*run, code=2).stderr
+
+
+def test_a_checkpoint_names_the_runtime_s_files_as_format_1_did(tmp_path):
+    traverse(maze(), "--work-dir", tmp_path, "--max-depth", 2, code=4)
+    files = Path(sys.executable), Path(maze_runtime.__file__)
+    hashes = [hashlib.sha256(file.read_bytes()).hexdigest().encode() for file in files]
+    listed = bytes([2, 64]) + hashes[0] + bytes([64]) + hashes[1]
+    stored = (tmp_path / "search-1-0/checkpoint").read_bytes()
+    assert hashlib.sha256(listed).hexdigest().encode() in stored
 
 
 def test_an_earlier_run_s_witnesses_are_set_aside_and_other_traces_named(tmp_path):

@@ -14,7 +14,7 @@ n = tick = 0
 
 def snapshot():
     reply = {"tick": tick, "values": {"n": n}}
-    if "goal" in options:
+    if "goal" in options or "no-commands" in options:
         reply["status"] = "won" if n == 3 else "running"
     if "secret" in options:
         reply.update(status="running", reached=[])

@@ -1,3 +1,4 @@
+#include "absl/strings/str_split.h"
 #include "base/cat.h"
 #include "base/os/file.h"
 #include "base/text.h"
@@ -118,6 +119,11 @@ class ExternalSpaceFactory final : public SpaceFactory {
     if (is_scenario_file(start.scenario)) {
       identity["scenario data"] = sha256_of_file(start.scenario).value_or(Digest{}).hex();
     }
+    // Checkpoints hold one digest of the list of those files' hashes.
+    std::string& files = identity["program or profile"];
+    const std::vector<std::string> hashes =
+        absl::StrSplit(files, absl::ByLength(64), absl::SkipEmpty());
+    files = digest_of(hashes);
   }
 
   const TraversalOptions& options_;
