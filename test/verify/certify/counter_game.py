@@ -40,6 +40,8 @@ class Counter:
         return {"commands": [{"command": n, "args": {}} for n in names if 0 <= self.count < 8]}
 
     def step(self, request):
+        if self.count < 0:
+            return {"ok": False, "error": "illegal_command", "message": "stuck"}
         self.tick += 1
         self.count = -1 if request["command"] == "jump" else self.count + 1
         self.bonus += 3 if FAULT == "generous" else 2
