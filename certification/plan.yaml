@@ -42,6 +42,12 @@ gates:
     - {runtime: hanoi, scenario: 4x8}
     - {runtime: pegs}
 
+  check:
+    - {runtime: tactics}
+    - {runtime: efp}
+    - {runtime: hanoi}
+    - {runtime: pegs}
+
   replay_state_hash:
     - {runtime: tactics, traces: "{package}/share/lockstep/traces/tactics"}
     - {runtime: efp, traces: "{package}/share/lockstep/traces/efp"}

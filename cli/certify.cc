@@ -1,5 +1,6 @@
 #include "verify/certify/certify.h"
 
+#include "base/os/interrupt.h"
 #include "cli/command.h"
 #include "cli/output.h"
 #include "report/certification/manifest_report.h"
@@ -22,6 +23,7 @@ ExitCode show_manifest(const CertifyArguments& arguments, const Verification& ve
 }
 
 absl::StatusOr<ExitCode> run_certify_run(const CertifyArguments& arguments) {
+  catch_interrupts();
   LOCKSTEP_ASSIGN(const Manifest manifest, certify(arguments.run));
   note("wrote " + arguments.run.manifest);
   return show_manifest(arguments, {manifest});

@@ -1,5 +1,7 @@
 #include "oracle/runtime.h"
 
+#include <algorithm>
+
 #include "base/cat.h"
 #include "base/config.h"
 #include "base/os/file.h"
@@ -80,6 +82,12 @@ absl::Status unknown_runtime(const std::string& spelling, std::vector<std::strin
 }
 
 }  // namespace
+
+bool holds_shell_line(std::string_view spelling) {
+  return std::ranges::any_of(kSchemes, [&](const Scheme& scheme) {
+    return scheme.open == open_exec && spelling.starts_with(scheme.prefix);
+  });
+}
 
 Runtime::Runtime(std::string spelling, AdapterFactory factory, RuntimeTraits traits)
     : spelling_(std::move(spelling)),

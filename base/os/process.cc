@@ -11,6 +11,7 @@
 #include <cstring>
 
 #include "base/cat.h"
+#include "base/os/reaper.h"
 #include "base/run_control.h"
 #include "base/text.h"
 
@@ -56,8 +57,10 @@ std::vector<char*> pointers_to(std::vector<std::string>& words) {
 }
 
 // `descriptors[n]` becomes the child's descriptor n; -1 is /dev/null. Group 0 starts a new one.
-absl::StatusOr<pid_t> spawn(ProcessOptions options, const std::vector<int>& descriptors,
-                            pid_t group) {
+// `launch` is handed the call that starts the child, and the subject of an error.
+template <class Launch>
+auto spawn(ProcessOptions options, const std::vector<int>& descriptors, pid_t group,
+           Launch launch) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   for (int number = 0; const int source : descriptors) {
@@ -81,15 +84,23 @@ absl::StatusOr<pid_t> spawn(ProcessOptions options, const std::vector<int>& desc
   posix_spawnattr_setflags(&attributes,
                            POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
   std::vector<std::string> environment = environment_with(options.environment);
-  pid_t id = -1;
-  const int error =
-      posix_spawnp(&id, options.command.at(0).c_str(), &actions, &attributes,
-                   pointers_to(options.command).data(), pointers_to(environment).data());
+  const std::vector<char*> words = pointers_to(options.command);
+  const std::vector<char*> variables = pointers_to(environment);
+  auto started = launch(
+      [&](pid_t& id) {
+        return posix_spawnp(&id, words[0], &actions, &attributes, words.data(), variables.data());
+      },
+      cat("cannot start '", options.command.at(0), "'"));
   posix_spawn_file_actions_destroy(&actions);
   posix_spawnattr_destroy(&attributes);
-  if (error == 0) return id;
-  errno = error;
-  return errno_failure(cat("cannot start '", options.command[0], "'"));
+  return started;
+}
+
+absl::StatusOr<pid_t> launch_directly(const Reaper::Spawn& call, std::string_view subject) {
+  pid_t id = -1;
+  errno = call(id);
+  if (errno != 0) return errno_failure(subject);
+  return id;
 }
 
 // A write to a child that has gone must be an error, not the end of this process.
@@ -99,11 +110,9 @@ void survive_broken_pipes() {
   if (current.sa_handler == SIG_DFL) std::signal(SIGPIPE, SIG_IGN);
 }
 
-int reap(pid_t id) {
-  int status = 0;
-  while (::waitpid(id, &status, 0) < 0 && errno == EINTR) {
+void reap(pid_t id) {
+  while (::waitpid(id, nullptr, 0) < 0 && errno == EINTR) {
   }
-  return status;
 }
 
 }  // namespace
@@ -112,9 +121,10 @@ absl::StatusOr<std::unique_ptr<Process>> Process::start(const ProcessOptions& op
   survive_broken_pipes();
   std::unique_ptr<Process> process(new Process);
   // The guard leads the group and kills it once the lifeline closes, however this process ends.
+  // That holds even if the reaper dies with it, as when the kernel runs out of memory.
   LOCKSTEP_ASSIGN(Pipe lifeline, open_pipe());
   LOCKSTEP_ASSIGN(process->guard_, spawn({.command = {"/bin/sh", "-c", "read -r _; kill -9 0"}},
-                                         {lifeline.read.get(), -1, -1}, 0));
+                                         {lifeline.read.get(), -1, -1}, 0, launch_directly));
   process->lifeline_ = std::move(lifeline.write);
 
   LOCKSTEP_ASSIGN(Pipe input, open_pipe());
@@ -123,7 +133,8 @@ absl::StatusOr<std::unique_ptr<Process>> Process::start(const ProcessOptions& op
   const int in = input.read.get(), out = output.write.get(), err = errors.write.get();
   const auto descriptors =
       options.private_channel ? std::vector{-1, err, err, in, out} : std::vector{in, out, err};
-  LOCKSTEP_ASSIGN(process->id_, spawn(options, descriptors, process->guard_));
+  LOCKSTEP_ASSIGN(process->reaper_, spawn(options, descriptors, process->guard_, Reaper::start));
+  process->id_ = process->reaper_->child();
   process->input_ = std::move(input.write);
   process->output_ = std::move(output.read);
   process->errors_ = std::move(errors.read);
@@ -133,16 +144,16 @@ absl::StatusOr<std::unique_ptr<Process>> Process::start(const ProcessOptions& op
   return process;
 }
 
+Process::Process() = default;
 Process::~Process() { kill_group(); }
 
 void Process::kill_group() {
   if (guard_ < 0) return;
   ::kill(-guard_, SIGKILL);
-  if (id_ > 0 && !wait_status_) {
-    ::kill(id_, SIGKILL);  // It may have left the group.
-    wait_status_ = reap(id_);
-  }
   reap(std::exchange(guard_, -1));
+  if (!reaper_) return;
+  reaper_->kill_all();
+  wait_status_ = reaper_->wait_status();
 }
 
 bool Process::drain_errors() {
@@ -196,9 +207,9 @@ absl::StatusOr<std::size_t> Process::read(std::span<char> buffer, Deadline deadl
 
 std::optional<int> Process::wait(Deadline deadline) {
   for (auto pause = 1ms; !wait_status_; pause = std::min(2 * pause, 50ms)) {
-    if (int status = 0; ::waitpid(id_, &status, WNOHANG) == id_) {
+    if (const std::optional<int> status = reaper_->wait_status()) {
       wait_status_ = status;
-    } else if (std::chrono::steady_clock::now() >= deadline) {
+    } else if (std::chrono::steady_clock::now() >= deadline || PendingRequest::should_abandon()) {
       return std::nullopt;
     } else {
       await(-1, 0, std::min(deadline, deadline_in(pause)));

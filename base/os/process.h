@@ -18,6 +18,8 @@
 
 namespace lockstep {
 
+class Reaper;
+
 struct ProcessOptions {
   /// The program, looked up in PATH, and its arguments.
   std::vector<std::string> command;
@@ -30,8 +32,8 @@ struct ProcessOptions {
   bool private_channel = false;
 };
 
-/// A child process with a pipe each way, in a process group of its own. The group is killed when
-/// this object ends, and also when this process dies, even by SIGKILL.
+/// A child process with a pipe each way, in a process group of its own. It and all its descendants
+/// are killed when this object ends, and also when this process dies, even by SIGKILL.
 class Process final : public Channel {
  public:
   /// A program that cannot be started is bad input.
@@ -56,13 +58,14 @@ class Process final : public Channel {
   [[nodiscard]] pid_t id() const { return id_; }
 
  private:
-  Process() = default;
+  Process();
   bool await(int descriptor, short event, Deadline deadline);
   bool drain_errors();
   void kill_group();
 
   pid_t id_ = -1;
   pid_t guard_ = -1;
+  std::unique_ptr<Reaper> reaper_;
   Descriptor lifeline_;
   Descriptor input_;
   Descriptor output_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
@@ -108,6 +109,22 @@ std::optional<double> read_confidence(const JsonNode& node) {
   return share;
 }
 
+// A reason excuses a claim from its evidence, so a mere yes or no must not be taken for one.
+std::string read_blocking_reason(const JsonNode& node) {
+  if (!node.exists()) return "";
+  constexpr std::array kAnswers = {
+      "yes",        "true",      "on",      "blocked",   "no",       "false",     "off", "not",
+      "nope",       "never",     "none",    "null",      "nil",      "na",        "nan", "inf",
+      "notblocked", "unblocked", "nothing", "undefined", "nolonger", "notanymore"};
+  std::string letters = node.is(JsonNode::Kind::string) ? absl::AsciiStrToLower(node.string()) : "";
+  std::erase_if(letters, [](unsigned char c) { return c < 0x80 && !absl::ascii_isalpha(c); });
+  if (letters.size() < 2 || std::ranges::count(kAnswers, letters) != 0) {
+    node.fail(
+        "expected the reason why the claim cannot be checked; leave the key out if it can be");
+  }
+  return text_of(node);
+}
+
 void require_what_class_needs(const JsonNode& node, const Claim& claim) {
   const std::string who = cat("a claim of class ", claim.grade());
   switch (claim.claim_class) {
@@ -158,7 +175,7 @@ Claim read_claim(const JsonNode& node, const ClaimIndex& index) {
   const std::vector<std::string> classes(kClaimClassNames.begin(), kClaimClassNames.end());
   claim.claim_class = static_cast<ClaimClass>(node["class"].choice(classes));
   claim.statement = text_of(node["statement"]);
-  claim.blocked = optional_text_of(node["blocked"]);
+  claim.blocked = read_blocking_reason(node["blocked"]);
   claim.constant = optional_text_of(node["constant"]);
   claim.value = node["value"].json();
   claim.confidence = read_confidence(node["confidence"]);

@@ -18,8 +18,19 @@ absl::Status sync_folder(const std::string& path) {
   return folder.is_open() && fsync(folder.get()) == 0 ? absl::OkStatus() : errno_failure(path);
 }
 
+bool lacks_loaded_code(const std::map<std::string, std::string>& settings) {
+  const auto code = settings.find(kLoadedCodeSetting);
+  return code == settings.end() || code->second.empty();
+}
+
+bool is_code_unknown(const CheckpointManifest& manifest, const CheckpointOptions& options) {
+  return options.settings.contains(kLoadedCodeSetting) &&
+         (lacks_loaded_code(options.settings) || lacks_loaded_code(manifest.settings));
+}
+
 absl::Status check_settings(const CheckpointManifest& manifest, const CheckpointOptions& options) {
   for (const auto& [name, value] : options.settings) {
+    if (name == kLoadedCodeSetting && is_code_unknown(manifest, options)) continue;
     const auto saved = manifest.settings.find(name);
     if (saved != manifest.settings.end() && saved->second == value) continue;
     const std::string other = saved == manifest.settings.end() ? "none" : saved->second;
@@ -69,6 +80,19 @@ absl::StatusOr<SearchResult> Checkpoints::resume() {
   LOCKSTEP_TRY(cluster_.agree(create_folders(options_.folder)));
   checksums_.resize(kShards + 1);
   LOCKSTEP_ASSIGN(CheckpointManifest manifest, newest_sound());
+  LOCKSTEP_ASSIGN(const bool is_unknown,
+                  cluster_.any(absl::OkStatus(), is_code_unknown(manifest, options_)));
+  if (is_unknown && manifest.result.finished) {
+    graph_.context.on_note(cat("searching again, since the finished search in ", options_.folder,
+                               " may be that of other code"));
+    manifest = {};
+  }
+  resumed_on_trust_ = is_unknown && !manifest.levels.empty();
+  if (resumed_on_trust_) {
+    graph_.context.on_note(
+        "the checkpoint is taken on trust: it cannot tell whether the runtime's libraries and "
+        "scripts have changed");
+  }
   if (manifest.result.finished) {
     graph_.context.on_note(cat("reusing the finished search in ", options_.folder));
     return std::move(manifest.result);
@@ -188,6 +212,7 @@ absl::Status Checkpoints::save(const SearchResult& result) {
     manifest = graph_.context.merged(std::move(manifest));
   }
   manifest.settings = options_.settings;
+  if (resumed_on_trust_) manifest.settings.erase(kLoadedCodeSetting);
   manifest.record_size = graph_.layout.size();
   manifest.result = result;
   LOCKSTEP_TRY(cluster_.agree(cluster_.leads() ? publish(manifest) : absl::OkStatus()));

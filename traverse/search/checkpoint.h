@@ -11,6 +11,10 @@
 
 namespace lockstep {
 
+/// The setting that holds a CodeIdentity's digest. Empty means unknown, and older checkpoints lack
+/// it. A finished search is then done again, and an unfinished one resumes with a caveat.
+inline constexpr char kLoadedCodeSetting[] = "script, library or data file";
+
 struct CheckpointOptions {
   std::string folder;  ///< Empty for no checkpoints. All ranks must see it.
   /// What a checkpoint must share with the search that resumes it, by name.
@@ -53,6 +57,7 @@ class Checkpoints {
   DataFile journal_;
   std::uint64_t journal_size_ = 0;
   std::vector<RunningChecksum> checksums_;
+  bool resumed_on_trust_ = false;
   std::string saved_mark_;  // Tells whether anything has happened since the last save.
   SearchContext::Clock::time_point last_save_ = SearchContext::Clock::now();
 };

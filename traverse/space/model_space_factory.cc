@@ -2,7 +2,9 @@
 
 #include "base/os/workers.h"
 #include "canonical/file_hash.h"
+#include "oracle/identity.h"
 #include "oracle/model/compiled_game.h"
+#include "traverse/search/checkpoint.h"
 #include "traverse/space/model_space.h"
 #include "traverse/space/space_factory.h"
 
@@ -94,6 +96,8 @@ absl::StatusOr<std::unique_ptr<SpaceFactory>> SpaceFactory::open_compiled(
   if (!options.work_dir.empty()) {
     LOCKSTEP_ASSIGN(const Digest code, sha256_of_file(game.code_path()));
     factory->identity = {{"model build", code.hex()}, {"scenario data", model->identity().hex()}};
+    LOCKSTEP_ASSIGN(const CodeIdentity loaded, code_identity(game));
+    factory->identity[kLoadedCodeSetting] = loaded.digest;
   }
   return factory;
 }

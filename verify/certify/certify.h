@@ -20,8 +20,9 @@ struct CertifyOptions {
   std::function<void(const std::string&)> progress = [](const std::string&) {};
 };
 
-/// Runs the plan's gates on a private copy of the package, then replaces the manifest and its
-/// evidence folder. With no package, clean_build makes it, and it is kept beside the manifest.
+/// Removes an earlier manifest, runs the plan's gates on a private copy of the package, and writes
+/// the manifest and its evidence folder. With no package, clean_build makes it, and it is kept
+/// beside the manifest.
 absl::StatusOr<Manifest> certify(const CertifyOptions& options);
 
 struct VerifyOptions {
@@ -33,7 +34,7 @@ struct VerifyOptions {
 
 struct Verification {
   [[nodiscard]] ExitCode exit_code() const {
-    return faults.empty() ? manifest.exit_code() : ExitCode::finding;
+    return manifest.verdict().add_finding(!faults.empty()).exit_code();
   }
 
   Manifest manifest;

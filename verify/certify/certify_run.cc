@@ -5,12 +5,14 @@
 
 #include "base/cat.h"
 #include "base/os/file.h"
+#include "base/os/interrupt.h"
 #include "base/text.h"
 #include "evidence/inventory/hashed_copy.h"
 #include "verify/certify/archive.h"
 #include "verify/certify/certify.h"
 #include "verify/certify/evidence.h"
 #include "verify/certify/gate_context.h"
+#include "verify/certify/outside_code.h"
 
 namespace lockstep {
 namespace {
@@ -44,18 +46,49 @@ std::map<std::string, mode_t> modes_in(const std::string& folder, const Inventor
   return modes;
 }
 
+std::string evidence_name_of(const std::string& manifest) {
+  const std::string name = file_name_of(manifest);
+  return name.substr(0, name.rfind('.')) + ".evidence";
+}
+
+// Whatever becomes of this run, no earlier manifest is left to be taken for its result.
+absl::Status clear_destination(const std::string& manifest) {
+  if (manifest == "-") return bad_input("a manifest needs a file, beside its evidence");
+  const std::string evidence = path_in(folder_of(manifest), evidence_name_of(manifest));
+  if (path_exists(manifest)) {
+    const absl::StatusOr<Manifest> old = read_manifest(manifest);
+    if (!old.ok() || !old->signatures.empty()) {
+      return bad_input(cat(manifest, old.ok() ? ": holds a signature" : ": is not a manifest",
+                           ", so it is not replaced; move it or choose another --output"));
+    }
+    if (std::remove(manifest.c_str()) != 0) return errno_failure(manifest);
+  }
+  if (path_exists(evidence) && !path_exists(path_in(evidence, kPlanCopyName))) {
+    return bad_input(cat(evidence, ": is in the way, and is not an evidence folder"));
+  }
+  return absl::OkStatus();
+}
+
+void write_case_caveats(const std::vector<Caveat>& caveats, JsonWriter& record) {
+  record.key("caveats").begin_array();
+  for (const Caveat& caveat : caveats) {
+    record.begin_object().field("text", caveat.text);
+    record.field("prevents_pass", caveat.prevents_pass).end_object();
+  }
+  record.end_array();
+}
+
 class Certification {
  public:
   Certification(const CertifyOptions& options, Plan plan)
       : options_(options), plan_(std::move(plan)), beside_(folder_of(options.manifest)) {
-    const std::string name = file_name_of(options.manifest);
-    manifest_.evidence_folder = name.substr(0, name.rfind('.')) + ".evidence";
+    manifest_.evidence_folder = evidence_name_of(options.manifest);
     manifest_.plan_hash = plan_.hash;
   }
 
   absl::StatusOr<Manifest> run() {
     LOCKSTEP_TRY(check_request());
-    LOCKSTEP_TRY(create_folders(beside_));
+    LOCKSTEP_TRY(AtomicFile::create(options_.manifest).status());
     // Beside the manifest, since the place for temporary files may be small or forbid programs.
     LOCKSTEP_ASSIGN(const TemporaryFolder work, TemporaryFolder::create(beside_));
     work_ = work.path();
@@ -70,7 +103,8 @@ class Certification {
     }
     LOCKSTEP_ASSIGN(manifest_.evidence, hash_evidence(evidence));
     LOCKSTEP_TRY(judge_evidence(plan_, evidence, {}, manifest_));
-    LOCKSTEP_TRY(check_destination());
+    LOCKSTEP_TRY(check_interrupt());
+    LOCKSTEP_TRY(clear_destination(options_.manifest));
     if (path_exists(destination())) LOCKSTEP_TRY(move_path(destination(), path_in(work_, "old")));
     LOCKSTEP_TRY(move_path(evidence, destination()));
     LOCKSTEP_TRY(write_manifest(options_.manifest, manifest_));
@@ -86,17 +120,9 @@ class Certification {
     return std::ranges::count(options_.skip, gate.name) != 0;
   }
 
-  [[nodiscard]] absl::Status check_destination() const {
-    if (options_.manifest == "-") return bad_input("a manifest needs a file, beside its evidence");
-    if (path_exists(destination()) && !path_exists(path_in(destination(), kPlanCopyName))) {
-      return bad_input(cat(destination(), ": is in the way, and is not an evidence folder"));
-    }
-    if (!path_exists(options_.manifest)) return absl::OkStatus();
-    const absl::StatusOr<Manifest> old = read_manifest(options_.manifest);
-    if (old.ok() && old->signatures.empty()) return absl::OkStatus();
-    return bad_input(cat(options_.manifest,
-                         old.ok() ? ": holds a signature" : ": is not a manifest",
-                         ", so it is not replaced; move it or choose another --output"));
+  [[nodiscard]] absl::Status check_interrupt() const {
+    if (!was_interrupted()) return absl::OkStatus();
+    return absl::CancelledError(cat("interrupted, so ", options_.manifest, " was not written"));
   }
 
   absl::Status check_request() {
@@ -117,7 +143,7 @@ class Certification {
     }
     LOCKSTEP_ASSIGN(candidate.commit, find_commit(options_, plan_));
     context_.commit = candidate.commit;
-    return check_destination();
+    return absl::OkStatus();
   }
 
   [[nodiscard]] absl::Status copy_plan(const std::string& evidence) const {
@@ -171,12 +197,34 @@ class Certification {
     return absl::OkStatus();
   }
 
-  std::string observe_case(const GateCase& one) {
+  absl::Status run_case(const GateCase& one, JsonWriter& record) {
+    const PendingRequest interruptible(*context_.control);
+    return one.observe(context_, record);
+  }
+
+  absl::Status watch_case(const GateCase& one, JsonWriter& record) {
+    std::vector<std::string> tools;
+    tools.reserve(plan_.tools.size());
+    for (const std::string& tool : plan_.tools) tools.push_back(context_.path(tool));
+    context_.inputs.clear();
+    context_.hider.clear();
+    absl::Status status;
+    const UsedFiles used = watch_files([&] { status = run_case(one, record); });
+    LOCKSTEP_TRY(status);
+    write_outside_files(used, tools, context_, record);
+    write_case_caveats(context_.control->caveats(), record);
+    if (!context_.hider.empty()) record.field("hider", context_.hider);
+    return absl::OkStatus();
+  }
+
+  std::string observe_case(const GateKind& kind, const GateCase& one) {
     JsonWriter record;
     record.begin_object();
     if (!one.blocked.empty()) return record.field("blocked", one.blocked).end_object().take();
     context_.timeout = one.timeout;
-    const absl::Status status = one.observe(context_, record);
+    context_.control = std::make_shared<RunControl>();
+    const bool runs_package = &kind != &kCleanBuildGate && &kind != &kPackageContentsGate;
+    const absl::Status status = runs_package ? watch_case(one, record) : run_case(one, record);
     if (!status.ok()) {
       record = JsonWriter();
       record.begin_object().field("error", context_.portable(message_of(status)));
@@ -208,7 +256,8 @@ class Certification {
     LOCKSTEP_TRY(create_folders(context_.evidence_folder));
     GateRecord record;
     for (const GateCase& one : gate.cases) {
-      record.cases.push_back(observe_case(one));
+      record.cases.push_back(observe_case(*gate.kind, one));
+      LOCKSTEP_TRY(check_interrupt());
       LOCKSTEP_TRY(note_changes(record));
     }
     return record;
@@ -235,6 +284,7 @@ class Certification {
 }  // namespace
 
 absl::StatusOr<Manifest> certify(const CertifyOptions& options) {
+  LOCKSTEP_TRY(clear_destination(options.manifest));
   LOCKSTEP_ASSIGN(Plan plan, read_plan(options.plan));
   return Certification(options, std::move(plan)).run();
 }

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "evidence/inventory/inventory.h"
 #include "evidence/yaml/yaml.h"
+#include "verify/certify/outside_code.h"
 
 namespace lockstep {
 namespace {
@@ -24,12 +25,13 @@ Judgement judge_cases(const PlannedGate& gate, const JsonNode& record, const Dig
   GateStatus best = GateStatus::fail;
   for (const JsonNode& observed : cases) {
     const Judgement one = judge_case(*gate.kind, observed, package);
-    best = std::min(best, one.status);
-    whole.status = std::max(whole.status, one.status);
+    best = std::min(best, one.status());
+    whole.worst = std::max(whole.worst, one.status());
+    whole.has_evidence |= one.has_evidence;
     append(whole.reasons, one.reasons);
     append(whole.limits, one.limits);
   }
-  if (whole.status != GateStatus::fail && whole.status != best) whole.status = GateStatus::partial;
+  if (whole.worst != GateStatus::fail && whole.worst != best) whole.worst = GateStatus::partial;
   return whole;
 }
 
@@ -63,7 +65,7 @@ absl::StatusOr<Judgement> judge_record(const PlannedGate& gate, const std::strin
 Judgement judge_human(const PlannedGate& gate, const std::map<std::string, GateStatus>& verdicts) {
   const auto verdict = verdicts.find(gate.name);
   if (verdict == verdicts.end()) return {GateStatus::pending, {"no person has signed it"}};
-  if (verdict->second == GateStatus::pass) return {};
+  if (verdict->second == GateStatus::pass) return {.has_evidence = true};
   return {verdict->second, {"a person signed that verdict"}};
 }
 
@@ -74,13 +76,13 @@ void add_limit(std::string_view text, Manifest& manifest) {
 }
 
 void add_gate(const PlannedGate& gate, Judgement judgement, Manifest& manifest) {
-  manifest.gates.push_back({gate.name, judgement.status});
+  manifest.gates.push_back({gate.name, judgement.status()});
   if (judgement.reasons.size() > kMostReasons) {
     judgement.reasons[kMostReasons] = cat("and ", judgement.reasons.size() - kMostReasons, " more");
     judgement.reasons.resize(kMostReasons + 1);
   }
   for (const std::string& reason : judgement.reasons) {
-    add_limit(cat(gate.name, " (", name_of(judgement.status), "): ", reason), manifest);
+    add_limit(cat(gate.name, " (", name_of(judgement.status()), "): ", reason), manifest);
   }
   append(judgement.limits, gate.limits);
   for (const std::string& limit : judgement.limits)
@@ -90,6 +92,7 @@ void add_gate(const PlannedGate& gate, Judgement judgement, Manifest& manifest) 
 void add_omissions(const Plan& plan, Manifest& manifest) {
   std::vector<std::string> omitted;
   for (const GateKind* kind : built_in_gates()) {
+    if (kind == &kCheckGate && manifest.gate_set < 2) continue;
     if (std::ranges::count(plan.gates, kind, &PlannedGate::kind) == 0)
       omitted.emplace_back(kind->name);
   }
@@ -134,6 +137,13 @@ Judgement judge_case(const GateKind& kind, const JsonNode& observed, const Diges
   if (observed["error"].exists()) return {GateStatus::fail, {observed["error"].string()}};
   Judgement judgement;
   kind.judge(observed, package, judgement);
+  judge_caveats(observed, observed["runtime"].string_or("its runtime"), judgement);
+  judge_outside_files(observed, judgement);
+  if (observed["hider"].exists()) {
+    judgement.lower(GateStatus::partial,
+                    cat("its command could hide a failure with ", observed["hider"].string(),
+                        "; give each step a line of its own, or use a script"));
+  }
   return judgement;
 }
 

@@ -24,7 +24,7 @@ std::string_view name_of(GateStatus status) {
 }
 
 void Judgement::lower(GateStatus worse, const std::string& reason) {
-  status = std::max(status, worse);
+  worst = std::max(worst, worse);
   reasons.push_back(reason);
 }
 
@@ -63,11 +63,23 @@ GateRuntime GateRuntime::read(const JsonNode& settings, bool has_own_lockstep, b
 
 void expect_exit(const JsonNode& run, std::int64_t expected, Judgement& judgement) {
   const std::int64_t found = run["exit_status"].integer();
+  judgement.has_evidence = true;
   if (found == expected) return;
   const std::string said = telling_line(run["errors"].string());
   judgement.lower(GateStatus::fail,
                   cat(excerpt(run["command"].string(), 200), ": expected exit status ", expected,
                       ", found ", found, said.empty() ? "" : ": ", excerpt(said, 300)));
+}
+
+void judge_caveats(const JsonNode& report, const std::string& subject, Judgement& judgement) {
+  for (const JsonNode& caveat : report["caveats"].items()) {
+    const std::string text = cat(subject, ": ", caveat["text"].string());
+    if (caveat["prevents_pass"].boolean()) {
+      judgement.lower(GateStatus::partial, text);
+    } else {
+      judgement.limits.push_back(text);
+    }
+  }
 }
 
 }  // namespace lockstep

@@ -22,13 +22,18 @@ enum class GateStatus : std::uint8_t { pass, partial, pending, blocked, fail };
 
 [[nodiscard]] std::string_view name_of(GateStatus status);
 
+/// It starts as partial, and only evidence makes it a pass.
 struct Judgement {
   /// Makes the status no better than `worse`.
   void lower(GateStatus worse, const std::string& reason);
+  [[nodiscard]] GateStatus status() const {
+    return worst == GateStatus::pass && !has_evidence ? GateStatus::partial : worst;
+  }
 
-  GateStatus status = GateStatus::pass;
-  std::vector<std::string> reasons;  ///< Why it is not a pass.
-  std::vector<std::string> limits;   ///< What even a pass does not show.
+  GateStatus worst = GateStatus::pass;  ///< What `lower` has been told.
+  std::vector<std::string> reasons;     ///< Why it is not a pass.
+  std::vector<std::string> limits;      ///< What even a pass does not show.
+  bool has_evidence = false;
 };
 
 struct GateContext;
@@ -48,6 +53,7 @@ extern const GateKind kParserFixturesGate;
 extern const GateKind kCleanBuildGate;
 extern const GateKind kBlankProfileBootGate;
 extern const GateKind kSaveLoadGate;
+extern const GateKind kCheckGate;
 extern const GateKind kReplayGate;
 extern const GateKind kTraversalGate;
 extern const GateKind kPackageContentsGate;
@@ -75,7 +81,10 @@ struct GateRuntime {
   std::string media;
 };
 
-/// Lowers the judgement to a fail unless the recorded program exited with `expected`.
+/// Evidence if the recorded program exited with `expected`, and else a fail.
 void expect_exit(const JsonNode& run, std::int64_t expected, Judgement& judgement);
+
+/// Carries over the member "caveats", which an older Lockstep does not write.
+void judge_caveats(const JsonNode& report, const std::string& subject, Judgement& judgement);
 
 }  // namespace lockstep

@@ -112,7 +112,7 @@ GateObserver read_builds(const JsonNode& settings, bool) {
 void judge_builds(const JsonNode& observed, const Digest& package, Judgement& judgement) {
   for (const char* name : {"first", "second"}) {
     expect_exit(observed[name], 0, judgement);
-    if (judgement.status == GateStatus::fail) return;
+    if (judgement.worst == GateStatus::fail) return;
   }
   const Digest first = digest_of(observed["first"]["sha256"]);
   const Digest second = digest_of(observed["second"]["sha256"]);

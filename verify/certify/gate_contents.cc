@@ -104,6 +104,7 @@ void judge_contents(const JsonNode& observed, const Digest&, Judgement& judgemen
     }
   }
   judge_paths(observed, judgement);
+  judgement.has_evidence = true;
   judgement.limits.push_back(originals.empty()
                                  ? "no media inventory was given, so no original was looked for"
                                  : cat("looked for whole copies of ",

@@ -6,6 +6,8 @@
 #include "base/cat.h"
 #include "base/os/file.h"
 #include "base/text.h"
+#include "oracle/remote/fresh_process.h"
+#include "verify/certify/shell_line.h"
 
 namespace lockstep {
 namespace {
@@ -31,7 +33,8 @@ std::string GateContext::expand(const std::string& text, bool for_shell, Placeho
 std::vector<std::string> GateContext::expand(const GateCommand& command,
                                              const Placeholders& more) const {
   std::vector<std::string> words;
-  if (command.is_shell_line) words = {"/bin/sh", "-c"};
+  if (command.is_shell_line) words = strict_shell();
+  hider = hider_of_failure(command);
   for (const std::string& word : command.words) {
     words.push_back(expand(word, command.is_shell_line, more));
   }
@@ -39,7 +42,7 @@ std::vector<std::string> GateContext::expand(const GateCommand& command,
 }
 
 std::string GateContext::path(const std::string& text) const {
-  return path_in(plan_folder, expand(text));
+  return inputs.emplace_back(path_in(plan_folder, expand(text)));
 }
 
 std::string GateContext::portable(const std::string& text) const {
@@ -77,10 +80,20 @@ std::vector<std::string> GateContext::lockstep_command(const std::string& verb,
   std::vector<std::string> words = {lockstep, verb};
   if (!runtime.spelling.empty()) {
     if (!option.empty()) words.push_back(option);
-    words.push_back(expand(runtime.spelling, runtime.spelling.starts_with("exec:")));
+    words.push_back(expand(runtime.spelling, holds_shell_line(runtime.spelling)));
   }
   if (!runtime.media.empty()) words.insert(words.end(), {"--media", path(runtime.media)});
   return words;
+}
+
+Runtime GateContext::served(const GateRuntime& runtime) const {
+  const auto start = [this, name = runtime.spelling,
+                      words = lockstep_command(
+                          "serve", runtime)]() -> absl::StatusOr<std::unique_ptr<OracleAdapter>> {
+    LOCKSTEP_ASSIGN(ProcessOptions blank, in_blank_profile(words));
+    return runtime_of_process(name, std::move(blank), timeout).start_adapter();
+  };
+  return Runtime(runtime.spelling, start).controlled_by(control);
 }
 
 absl::StatusOr<ProcessResult> GateContext::run(const ProcessOptions& options,

@@ -8,7 +8,9 @@
 
 #include "base/json_writer.h"
 #include "base/os/process.h"
+#include "base/run_control.h"
 #include "evidence/inventory/inventory.h"
+#include "oracle/runtime.h"
 #include "verify/certify/gate.h"
 
 namespace lockstep {
@@ -37,6 +39,9 @@ struct GateContext {
                                                           const GateRuntime& runtime,
                                                           const std::string& option = "") const;
 
+  /// Each copy is served by a new process in a new blank profile. It must not outlive this context.
+  [[nodiscard]] Runtime served(const GateRuntime& runtime) const;
+
   /// Runs a program, and writes the members command, exit_status, output and errors.
   absl::StatusOr<ProcessResult> run(const ProcessOptions& options, JsonWriter& record) const;
   absl::StatusOr<ProcessResult> run_blank(std::vector<std::string> words, JsonWriter& record) const;
@@ -52,6 +57,12 @@ struct GateContext {
   std::string scratch_folder;
   std::string built_folder;  ///< Where clean_build leaves the package, if there is none yet.
   std::chrono::milliseconds timeout{};
+  std::shared_ptr<RunControl> control;  ///< This case's.
+
+  /// What `path` has given for this case: the fixtures, traces and media that it may read.
+  mutable std::vector<std::string> inputs;
+  /// What `expand` has found in this case's command that could hide a failure.
+  mutable std::string hider;
 };
 
 }  // namespace lockstep

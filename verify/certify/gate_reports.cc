@@ -12,12 +12,14 @@
 #include "replay/trace/trace_reader.h"
 #include "verify/certify/gate_context.h"
 
-// The gates that run `lockstep replay` or `lockstep traverse` and read what --json prints.
+// The gates that run `lockstep check`, `replay` or `traverse` and read what --json prints.
 namespace lockstep {
 namespace {
 
 using Words = std::vector<std::string>;
 
+// What the built-in games and plug-ins answer to hello.
+constexpr std::string_view kEngineOfModels = "lockstep";
 constexpr std::int64_t kFindingExit = 1;
 constexpr std::int64_t kInconclusiveExit = 4;
 
@@ -62,7 +64,11 @@ absl::Status run_for_reports(Words words, const GateContext& context, JsonWriter
     for (const JsonNode& member : report.root().members_as_written()) {
       const bool is_path = member.key() == "trace" || member.key() == "scenario";
       record.key(member.key());
-      is_path ? record.value(context.portable(member.string())) : record.raw(member.json());
+      if (is_path) {
+        record.value(context.portable(member.string()));
+      } else {
+        record.raw(member.key() == "caveats" ? context.portable(member.json()) : member.json());
+      }
     }
     record.end_object();
     LOCKSTEP_TRY(report.status());
@@ -74,15 +80,63 @@ absl::Status run_for_reports(Words words, const GateContext& context, JsonWriter
 // An exit status must never be worse than what the reports themselves have shown.
 void judge_exit(const JsonNode& observed, Judgement& judgement) {
   const std::int64_t exit_status = observed["exit_status"].integer();
-  if (exit_status == kInconclusiveExit && judgement.status == GateStatus::pass) {
+  if (exit_status == kInconclusiveExit && judgement.worst == GateStatus::pass) {
     judgement.lower(GateStatus::partial, "the run was inconclusive");
   } else if (exit_status != kInconclusiveExit &&
-             (exit_status != kFindingExit || judgement.status != GateStatus::fail)) {
+             (exit_status != kFindingExit || judgement.worst != GateStatus::fail)) {
     expect_exit(observed, 0, judgement);
   }
-  if (observed["reports"].items().empty() && judgement.status != GateStatus::fail) {
+  if (observed["reports"].items().empty() && judgement.worst != GateStatus::fail) {
     judgement.lower(GateStatus::fail, "the run reported nothing");
   }
+}
+
+absl::Status observe_check(const GateRuntime& runtime, const PassedOptions& options,
+                           const GateContext& context, JsonWriter& record) {
+  Words words = context.lockstep_command("check", runtime);
+  options.append_to(words, context);
+  return run_for_reports(words, context, record.field("runtime", runtime.spelling));
+}
+
+GateObserver read_check(const JsonNode& settings, bool has_own_lockstep) {
+  allow_settings(settings,
+                 {"runtime", "media", "scenario", "seed", "steps", "alphabet", "thorough"});
+  return std::bind_front(
+      observe_check, GateRuntime::read(settings, has_own_lockstep),
+      PassedOptions(settings, {"thorough"}, {"scenario", "seed", "steps", "alphabet"}));
+}
+
+void judge_check(const JsonNode& observed, const Digest&, Judgement& judgement) {
+  for (const JsonNode& report : observed["reports"].items()) {
+    const std::string subject =
+        cat(report["scenario"].string(), " of ", observed["runtime"].string());
+    Words skipped;
+    for (const JsonNode& check : report["checks"].items()) {
+      const std::string name = check["name"].string(), outcome = check["outcome"].string();
+      if (outcome == "skipped") {
+        skipped.push_back(name);
+      } else if (outcome != "passed") {
+        judgement.lower(GateStatus::fail, cat(subject, ": ", name, ": ", check["detail"].string()));
+      }
+    }
+    if (report["verdict"].string() != "passed" && judgement.worst == GateStatus::pass) {
+      judgement.lower(GateStatus::partial, cat(subject, " is unverified"));
+    }
+    judge_caveats(report, subject, judgement);
+    judgement.limits.push_back(cat(subject, ": checked on ",
+                                   counted(report["steps"].unsigned_integer(), "random step"),
+                                   skipped.empty() ? "" : ", without ", join(skipped, ", ")));
+  }
+  judge_exit(observed, judgement);
+}
+
+// Empty if it does not start, which the replay then reports.
+std::string engine_of(const GateRuntime& runtime, const GateContext& context) {
+  if (runtime.spelling.empty()) return "";
+  absl::StatusOr<Session> session = context.served(runtime).start();
+  if (!session.ok()) return "";
+  session->close().IgnoreError();
+  return session->hello().engine;
 }
 
 absl::Status observe_replays(const GateRuntime& runtime, const Words& places,
@@ -91,6 +145,7 @@ absl::Status observe_replays(const GateRuntime& runtime, const Words& places,
   Words words = context.lockstep_command("replay", runtime, "--runtime"), paths;
   for (const std::string& place : places) paths.push_back(context.path(place));
   LOCKSTEP_ASSIGN(const Words traces, find_traces(paths));
+  record.field("engine", engine_of(runtime, context));
   record.field("places", places).key("traces").begin_array();
   for (const std::string& trace : traces) {
     LOCKSTEP_ASSIGN(const Digest hash, sha256_of_file(trace));
@@ -114,13 +169,31 @@ GateObserver read_replays(const JsonNode& settings, bool has_own_lockstep) {
 
 void judge_verdict(const JsonNode& report, Judgement& judgement) {
   const std::string trace = report["trace"].string(), verdict = report["verdict"].string();
+  const std::size_t reasons = judgement.reasons.size();
+  judge_caveats(report, trace, judgement);
   if (verdict == "diverged") {
     judgement.lower(GateStatus::fail,
                     cat(trace, " diverges at tick ", report["divergence"]["tick"].json()));
   } else if (verdict != "match" && verdict != "unverified") {
     judgement.lower(GateStatus::fail, cat(trace, " could not be replayed"));
-  } else if (verdict != "match" || report["hashed_frames"].integer() == 0) {
+  } else if ((verdict != "match" && judgement.reasons.size() == reasons) ||
+             report["hashed_frames"].integer() == 0) {
     judgement.lower(GateStatus::partial, cat(trace, " is unverified: it ends with no state"));
+  }
+}
+
+// Older records do not name the engine of the packaged runtime.
+void judge_origin(const JsonNode& observed, const std::set<std::string>& engines,
+                  const std::string& places, Judgement& judgement) {
+  if (!observed["engine"].exists()) return;
+  const std::string engine = observed["engine"].string();
+  if (engines.contains(std::string(kEngineOfModels))) {
+    judgement.lower(
+        GateStatus::partial,
+        cat(places, ": a trace was recorded from a model, so no original was compared"));
+  } else if (engines.contains(engine)) {
+    judgement.limits.push_back(cat(places, ": the packaged runtime is itself ", engine,
+                                   ", so its own traces may be all that was compared"));
   }
 }
 
@@ -141,10 +214,11 @@ void judge_replays(const JsonNode& observed, const Digest&, Judgement& judgement
     for (const std::string& field : trace["volatile"].strings()) ignored.insert(field);
     if (!trace["whole_state"].boolean()) ignored.insert("state that the values leave out");
   }
-  if (traces.size() != reports.size() && judgement.status != GateStatus::fail) {
+  if (traces.size() != reports.size() && judgement.worst != GateStatus::fail) {
     judgement.lower(GateStatus::fail, "not every trace has a report");
   }
   const std::string places = join(observed["places"].strings(), ", ");
+  judge_origin(observed, engines, places, judgement);
   judgement.limits.push_back(cat(places, ": ", counted(reports.size(), "trace"), " from ",
                                  absl::StrJoin(engines, ", "), ", with the state compared on ",
                                  with_commas(hashed_frames), " of ", counted(frames, "step"),
@@ -191,6 +265,7 @@ Words judge_search(const JsonNode& report, Judgement& judgement) {
   if (!findings.empty()) {
     judgement.lower(GateStatus::fail, cat(subject, ": ", excerpt(join(findings, ", "), 400)));
   }
+  judge_caveats(report, subject, judgement);
   if (!known.empty()) caveats.push_back(cat(subject, " has known findings: ", join(known, ", ")));
   if (!report["complete"].boolean()) {
     judgement.lower(GateStatus::partial, cat(subject, ": the search is incomplete (",
@@ -211,13 +286,14 @@ void judge_traversal(const JsonNode& observed, const Digest&, Judgement& judgeme
     if (report["complete"].boolean()) complete.push_back(subject_of_search(report));
   }
   judge_exit(observed, judgement);
-  if (complete.empty() || judgement.status == GateStatus::fail) return;
+  if (complete.empty() || judgement.worst == GateStatus::fail) return;
   judgement.limits.insert(judgement.limits.begin(),
                           cat(join(complete, ", "), " certified; later maps are not implied"));
 }
 
 }  // namespace
 
+const GateKind kCheckGate = {"check", read_check, judge_check};
 const GateKind kReplayGate = {"replay_state_hash", read_replays, judge_replays};
 const GateKind kTraversalGate = {"campaign_traversal", read_traversal, judge_traversal};
 

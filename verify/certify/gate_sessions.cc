@@ -1,9 +1,7 @@
-#include <random>
-
 #include "base/cat.h"
 #include "base/text.h"
 #include "evidence/yaml/yaml.h"
-#include "oracle/runtime.h"
+#include "replay/probes/probes.h"
 #include "replay/trace/trace_reader.h"
 #include "verify/certify/gate_context.h"
 
@@ -34,39 +32,14 @@ struct PlaySettings {
   std::size_t steps;
 };
 
-// What was played, and what the game answered at the start and after each command.
 struct Play {
-  Start start;
-  std::vector<Command> commands;
-  std::vector<std::string> answers;
+  ReferenceRun run;
   bool has_portable_save = false;
 };
 
-absl::StatusOr<Session> boot(const PlaySettings& settings, const Start& start,
-                             const GateContext& context) {
-  LOCKSTEP_ASSIGN(const ProcessOptions blank,
-                  context.in_blank_profile(context.lockstep_command("serve", settings.runtime)));
-  std::string line = cat("exec:env -i -C ", shell_quoted(blank.folder), R"( "PATH=$PATH")");
-  for (const std::string& variable : blank.environment) {
-    if (variable.find('=') != std::string::npos) line += " " + shell_quoted(variable);
-  }
-  for (const std::string& word : blank.command) line += " " + shell_quoted(word);
-  LOCKSTEP_ASSIGN(const Runtime runtime, Runtime::open(line, {.timeout = context.timeout}));
-  LOCKSTEP_ASSIGN(auto adapter, runtime.start_adapter());
-  LOCKSTEP_ASSIGN(Session session, Session::open(std::move(adapter), settings.runtime.spelling));
-  LOCKSTEP_TRY(session.reset(start));
-  if (!session.reply().hash) return bad_input("the runtime gives no state to compare");
-  return session;
-}
-
-std::string answer_of(const Reply& reply, bool with_events = true) {
-  return cat(reply.error, " ", reply.tick, " ", reply.hash ? reply.hash->hex() : "", " ",
-             reply.status ? static_cast<int>(*reply.status) : -1, "\n",
-             with_events ? reply.events : "");
-}
-
 // Follows the trace if there is one, else makes up legal commands if the runtime lists them.
-absl::StatusOr<Play> play_first(const PlaySettings& settings, const GateContext& context) {
+absl::StatusOr<Play> play_first(const PlaySettings& settings, const Runtime& runtime,
+                                const GateContext& context, JsonWriter& record) {
   Playthrough script{.start = settings.start};
   if (script.start.scenario.ends_with(".json")) {
     script.start.scenario = context.path(script.start.scenario);
@@ -74,64 +47,52 @@ absl::StatusOr<Play> play_first(const PlaySettings& settings, const GateContext&
   if (!settings.trace.empty()) {
     LOCKSTEP_ASSIGN(script, read_playthrough(context.path(settings.trace)));
   }
-  LOCKSTEP_ASSIGN(Session session, boot(settings, script.start, context));
-  Play play{
-      session.start(), {}, {answer_of(session.reply())}, session.hello().can("portable_save")};
-  std::mt19937_64 random(script.start.seed);
-  while (play.commands.size() < settings.steps && !session.reply().is_over()) {
-    if (settings.trace.empty() && session.hello().can("legal")) {
-      LOCKSTEP_ASSIGN(const std::vector<Command> legal, session.legal());
-      if (!legal.empty()) script.commands.push_back(legal[random() % legal.size()]);
-    }
-    if (play.commands.size() == script.commands.size()) break;
-    play.commands.push_back(script.commands[play.commands.size()]);
-    LOCKSTEP_TRY(session.step(play.commands.back()));
-    if (!session.reply().ok()) {
-      return bad_input(
-          cat("command ", play.commands.size(), " was refused: ", session.reply().message));
-    }
-    play.answers.push_back(answer_of(session.reply()));
+  LOCKSTEP_ASSIGN(Cursor cursor, Cursor::open(runtime, {script.start}));
+  const CommandSource commands = settings.trace.empty() && cursor.hello().can("legal")
+                                     ? random_commands(settings.steps, script.start.seed)
+                                     : listed_commands(script.commands);
+  const auto until_over = [&](Session& session) -> absl::StatusOr<std::optional<Command>> {
+    if (!session.reply().ok() || session.reply().is_over()) return std::nullopt;
+    return commands(session);
+  };
+  Play play{.has_portable_save = cursor.hello().can("portable_save")};
+  LOCKSTEP_ASSIGN(play.run, play_reference_run(cursor, until_over, settings.steps));
+  if (!play.run.replies[0].hash) return bad_input("the runtime gives no state to compare");
+  if (!cursor.reply().ok()) {
+    return bad_input(cat("command ", play.run.size(), " was refused: ", cursor.reply().message));
   }
-  LOCKSTEP_TRY(session.close());
+  LOCKSTEP_TRY(cursor.close());
+  record.field("runtime", settings.runtime.spelling);
+  record.field("scenario", context.portable(play.run.start.scenario));
+  record.field("seed", play.run.start.seed).field("steps", play.run.size());
   return play;
 }
 
-// Plays on from command `first`, and writes a hash of the answers expected and of those found.
-absl::Status play_again(const Play& play, std::size_t first, Session& session, JsonWriter& record) {
-  Sha256 expected, found;
-  // A restore does not repeat the events of the step before the save.
-  expected.update(play.answers[first].substr(0, play.answers[first].find('\n') + 1));
-  found.update(answer_of(session.reply(), false));
-  for (std::size_t index = first; index < play.commands.size(); ++index) {
-    LOCKSTEP_TRY(session.step(play.commands[index]));
-    expected.update(play.answers[index + 1]);
-    found.update(answer_of(session.reply()));
-  }
-  record.field("expected", expected.finish().hex()).field("found", found.finish().hex());
-  return session.close();
-}
-
-void write_play(const PlaySettings& settings, const Play& play, const GateContext& context,
-                JsonWriter& record) {
-  record.field("runtime", settings.runtime.spelling);
-  record.field("scenario", context.portable(play.start.scenario));
-  record.field("seed", play.start.seed).field("steps", play.commands.size());
+absl::Status write_finding(const Probed& probed, JsonWriter& record) {
+  if (probed.ok()) record.field("finding", probed->has_value() ? (*probed)->text() : "");
+  return probed.status();
 }
 
 std::string subject_of_play(const JsonNode& observed) {
   return cat(observed["scenario"].string(), " of ", observed["runtime"].string());
 }
 
-bool was_repeated(const JsonNode& node) {
-  return digest_of(node["expected"]) == digest_of(node["found"]);
+// Older records hold a hash of the replies expected and of those found, and no finding.
+void expect_repeat(const JsonNode& node, const std::string& fault, Judgement& judgement) {
+  judgement.has_evidence = true;
+  if (node["expected"].exists()) {
+    if (digest_of(node["expected"]) == digest_of(node["found"])) return;
+    judgement.lower(GateStatus::fail, fault);
+  } else if (const std::string finding = node["finding"].string(); !finding.empty()) {
+    judgement.lower(GateStatus::fail, cat(fault, " (", finding, ")"));
+  }
 }
 
 absl::Status observe_boot(const PlaySettings& settings, const GateContext& context,
                           JsonWriter& record) {
-  LOCKSTEP_ASSIGN(const Play play, play_first(settings, context));
-  write_play(settings, play, context, record);
-  LOCKSTEP_ASSIGN(Session second, boot(settings, play.start, context));
-  return play_again(play, 0, second, record);
+  const Runtime runtime = context.served(settings.runtime);
+  LOCKSTEP_ASSIGN(const Play play, play_first(settings, runtime, context, record));
+  return write_finding(probe_repeatable(runtime, {&play.run, 1}), record);
 }
 
 GateObserver read_boot(const JsonNode& settings, bool has_own_lockstep) {
@@ -145,36 +106,23 @@ GateObserver read_boot(const JsonNode& settings, bool has_own_lockstep) {
 void judge_boot(const JsonNode& observed, const Digest&, Judgement& judgement) {
   if (observed["command"].exists()) return expect_exit(observed, 0, judgement);
   const std::string subject = subject_of_play(observed);
-  if (!was_repeated(observed)) {
-    judgement.lower(GateStatus::fail, cat(subject, ": two blank starts differ"));
-  } else if (observed["steps"].integer() == 0) {
+  expect_repeat(observed, cat(subject, ": two blank starts differ"), judgement);
+  if (judgement.worst != GateStatus::fail && observed["steps"].integer() == 0) {
     judgement.lower(GateStatus::partial,
                     cat(subject, ": it lists no command to play; give a trace"));
   }
 }
 
-absl::Status save_and_load(const PlaySettings& settings, const Play& play, std::size_t step,
-                           const GateContext& context, JsonWriter& record) {
-  LOCKSTEP_ASSIGN(Session saver, boot(settings, play.start, context));
-  for (const Command& command : std::span(play.commands).first(step)) {
-    LOCKSTEP_TRY(saver.step(command));
-  }
-  LOCKSTEP_ASSIGN(const std::string state, saver.save());
-  LOCKSTEP_TRY(saver.close());
-  LOCKSTEP_ASSIGN(Session loader, boot(settings, play.start, context));
-  LOCKSTEP_TRY(loader.restore(state));
-  return play_again(play, step, loader, record.field("step", step));
-}
-
 absl::Status observe_saves(const PlaySettings& settings, const GateContext& context,
                            JsonWriter& record) {
-  LOCKSTEP_ASSIGN(const Play play, play_first(settings, context));
-  write_play(settings, play, context, record);
+  const Runtime runtime = context.served(settings.runtime);
+  LOCKSTEP_ASSIGN(const Play play, play_first(settings, runtime, context, record));
   record.field("portable_save", play.has_portable_save).key("saves").begin_array();
-  for (std::size_t point = 1, last = 0; play.has_portable_save && point <= kSavePoints; ++point) {
-    const std::size_t step = play.commands.size() * point / (kSavePoints + 1);
-    if (std::exchange(last, step) == step) continue;
-    LOCKSTEP_TRY(save_and_load(settings, play, step, context, record.begin_object()));
+  for (const std::size_t step : spread_positions(play.run, kSavePoints)) {
+    if (!play.has_portable_save || step == 0) continue;
+    record.begin_object().field("step", step);
+    LOCKSTEP_TRY(write_finding(
+        probe_fresh_restore(runtime, runtime, play.run, {.positions = {step}}), record));
     record.end_object();
   }
   record.end_array();
@@ -196,9 +144,10 @@ void judge_saves(const JsonNode& observed, const Digest&, Judgement& judgement) 
     return judgement.lower(GateStatus::blocked, cat(subject, ": too little to play; give a trace"));
   }
   for (const JsonNode& save : saves) {
-    if (was_repeated(save)) continue;
-    judgement.lower(GateStatus::fail, cat(subject, ": the save of step ", save["step"].integer(),
-                                          " goes on differently in a fresh process"));
+    expect_repeat(save,
+                  cat(subject, ": the save of step ", save["step"].integer(),
+                      " goes on differently in a fresh process"),
+                  judgement);
   }
   judgement.limits.push_back(cat(subject, ": tried ", counted(saves.size(), "save"), " within ",
                                  counted(observed["steps"].unsigned_integer(), "step")));

@@ -10,7 +10,7 @@ namespace {
 constexpr int kManifestVersion = 1;
 
 void write_evidence(const Manifest& manifest, JsonWriter& json) {
-  json.field("plan_sha256", manifest.plan_hash.hex());
+  json.field("gate_set", manifest.gate_set).field("plan_sha256", manifest.plan_hash.hex());
   json.field("evidence_folder", manifest.evidence_folder).key("evidence").begin_object();
   for (const auto& [gate, files] : manifest.evidence) {
     json.key(gate).begin_object();
@@ -26,6 +26,7 @@ void write_evidence(const Manifest& manifest, JsonWriter& json) {
 }
 
 void read_evidence(const JsonNode& root, Manifest& manifest) {
+  manifest.gate_set = root["gate_set"].integer_or(1, 1, manifest.gate_set);
   manifest.plan_hash = digest_of(root["plan_sha256"]);
   manifest.evidence_folder = text_of(root["evidence_folder"]);
   if (!is_plain_relative_path(manifest.evidence_folder)) {
@@ -58,13 +59,14 @@ std::string Candidate::json() const {
   return json.end_object().end_object().take();
 }
 
-ExitCode Manifest::exit_code() const {
-  ExitCode code = ExitCode::passed;
+judge::Verdict Manifest::verdict() const {
+  judge::Verdict whole;
   for (const Gate& gate : gates) {
-    if (gate.status == GateStatus::fail) return ExitCode::finding;
-    if (gate.status != GateStatus::pass) code = ExitCode::inconclusive;
+    whole.add_part(judge::Verdict()
+                       .add_evidence(gate.status == GateStatus::pass)
+                       .add_finding(gate.status == GateStatus::fail));
   }
-  return code;
+  return whole;
 }
 
 std::string Manifest::result_of_gates() const {
@@ -85,7 +87,7 @@ absl::StatusOr<Manifest> read_manifest(const std::string& path) {
   LOCKSTEP_ASSIGN(const JsonDocument document, load_yaml(path));
   const JsonNode root = document.root();
   root.format_version(kManifestVersion);
-  root.allow_only({"version", "candidate", "result", "gates", "limits", "plan_sha256",
+  root.allow_only({"version", "candidate", "result", "gates", "limits", "gate_set", "plan_sha256",
                    "evidence_folder", "evidence", "signatures"});
   Manifest manifest{Candidate::read(root["candidate"]), root["result"].string()};
   for (const JsonNode& gate : root["gates"].required().members_as_written()) {

@@ -7,6 +7,7 @@
 #include "base/exit_code.h"
 #include "base/status.h"
 #include "canonical/sha256.h"
+#include "replay/judge/verdict.h"
 #include "verify/certify/gate.h"
 
 namespace lockstep {
@@ -35,13 +36,16 @@ struct Manifest {
 
   /// What the gates add up to: "failed", "open" or "passed". Never more than that.
   [[nodiscard]] std::string result_of_gates() const;
-  [[nodiscard]] ExitCode exit_code() const;
+  [[nodiscard]] judge::Verdict verdict() const;
+  [[nodiscard]] ExitCode exit_code() const { return verdict().exit_code(); }
   [[nodiscard]] std::string json() const;
 
   Candidate candidate;
   std::string result;
   std::vector<Gate> gates;
   std::vector<std::string> limits;
+  /// Which gates were built in when it was made: from 2 on, `check` is one.
+  std::int64_t gate_set = 2;
   Digest plan_hash;
   std::string evidence_folder;  ///< The name of a folder beside the manifest.
   /// By gate, then by path within that gate's folder.

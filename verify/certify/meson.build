@@ -19,7 +19,9 @@ verify_sources += custom_target(
     'gate_reports.cc',
     'gate_sessions.cc',
     'manifest.cc',
+    'outside_code.cc',
     'plan.cc',
+    'shell_line.cc',
   ),
   kwargs: unit,
 )

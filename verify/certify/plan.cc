@@ -23,6 +23,13 @@ T read_quantity(const JsonNode& node, const char* fallback,
 
 const GateKind* kind_of(const JsonNode& gate) {
   const std::string& name = gate.key();
+  const auto has_command = [](const JsonNode& settings) {
+    return settings.is(JsonNode::Kind::object) &&
+           (settings["command"].exists() || settings["blocked"].exists());
+  };
+  const bool is_all_commands = std::ranges::all_of(one_or_more(gate), has_command);
+  // Plans that are older than the built-in gate may have a command of that name.
+  if (name == kCheckGate.name && is_all_commands) return &kCommandGate;
   std::vector<std::string> known;
   for (const GateKind* kind : built_in_gates()) {
     if (kind->name == name) return kind;
@@ -35,11 +42,7 @@ const GateKind* kind_of(const JsonNode& gate) {
     }
   }
   if (name.ends_with("_native")) gate.fail("a command cannot show that it ran natively: rename it");
-  const auto has_command = [](const JsonNode& settings) {
-    return settings.is(JsonNode::Kind::object) &&
-           (settings["command"].exists() || settings["blocked"].exists());
-  };
-  if (!std::ranges::all_of(one_or_more(gate), has_command)) {
+  if (!is_all_commands) {
     gate.fail(cat("has no command, and is not a built-in gate", suggestion(name, known)));
   }
   return &kCommandGate;
@@ -79,9 +82,9 @@ PlannedGate read_gate(const JsonNode& node, bool has_own_lockstep) {
 
 std::span<const GateKind* const> built_in_gates() {
   static constexpr const GateKind* kKinds[] = {
-      &kParserFixturesGate,  &kCleanBuildGate,  &kBlankProfileBootGate,
-      &kSaveLoadGate,        &kReplayGate,      &kTraversalGate,
-      &kPackageContentsGate, &kLinuxNativeGate, &kWindowsNativeGate};
+      &kParserFixturesGate, &kCleanBuildGate,   &kBlankProfileBootGate, &kSaveLoadGate,
+      &kCheckGate,          &kReplayGate,       &kTraversalGate,        &kPackageContentsGate,
+      &kLinuxNativeGate,    &kWindowsNativeGate};
   return kKinds;
 }
 
@@ -91,8 +94,8 @@ absl::StatusOr<Plan> read_plan(const std::string& path) {
   LOCKSTEP_ASSIGN(const JsonDocument document, load_yaml(path));
   const JsonNode root = document.root();
   root.format_version(kPlanVersion);
-  root.allow_only(
-      {"version", "package", "commit", "engine", "lockstep", "max_unpacked", "limits", "gates"});
+  root.allow_only({"version", "package", "commit", "engine", "lockstep", "max_unpacked", "tools",
+                   "limits", "gates"});
   root["engine"].allow_only({"name", "version"});
   plan.package = optional_text_of(root["package"]);
   plan.commit = optional_text_of(root["commit"]);
@@ -103,6 +106,7 @@ absl::StatusOr<Plan> read_plan(const std::string& path) {
     root["lockstep"].fail("expected a path within the package, such as bin/lockstep");
   }
   plan.max_unpacked_bytes = read_quantity(root["max_unpacked"], "4G", parse_size);
+  plan.tools = texts_of(root["tools"]);
   plan.limits = texts_of(root["limits"]);
   for (const JsonNode& gate : root["gates"].required().members_as_written()) {
     plan.gates.push_back(read_gate(gate, !plan.lockstep.empty()));

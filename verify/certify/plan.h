@@ -37,6 +37,7 @@ struct Plan {
   std::string engine_version;
   std::string lockstep;  ///< The package's own program, within the package; or empty.
   std::uint64_t max_unpacked_bytes = 0;
+  std::vector<std::string> tools;  ///< Files and folders outside the package that gates may run.
   std::vector<std::string> limits;
   std::vector<PlannedGate> gates;
 };

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "evidence/claims/signature.h"
 #include "oracle/model/compiled_game.h"
+#include "replay/judge/verdict.h"
 #include "verify/claims/citations.h"
 #include "verify/claims/derivations.h"
 
@@ -80,12 +81,16 @@ absl::Status check_verdict(const Claim& claim, const Ledger& ledger, const Claim
 }  // namespace
 
 ExitCode ClaimsReport::exit_code() const {
-  ExitCode code = uncovered.empty() ? ExitCode::passed : ExitCode::finding;
-  for (const ClaimOutcome& outcome : outcomes) {
-    if (!outcome.faults.empty()) return ExitCode::finding;
-    if (!outcome.holds()) code = worse(code, ExitCode::inconclusive);
+  judge::Verdict verdict;
+  verdict.add_finding(!uncovered.empty());
+  for (std::size_t at = 0; at < outcomes.size(); ++at) {
+    const ClaimOutcome& outcome = outcomes[at];
+    // A blocked claim is no evidence, so a ledger that holds only those does not pass.
+    if (outcome.holds() && !ledger.claims[at].blocked.empty()) continue;
+    verdict.add_part(
+        judge::Verdict().add_evidence(outcome.holds()).add_finding(!outcome.faults.empty()));
   }
-  return code;
+  return verdict.exit_code();
 }
 
 absl::StatusOr<ClaimsReport> check_claims(const ClaimOptions& options) {

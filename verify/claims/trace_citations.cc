@@ -1,9 +1,13 @@
 #include <algorithm>
+#include <array>
 
 #include "absl/numeric/int128.h"
 #include "absl/strings/numbers.h"
 #include "base/cat.h"
 #include "base/text.h"
+#include "canonical/canonical_json.h"
+#include "replay/drive/cursor.h"
+#include "replay/judge/comparison.h"
 #include "replay/trace/trace_reader.h"
 #include "verify/claims/citations.h"
 
@@ -15,13 +19,26 @@ constexpr std::string_view kModelEngine = "lockstep";
 
 absl::StatusOr<std::string> field_in(const Reply& reply, const std::string& field) {
   if (reply.values.empty()) return bad_input("the trace has no values there");
-  if (reply.hash && *reply.hash != sha256(reply.values)) {
+  if (!hash_fits_values(reply)) {
     return bad_input("the recorded hash is not that of the recorded values");
   }
   LOCKSTEP_ASSIGN(const JsonDocument values, JsonDocument::parse(reply.values, "values"));
   std::string found = json_at(values.root(), field);
   if (found.empty()) return bad_input(cat("the values have no field ", field));
   return found;
+}
+
+// The claimed value and the recorded one are held against each other as two replies would be.
+bool is_claimed_value(const std::string& claimed, const std::string& recorded) {
+  std::array<Reply, 2> replies;
+  for (std::size_t side = 0; side < replies.size(); ++side) {
+    absl::StatusOr<std::string> values =
+        canonical_json(cat(R"({"value":)", side == 0 ? claimed : recorded, "}"));
+    if (!values.ok()) return false;
+    replies[side].hash = sha256(*values);
+    replies[side].values = *std::move(values);
+  }
+  return !difference_of_repeat(replies[0], replies[1]);
 }
 
 // Looks through the runs of one scenario. A trace may hold several, so any of them may show it.
@@ -52,7 +69,7 @@ class TraceSearch {
 
   [[nodiscard]] absl::Status find_state(const Reply& reply) const {
     LOCKSTEP_ASSIGN(const std::string found, field_in(reply, citation_.field));
-    return same_json(found, value_) ? absl::OkStatus() : mismatch(found);
+    return is_claimed_value(value_, found) ? absl::OkStatus() : mismatch(found);
   }
 
   [[nodiscard]] std::optional<absl::Status> find_event(const Reply& reply) const {
@@ -62,7 +79,7 @@ class TraceSearch {
     for (const JsonNode& event : events->root().items()) {
       if (event["type"].string() != citation_.event) continue;
       const std::string found = json_at(event, citation_.field);
-      if (same_json(found, value_)) return absl::OkStatus();
+      if (is_claimed_value(value_, found)) return absl::OkStatus();
       status = mismatch(found.empty() ? "nothing" : found);
     }
     return status;

@@ -17,7 +17,8 @@ class Counter:
         if FAULT == "random":
             values["bonus"] = os.getpid()
         status = "won" if self.count == 8 else "running"
-        return {"tick": self.tick, "values": values, "status": status}
+        scene = {"scene": str(os.getpid())} if FAULT == "scenery" else {}
+        return {"tick": self.tick, "values": values, "status": status, **scene}
 
     def hello(self, _):
         if FAULT == "settings":

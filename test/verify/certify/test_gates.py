@@ -1,5 +1,6 @@
 """Each gate passes a sound package and refuses one with the fault that it is there to find."""
 
+import json
 import os
 import platform
 import subprocess
@@ -102,12 +103,44 @@ def test_save_load_roundtrip(candidate, fault, status):
     candidate.gate("save_load_roundtrip", {"runtime": runtime(fault)}, status)
 
 
+@pytest.mark.parametrize("name", ["blank_profile_boot", "save_load_roundtrip"])
+def test_every_key_of_a_reply_is_compared(candidate, name):
+    assert "/@scene" in candidate.gate(name, {"runtime": runtime("scenery")}, "fail")
+
+
+def test_check(candidate):
+    assert "random step" in candidate.gate("check", {"runtime": runtime(), "steps": 20}, "pass")
+    candidate.gate("check", {"runtime": runtime("forgetful"), "steps": 20}, "fail")
+    candidate.gate("check", SUCCEEDS, "pass")
+
+
+@pytest.mark.parametrize("caveats, status", [
+    (None, "pass"),
+    ([{"kind": "assumed", "text": "a guess", "prevents_pass": False}], "pass"),
+    ([{"kind": "skipped", "text": "a guess", "prevents_pass": True}], "partial"),
+])
+def test_the_caveats_of_a_packaged_lockstep_are_carried(candidate, caveats, status):
+    report = {"scenario": "s", "steps": 1, "verdict": "passed", "checks": []}
+    report.update({"caveats": caveats} if caveats else {})
+    candidate.pack({"lockstep": f"#!/bin/sh\necho '{json.dumps(report)}'".encode()})
+    limits = candidate.gate("check", {"runtime": "hanoi"}, status, lockstep="lockstep")
+    assert ("a guess" in limits) == bool(caveats)
+
+
+def test_a_models_traces_are_no_original(candidate):
+    lockstep("record", "hanoi", "--random", 5, "-o", candidate.folder / "t.jsonl")
+    settings = {"runtime": f"exec:cd {{package}} && exec {LOCKSTEP} serve hanoi"}
+    limits = candidate.gate("replay_state_hash", {**settings, "traces": "t.jsonl"}, "partial")
+    assert "no original was compared" in limits
+
+
 def test_replay_state_hash(candidate):
     trace = candidate.folder / "traces" / "count.jsonl"
     lockstep("record", runtime(folder=GAME.parent), "--random", 5, "-o", trace)
     name, settings = "replay_state_hash", {"runtime": runtime(), "traces": "traces"}
     limits = candidate.gate(name, settings, "pass")
     assert "compared on 5 of 5 steps" in limits and "not compared: /clock" in limits
+    assert "its own traces may be all" in limits
     assert sha256(trace.read_bytes()) in (candidate.evidence / name / "record.json").read_text()
     settings["runtime"] = runtime("generous")
     assert "count.jsonl diverges at tick 1" in candidate.gate(name, settings, "fail")
@@ -139,7 +172,9 @@ def test_a_softlock_fails_unless_it_was_reviewed(candidate):
 def test_built_in_games_come_from_the_package(candidate):
     settings = {"runtime": "hanoi", "scenario": "4x3", "steps": 8}
     candidate.pack({"bin/lockstep": f'#!/bin/sh\nexec "{LOCKSTEP}" "$@"\n'.encode()})
-    candidate.gate("save_load_roundtrip", settings, "pass", lockstep="bin/lockstep")
+    candidate.gate("save_load_roundtrip", settings, "fail", lockstep="bin/lockstep")
+    candidate.gate("save_load_roundtrip", settings, "pass", lockstep="bin/lockstep",
+                   tools=[str(LOCKSTEP)])
     candidate.pack({"bin/lockstep": TRUE})
     candidate.gate("save_load_roundtrip", settings, "fail", lockstep="bin/lockstep")
 

@@ -188,6 +188,21 @@ def test_a_cycle_is_named(project):
     assert "b <- a <- b" in project.fault(derived("a", 1, "b", "b"), derived("b", 1, "a", "a"))
 
 
+@pytest.mark.parametrize("word", [
+    "no", "No", "NO", "n", "off", "yes", "FALSE", '"false"', "none", "N/A", "~", "", '" "', "0",
+    "0.0", "007", "[]", '"-"', ".nan", "not blocked",
+])
+def test_a_mere_answer_is_no_reason_to_be_blocked(project, word):
+    text = yaml.safe_dump({"version": 1, "claims": [source(value=99, blocked="WORD")]})
+    project.ledger.write_text(text.replace("WORD", word))
+    assert "blocked" in lockstep("claims", "check", project.ledger, code=2).stderr
+
+
+def test_a_ledger_of_only_blocked_claims_does_not_pass(project):
+    project.ledger.write_text(yaml.safe_dump({"version": 1, "claims": [source(blocked="Lost.")]}))
+    lockstep("claims", "check", project.ledger, code=4)
+
+
 def test_shares_and_blocked_claims(project):
     blocked = claim("boss", "observed", blocked="The disc is protected.")
     report = project.check(source(), blocked, claim("a", "design"), claim("b", "design"))
