@@ -181,7 +181,9 @@ FAULTS = {
     "state_outside_the_save": Fault(FAILS_CHECK),
     # In the replies. The C++ interface leaves no way to write in a refusal.
     "refusal_writes": Fault({"replay": {1}, "check": {1}}, forms=("C", "served")),
-    "false_hash": Fault({command: {1, 3} for command in BREACH}, forms=("served",)),
+    # A traversal goes on by the values, and withholds the pass.
+    "false_hash": Fault({**{command: {1, 3} for command in BREACH}, "traverse": {4}},
+                        forms=("served",)),
     "second_reply": Fault(BREACH, forms=("served",)),
     "fraction": Fault(BREACH, forms=("served",)),
     # In the process.

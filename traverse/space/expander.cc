@@ -119,6 +119,12 @@ absl::StatusOr<Observation> Expander::observe() {
   const Reply& reply = cursor_.state();
   std::optional<Digest> key = cursor_.state_hash();
   if (!key) return bad_input(cat(game_.runtime->spelling(), ": it shows no state to search by"));
+  if (key != reply.hash) {
+    game_.runtime->control()->add(
+        {Caveat::Kind::let_through,
+         "the runtime contradicts itself with a wrong state_hash; `lockstep check` may show where",
+         true});
+  }
   if (!game_.unkeyed.empty() && !reply.values.empty()) {
     LOCKSTEP_ASSIGN(const std::string keyed, canonical_state(reply.values, game_.unkeyed));
     key = sha256(keyed);
