@@ -11,7 +11,7 @@ namespace lockstep {
 namespace {
 
 // Room beyond the described marks, so that a stray one is seen and damages nothing.
-constexpr std::size_t kSpareMarkWords = 7;
+constexpr std::size_t kSpareMarkWords = 3;
 // A state up to this size is copied before a command, for the message if the command fails.
 constexpr std::size_t kMostBytesKept = 1024;
 
@@ -20,27 +20,38 @@ void require_of_game(bool holds, const char* fault) {
     fail_guarded_call(fault);
 }
 
-void collect_marks(const GameCall& call, void (*mark)(const void*, const void*, std::uint64_t*),
-                   const void* model, std::size_t count, std::vector<std::uint64_t>& words) {
-  const auto mark_in = [&](std::span<std::uint64_t> room) {
-    if (mark == nullptr) return;
-    guarded(call, [&] {
-      mark(model, call.state, room.data());
-      std::uint64_t stray = room[count / 64] >> (count % 64);
-      for (const std::uint64_t word : room.last(kSpareMarkWords)) stray |= word;
-      require_of_game(stray == 0, "marked content or an invariant that it has not described");
-    });
-  };
-  if (count < 64) [[likely]] {
-    std::uint64_t room[1 + kSpareMarkWords] = {};
-    mark_in(room);
-    words.resize(count == 0 ? 0 : 1);
-    if (count > 0) words[0] = room[0];
-  } else {
-    words.assign(count / 64 + 1 + kSpareMarkWords, 0);
-    mark_in(words);
-    words.resize((count + 63) / 64);
+using MarkFunction = void (*)(const void*, const void*, std::uint64_t*);
+
+// `room` is zeroed, with a word for mark number `count` and the spare ones after it.
+[[gnu::always_inline]] inline void call_marker(const GameCall& call, MarkFunction mark,
+                                               const void* model, std::size_t count,
+                                               std::uint64_t* room) {
+  if (mark == nullptr) return;
+  guarded(call, [&] {
+    mark(model, call.state, room);
+    const std::uint64_t* const last = room + count / 64;
+    std::uint64_t stray = *last >> (count % 64);
+    for (std::size_t spare = 1; spare <= kSpareMarkWords; ++spare) stray |= last[spare];
+    require_of_game(stray == 0, "marked content or an invariant that it has not described");
+  });
+}
+
+[[gnu::noinline]] void collect_any_marks(const GameCall& call, MarkFunction mark, const void* model,
+                                         std::size_t count, std::vector<std::uint64_t>& words) {
+  words.assign(count / 64 + 1 + kSpareMarkWords, 0);
+  call_marker(call, mark, model, count, words.data());
+  words.resize((count + 63) / 64);
+}
+
+[[gnu::always_inline]] inline void collect_marks(const GameCall& call, MarkFunction mark,
+                                                 const void* model, std::size_t count,
+                                                 std::vector<std::uint64_t>& words) {
+  if (words.size() != 1 || count == 0 || count >= 64) [[unlikely]] {
+    return collect_any_marks(call, mark, model, count, words);
   }
+  std::uint64_t room[1 + kSpareMarkWords] = {};
+  call_marker(call, mark, model, count, room);
+  words[0] = room[0];
 }
 
 }  // namespace
