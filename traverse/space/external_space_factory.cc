@@ -35,7 +35,7 @@ class ExternalSpaceFactory final : public SpaceFactory {
     game_.info = info;
     note_assumptions(hello);
     identify(hello);
-<<<<<<< HEAD
+    if (!options_.work_dir.empty()) LOCKSTEP_TRY(identify_loaded_code());
     can_restore_ = hello.can("save") && hello.can("restore");
     game_.saves_are_portable = hello.can("portable_save");
     return absl::OkStatus();
@@ -45,10 +45,6 @@ class ExternalSpaceFactory final : public SpaceFactory {
     LOCKSTEP_TRY(choose_way_back());
     return tests_legal && alphabet.empty() ? check_legal_lists(runtime, start, game_.restores)
                                            : absl::OkStatus();
-=======
-    if (!options_.work_dir.empty()) LOCKSTEP_TRY(identify_loaded_code());
-    return choose_way_back(hello);
->>>>>>> f2e04fa (Know what a runtime runs, and let no gate pass on other code)
   }
 
   // A save that lives in one process is of no use to a second.
@@ -120,11 +116,7 @@ class ExternalSpaceFactory final : public SpaceFactory {
         {"content", digest_of(std::vector{info.content, info.invariants, hello.unkeyed})},
         {"--alphabet", digest_of(game_.alphabet)},
     };
-<<<<<<< HEAD
-    identity["program or profile"] = code_identity(*game_.runtime).value_or("");
-=======
-    identity["program or profile"] = hashes_of_named_files(*plan_.runtime).value_or("");
->>>>>>> f2e04fa (Know what a runtime runs, and let no gate pass on other code)
+    identity["program or profile"] = hashes_of_named_files(*game_.runtime).value_or("");
     // The file may be on the runtime's machine only.
     if (is_scenario_file(start.scenario)) {
       identity["scenario data"] = sha256_of_file(start.scenario).value_or(Digest{}).hex();
@@ -138,10 +130,10 @@ class ExternalSpaceFactory final : public SpaceFactory {
 
   absl::Status identify_loaded_code() {
     LOCKSTEP_ASSIGN(const CodeIdentity loaded,
-                    code_identity(*plan_.runtime, start, plan_.alphabet));
+                    code_identity(*game_.runtime, start, game_.alphabet));
     identity[kLoadedCodeSetting] = loaded.digest;
     if (loaded.digest.empty()) {
-      plan_.note("a checkpoint cannot know the runtime's code: " + loaded.unknown_because);
+      game_.note("a checkpoint cannot know the runtime's code: " + loaded.unknown_because);
     }
     return absl::OkStatus();
   }
