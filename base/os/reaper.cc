@@ -26,7 +26,7 @@ namespace {
 constexpr std::size_t kReaperStackBytes = std::size_t{128} << 10;
 
 // Not SIGTERM, which a job scheduler sends to every process while the work is still being saved.
-int stop_signal() { return SIGRTMIN; }
+int reaper_stop_signal() { return SIGRTMIN; }
 
 // False if there was none that could be killed.
 bool kill_own_children() {
@@ -112,7 +112,7 @@ void Reaper::run() {
   ::setpgid(0, 0);
   ::prctl(PR_SET_NAME, "reaper");
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
-  ::prctl(PR_SET_PDEATHSIG, stop_signal());
+  ::prctl(PR_SET_PDEATHSIG, reaper_stop_signal());
   if (::getppid() != owner_) return;
   std::signal(SIGCHLD, SIG_DFL);
   pid_t child = -1;
@@ -125,8 +125,8 @@ void Reaper::run() {
   sigset_t awaited;
   sigemptyset(&awaited);
   sigaddset(&awaited, SIGCHLD);
-  sigaddset(&awaited, stop_signal());
-  while (::sigwaitinfo(&awaited, nullptr) != stop_signal()) reap_the_dead();
+  sigaddset(&awaited, reaper_stop_signal());
+  while (::sigwaitinfo(&awaited, nullptr) != reaper_stop_signal()) reap_the_dead();
   // Each death hands the next generation over.
   while (reap_the_dead() && kill_own_children()) {
     siginfo_t ignored;
@@ -152,7 +152,7 @@ std::optional<int> Reaper::wait_status() const {
 void Reaper::kill_all() {
   if (!thread_) return;
   const pid_t id = id_;
-  if (id > 0) ::kill(id, stop_signal());
+  if (id > 0) ::kill(id, reaper_stop_signal());
   ::pthread_join(*thread_, nullptr);
   thread_.reset();
   if (id > 0) ::waitpid(id, nullptr, __WALL);
