@@ -49,6 +49,15 @@ absl::StatusOr<Movie> movie_of(const std::string& frame_log, const Media& rom) {
   return movie;
 }
 
+Fm2Console console_of(const LibretroProfile& profile) {
+  const auto fills_ram = [](const auto& option) {
+    const bool is_about_ram =
+        option.first == "nestopia_ram_power_state" || option.first == "fceumm_ramstate";
+    return is_about_ram && (option.second.value == "0xFF" || option.second.value == "fill $ff");
+  };
+  return {profile.pads.count() > 2, std::ranges::any_of(profile.options, fills_ram)};
+}
+
 }  // namespace
 
 absl::StatusOr<MovieExport> export_fm2(const std::string& trace, const std::string& runtime,
@@ -81,7 +90,7 @@ absl::StatusOr<MovieExport> export_fm2(const std::string& trace, const std::stri
   LOCKSTEP_TRY(exportable);
   const absl::StatusOr<Movie> movie = movie_of(frame_log, setup.media);
   if (!movie.ok()) return at_place(trace, movie.status());
-  LOCKSTEP_TRY(write_file(path, write_fm2(*movie, setup.profile.pads.count() > 2)));
+  LOCKSTEP_TRY(write_file(path, write_fm2(*movie, console_of(setup.profile))));
   result.frames = movie->frames.size();
   return result;
 }

@@ -74,7 +74,7 @@ class Fm2Reader {
                               "), not from power-on"));
     }
     for (const char* numeric : {"version", "binary", "length", "fourscore", "microphone", "palFlag",
-                                "port0", "port1", "port2"}) {
+                                "port0", "port1", "port2", "RAMInitOption"}) {
       if (key == numeric && value != "-1") return read_number_setting(key, value);
     }
     return absl::OkStatus();
@@ -98,6 +98,13 @@ class Fm2Reader {
     }
     if (key == "palFlag" && number != 0) {
       movie_.notes.push_back(cat(name_, " is a PAL movie: the core must be set to PAL too"));
+    }
+    if (key == "RAMInitOption" && (number == 1 || number == 3)) {
+      movie_.notes.push_back(cat(
+          name_, " asks for power-on RAM that is ", number == 1 ? "all 0xFF" : "random", " (",
+          lines_.line(), "): ",
+          number == 1 ? "the core must be set to that too (nestopia_ram_power_state)"
+                      : "a game that reads RAM before it writes it will go out of step"));
     }
     if (key == "binary") is_binary_ = number != 0;
     if (key == "fourscore") has_four_pads_ = number != 0;
@@ -191,7 +198,8 @@ absl::StatusOr<Movie> read_fm2(std::string_view bytes, const std::string& name) 
   return Fm2Reader(bytes, name).read();
 }
 
-std::string write_fm2(const Movie& movie, bool has_four_pads) {
+std::string write_fm2(const Movie& movie, const Fm2Console& console) {
+  const bool has_four_pads = console.has_four_pads;
   std::string log;
   for (const MovieFrame& frame : movie.frames) {
     log += cat("|", static_cast<int>(frame.console), "|");
@@ -208,6 +216,7 @@ std::string write_fm2(const Movie& movie, bool has_four_pads) {
              "\nromChecksum base64:", absl::Base64Escape(movie.rom_checksum), "\nguid ",
              guid_of(movie.rom_checksum + log), "\nfourscore ", has_four_pads ? 1 : 0,
              "\nmicrophone 0\nport0 1\nport1 1\nport2 0\nFDS 0\nNewPPU 0\n",
+             "RAMInitOption ", console.ram_starts_full ? 1 : 2, "\nRAMInitSeed 0\n",
              "comment exported by Lockstep\n", log);
 }
 

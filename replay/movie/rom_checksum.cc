@@ -3,6 +3,9 @@
 #include <openssl/evp.h>
 #include <zlib.h>
 
+#include <algorithm>
+#include <bit>
+
 #include "absl/strings/escaping.h"
 #include "base/text.h"
 
@@ -31,6 +34,35 @@ std::string_view without_header(std::string_view rom) {
   return rom.size() % 1024 == 512 ? rom.substr(512) : rom;
 }
 
+// What FCEUX hashes of an iNES file: the program and the graphics, each filled up to a power of two,
+// without a trainer or whatever follows them.
+std::string nes_chips(std::string_view rom) {
+  if (!rom.starts_with("NES\x1A") || rom.size() < 16) return std::string(without_header(rom));
+  const auto header = [&](std::size_t at) { return std::size_t{std::uint8_t(rom[at])}; };
+  const bool is_second_version = (header(7) & 12) == 8;
+  const std::size_t high = is_second_version ? header(9) : 0;
+  const std::size_t mapper =
+      header(6) >> 4 | (header(7) & 0xF0) | (is_second_version ? header(8) & 15 : 0) << 8;
+  const auto chip_size = [&](std::size_t low, std::size_t top, std::size_t bank) {
+    if (top < 15) return (top << 8 | low) * bank;
+    return (std::size_t{1} << std::min<std::size_t>(low >> 2, 24)) * (2 * (low & 3) + 1);
+  };
+  std::size_t program = chip_size(header(4), high & 15, 16 << 10);
+  if (program == 0 && !is_second_version) program = 4 << 20;
+  const std::size_t graphics = chip_size(header(5), high >> 4, 8 << 10);
+  std::string_view rest = rom.substr(std::min<std::size_t>(header(6) & 4 ? 528 : 16, rom.size()));
+  std::string chips;
+  const auto add = [&](std::size_t size, bool keeps_size) {
+    if (size == 0) return;
+    const std::string_view part = rest.substr(0, keeps_size ? size : std::bit_ceil(size));
+    rest.remove_prefix(part.size());
+    chips.append(part).append(std::bit_ceil(size) - part.size(), '\xFF');
+  };
+  add(program, mapper == 53 || mapper == 198 || mapper == 228 || mapper == 547);
+  add(graphics, false);
+  return chips;
+}
+
 }  // namespace
 
 std::string parse_checksum(std::string_view text) {
@@ -51,11 +83,12 @@ std::string_view checksum_name(std::string_view checksum) {
 
 bool rom_has_checksum(std::string_view rom, std::string_view checksum) {
   return checksum_of(without_header(rom), checksum.size()) == checksum ||
-         checksum_of(rom, checksum.size()) == checksum;
+         checksum_of(rom, checksum.size()) == checksum ||
+         checksum_of(nes_chips(rom), checksum.size()) == checksum;
 }
 
 std::string fm2_checksum(std::string_view rom) {
-  return checksum_of(without_header(rom), kMd5Size);
+  return checksum_of(nes_chips(rom), kMd5Size);
 }
 
 }  // namespace lockstep

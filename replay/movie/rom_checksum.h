@@ -14,7 +14,7 @@ namespace lockstep {
 /// Emulators hash a ROM with or without its header; either will do.
 [[nodiscard]] bool rom_has_checksum(std::string_view rom, std::string_view checksum);
 
-/// The MD5 of a NES ROM without its header.
+/// The MD5 of a NES ROM's program and graphics, as FCEUX computes it.
 [[nodiscard]] std::string fm2_checksum(std::string_view rom);
 
 }  // namespace lockstep

@@ -141,6 +141,27 @@ def test_the_rom_is_checked(tmp_path, movie):
     assert "another ROM" in imported(tmp_path, movie, "--media", tmp_path / "wrong.nes", code=2)
 
 
+PROGRAM, GRAPHICS = bytes(range(256)) * 64, b"tile" * 2048
+
+
+@pytest.mark.parametrize("banks, flags, body, hashed", [
+    (1, 0, PROGRAM + GRAPHICS + b"title".ljust(128), PROGRAM + GRAPHICS),
+    (1, 4, bytes(512) + PROGRAM + GRAPHICS, PROGRAM + GRAPHICS),
+    (3, 0, PROGRAM * 3 + GRAPHICS, PROGRAM * 3 + GRAPHICS + b"\xff" * 16384),
+], ids=["title", "trainer", "three banks"])
+def test_an_fm2_s_checksum_covers_the_chips_alone(tmp_path, banks, flags, body, hashed):
+    (tmp_path / "game.nes").write_bytes(b"NES\x1a" + bytes([banks, 1, flags]) + bytes(9) + body)
+    movie = fm2(rows("A"), romChecksum="0x" + hashlib.md5(hashed).hexdigest())
+    assert imported(tmp_path, movie, "--media", tmp_path / "game.nes") == [press("a", frames=1)]
+
+
+@pytest.mark.parametrize("option, words", [(1, "all 0xFF"), (2, ""), (3, "random")])
+def test_the_ram_that_a_movie_asks_for_gets_a_note(tmp_path, option, words):
+    (tmp_path / "m.fm2").write_bytes(fm2(rows("A"), RAMInitOption=option, RAMInitSeed=5))
+    notes = lockstep("movie", "import", tmp_path / "m.fm2").stderr
+    assert words in notes and bool(notes) == bool(words)
+
+
 def recorded(folder, runtime, movie, *options, code=0):
     (folder / "run.fm2").write_bytes(movie)
     trace = folder / "run.jsonl"
@@ -223,7 +244,7 @@ def test_an_exported_movie_plays_on_the_bare_core(tmp_path):
     commands = [press("a", "left", ticks=2), press("start", frames=2), press("right"), press("a")]
     last = record(tmp_path, runtime, commands)[-1]
     movie = exported(tmp_path, runtime)
-    assert f"romChecksum base64:{CHECKSUM}\n" in movie
+    assert f"romChecksum base64:{CHECKSUM}\n" in movie and "\nRAMInitOption 2\n" in movie
     play_bare(tmp_path, joypad_words(movie))
     assert list((tmp_path / "ram").read_bytes()[:11]) == last["values"]["ram"]
 
