@@ -7,6 +7,7 @@
 #include "oracle/protocol/command_file.h"
 #include "replay/movie/export.h"
 #include "replay/movie/source.h"
+#include "replay/movie/start.h"
 #include "report/replay_report.h"
 
 namespace lockstep::cli {
@@ -22,22 +23,26 @@ struct MovieArguments {
 };
 
 absl::StatusOr<ExitCode> run_movie_import(const MovieArguments& arguments) {
-  LOCKSTEP_ASSIGN(const Movie movie, load_movie_for(arguments.input, arguments.frame_offset,
-                                                    arguments.runtime, arguments.options));
+  LOCKSTEP_ASSIGN(Movie movie, load_movie_for(arguments.input, arguments.frame_offset,
+                                              arguments.runtime, arguments.options));
+  if (const std::string start = describe_start(movie); !start.empty()) movie.add_note(start);
   for (const std::string& text : movie.notes) note(text);
   LOCKSTEP_ASSIGN(AtomicFile file, AtomicFile::create(arguments.output));
-  for (const MovieFrame& frame : movie.frames) {
-    LOCKSTEP_TRY(file.write(command_json(movie.press(frame)) + "\n"));
+  for (std::size_t frame = 0; frame < movie.size(); ++frame) {
+    LOCKSTEP_TRY(file.write(command_json(movie.command(frame)) + "\n"));
   }
   LOCKSTEP_TRY(file.commit());
   return ExitCode::passed;
 }
 
 void add_movie_import(Command& movie) {
-  Command command = movie.subcommand("import", "Print a movie as one press command a frame",
+  Command command = movie.subcommand("import", "Print a movie as one command a frame",
                                      "lockstep movie import run.fm2 --media game.nes -o run.jsonl");
   MovieArguments& arguments = command.runs(run_movie_import);
-  command.option("FILE", arguments.input, "An FM2 or BK2 movie").required();
+  command
+      .option("FILE", arguments.input,
+              "An FM2, BK2, M64, LSMV, VBM, GMV or LTM movie, or a Doom demo")
+      .required();
   command.option("-o,--output", arguments.output, "Where to write the commands").shown_as("FILE");
   command.option("--frame-offset", arguments.frame_offset,
                  "Play each frame this many frames later");

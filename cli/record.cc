@@ -1,5 +1,6 @@
 #include "base/cat.h"
 #include "base/config.h"
+#include "base/os/file.h"
 #include "base/os/interrupt.h"
 #include "base/run_control.h"
 #include "base/text.h"
@@ -31,7 +32,8 @@ struct RecordArguments {
 
 absl::StatusOr<CommandSource> commands_to_record(const RecordArguments& arguments,
                                                  [[maybe_unused]] const Session& session,
-                                                 RecordOptions& options) {
+                                                 RecordOptions& options,
+                                                 [[maybe_unused]] Start& start) {
   if (!arguments.commands.empty()) return commands_in_file(arguments.commands);
   if (arguments.random) {
     std::vector<lockstep::Command> alphabet;
@@ -42,8 +44,10 @@ absl::StatusOr<CommandSource> commands_to_record(const RecordArguments& argument
     return random_commands(*arguments.random, arguments.start.seed, std::move(alphabet));
   }
 #if LOCKSTEP_WITH_MOVIES
-  LOCKSTEP_ASSIGN(MovieCommands movie, movie_commands(arguments.movie, arguments.frame_offset,
-                                                      session, arguments.runtime_options));
+  const MovieRequest request{arguments.movie, arguments.frame_offset, start,
+                             folder_of(arguments.output)};
+  LOCKSTEP_ASSIGN(MovieCommands movie, movie_commands(request, session, arguments.runtime_options));
+  start = movie.start;
   options.source = movie.source_json;
   for (const std::string& text : movie.notes) note(text);
   return std::move(movie.next);
@@ -60,10 +64,11 @@ absl::StatusOr<ExitCode> run_record(const RecordArguments& arguments) {
                   Runtime::open(arguments.runtime, arguments.runtime_options));
   LOCKSTEP_ASSIGN(Session session, runtime.start());
   RecordOptions options{.hash_only = arguments.hash_only};
-  LOCKSTEP_ASSIGN(const CommandSource next, commands_to_record(arguments, session, options));
+  Start start = arguments.start;
+  LOCKSTEP_ASSIGN(const CommandSource next, commands_to_record(arguments, session, options, start));
   catch_interrupts();
   LOCKSTEP_ASSIGN(const Recording recording,
-                  record(session, arguments.start, next, arguments.output, options));
+                  record(session, start, next, arguments.output, options));
   LOCKSTEP_TRY(session.close());
   judge::Verdict verdict;
   verdict.add_evidence().add_caveats(recording.caveats).add_caveats(runtime.control()->caveats());
@@ -92,10 +97,11 @@ void add_record(Command& root) {
   command.option("--alphabet", arguments.alphabet, "Candidates for --random, in place of `legal`")
       .shown_as("FILE")
       .needs(random);
-  const Argument movie = command.option("--movie", arguments.movie, "Play an FM2 or BK2 movie")
-                             .shown_as("FILE")
-                             .excludes(commands)
-                             .excludes(random);
+  const Argument movie =
+      command.option("--movie", arguments.movie, "Play an emulator's movie or a Doom demo")
+          .shown_as("FILE")
+          .excludes(commands)
+          .excludes(random);
   command.option("--frame-offset", arguments.frame_offset, "Shift the movie by this many frames")
       .needs(movie);
   command.option("-o,--output", arguments.output, "The trace to write")

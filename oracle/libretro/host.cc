@@ -100,7 +100,9 @@ class CoreAdapter final : public LocalAdapter {
   // What fails this early is a mistake in the profile, so it is refused and is not a crash.
   absl::Status on_reset(const Start& start, Reply& reply) override {
     if (player_ == nullptr || has_run_) return bad_input("a core's process serves one run");
-    const LibretroScenario* scenario = setup_.profile.scenario(start.scenario);
+    const LibretroScenario from_file{.name = start.scenario, .state_path = start.scenario};
+    const LibretroScenario* scenario =
+        is_scenario_file(start.scenario) ? &from_file : setup_.profile.scenario(start.scenario);
     if (scenario == nullptr) {
       reply.refuse(refusal::kUnknownScenario,
                    cat("unknown scenario '", excerpt(start.scenario, 80), "'",
@@ -116,6 +118,9 @@ class CoreAdapter final : public LocalAdapter {
   }
 
   absl::Status begin(const LibretroScenario& scenario, std::uint64_t seed, Reply& reply) {
+    if (is_scenario_file(scenario.name)) {
+      LOCKSTEP_ASSIGN(setup_.start_states[scenario.name].bytes, read_scenario_state(scenario.name));
+    }
     if (!scenario.state_path.empty()) {
       const std::string& state = setup_.start_states.at(scenario.name).bytes;
       LOCKSTEP_TRY(at_place(scenario.state_path, core_->restore(state)));

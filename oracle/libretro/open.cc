@@ -85,7 +85,9 @@ class LibretroAdapter final : public OracleAdapter {
       LOCKSTEP_ASSIGN(fresh, launch_.start());
       LOCKSTEP_TRY(fresh->handshake().status());
     }
-    LOCKSTEP_TRY(follow((has_run_ ? fresh : host_)->reset(start, reply), reply));
+    Start located = start;  // The host works in a folder of its own.
+    if (is_scenario_file(start.scenario)) located.scenario = absolute_path(start.scenario);
+    LOCKSTEP_TRY(follow((has_run_ ? fresh : host_)->reset(located, reply), reply));
     if (reply.error == refusal::kUnknownScenario) return absl::OkStatus();
     if (!reply.ok()) return bad_input(reply.message);
     if (has_run_) host_ = std::move(fresh);

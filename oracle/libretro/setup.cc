@@ -7,8 +7,10 @@
 #include <array>
 #include <cstdlib>
 
+#include "absl/strings/escaping.h"
 #include "absl/strings/str_split.h"
 #include "base/cat.h"
+#include "base/json_document.h"
 #include "base/json_writer.h"
 #include "base/os/file.h"
 #include "base/text.h"
@@ -100,6 +102,19 @@ absl::StatusOr<LibretroSetup> LibretroSetup::load(const std::string& profile_pat
     LOCKSTEP_ASSIGN(setup.start_states[scenario.name], read_start_state(scenario.state_path));
   }
   return setup;
+}
+
+absl::StatusOr<std::string> read_scenario_state(const std::string& path) {
+  LOCKSTEP_ASSIGN(const JsonDocument document, JsonDocument::load(path));
+  const JsonNode root = document.root();
+  root.format_version(1);
+  root.allow_only({"version", "comment", "state_base64"});
+  std::string state;
+  if (!absl::Base64Unescape(root["state_base64"].string(), &state)) {
+    root["state_base64"].fail("expected base64");
+  }
+  LOCKSTEP_TRY(document.status());
+  return state;
 }
 
 std::string LibretroSetup::provenance() const {

@@ -24,4 +24,7 @@ struct LibretroSetup {
   std::map<std::string, Media> start_states;  ///< By scenario, unpacked.
 };
 
+/// The core's state that a scenario file holds.
+absl::StatusOr<std::string> read_scenario_state(const std::string& path);
+
 }  // namespace lockstep

@@ -7,13 +7,16 @@
 #include "oracle/libretro/frame_log.h"
 #include "oracle/libretro/open.h"
 #include "oracle/libretro/setup.h"
-#include "replay/movie/fm2.h"
+#include "replay/movie/formats/fm2.h"
 #include "replay/movie/rom_checksum.h"
 
 namespace lockstep {
 namespace {
 
 absl::Status check_exportable(const LibretroProfile& profile, const std::string& name) {
+  if (is_scenario_file(name)) {
+    return bad_input(cat(name, " loads a state, which a movie from power-on cannot do"));
+  }
   const LibretroScenario* scenario = profile.scenario(name);
   if (scenario == nullptr) return absl::OkStatus();  // The replay has said so.
   const auto writes = [](const StartStep& step) { return step.target.has_value(); };

@@ -15,6 +15,7 @@ namespace {
 constexpr std::size_t kCrcSize = 4;
 constexpr std::size_t kMd5Size = 16;
 constexpr std::size_t kSha1Size = 20;
+constexpr std::size_t kSha256Size = 32;
 
 std::string checksum_of(std::string_view bytes, std::size_t size) {
   std::string sum(size, '\0');
@@ -24,7 +25,10 @@ std::string checksum_of(std::string_view bytes, std::size_t size) {
     return sum;
   }
   EVP_Digest(bytes.data(), bytes.size(), reinterpret_cast<unsigned char*>(sum.data()), nullptr,
-             size == kMd5Size ? EVP_md5() : EVP_sha1(), nullptr);
+             size == kMd5Size    ? EVP_md5()
+             : size == kSha1Size ? EVP_sha1()
+                                 : EVP_sha256(),
+             nullptr);
   return sum;
 }
 
@@ -34,8 +38,8 @@ std::string_view without_header(std::string_view rom) {
   return rom.size() % 1024 == 512 ? rom.substr(512) : rom;
 }
 
-// What FCEUX hashes of an iNES file: the program and the graphics, each filled up to a power of two,
-// without a trainer or whatever follows them.
+// What FCEUX hashes of an iNES file: the program and the graphics, each filled up to a power of
+// two, without a trainer or whatever follows them.
 std::string nes_chips(std::string_view rom) {
   if (!rom.starts_with("NES\x1A") || rom.size() < 16) return std::string(without_header(rom));
   const auto header = [&](std::size_t at) { return std::size_t{std::uint8_t(rom[at])}; };
@@ -63,6 +67,15 @@ std::string nes_chips(std::string_view rom) {
   return chips;
 }
 
+// An N64 ROM starts with 0x80 in the console's own byte order, which is the one that is hashed.
+std::string in_n64_order(std::string_view rom) {
+  std::string ordered(rom);
+  const std::size_t swap = rom.substr(0, 4).find('\x80');
+  if (swap >= 4 || rom.size() % 4 != 0) return ordered;
+  for (std::size_t at = 0; at < rom.size(); ++at) ordered[at] = rom[at ^ swap];
+  return ordered;
+}
+
 }  // namespace
 
 std::string parse_checksum(std::string_view text) {
@@ -74,21 +87,25 @@ std::string parse_checksum(std::string_view text) {
   } else if (!absl::Base64Unescape(std::string(text), &sum)) {
     return "";
   }
-  return sum.size() == kCrcSize || sum.size() == kMd5Size || sum.size() == kSha1Size ? sum : "";
+  return checksum_name(sum).empty() ? "" : sum;
 }
 
 std::string_view checksum_name(std::string_view checksum) {
-  return checksum.size() == kCrcSize ? "CRC-32" : checksum.size() == kMd5Size ? "MD5" : "SHA-1";
+  const std::size_t size = checksum.size();
+  if (size == kCrcSize) return "CRC-32";
+  return size == kMd5Size      ? "MD5"
+         : size == kSha1Size   ? "SHA-1"
+         : size == kSha256Size ? "SHA-256"
+                               : "";
 }
 
 bool rom_has_checksum(std::string_view rom, std::string_view checksum) {
   return checksum_of(without_header(rom), checksum.size()) == checksum ||
          checksum_of(rom, checksum.size()) == checksum ||
-         checksum_of(nes_chips(rom), checksum.size()) == checksum;
+         checksum_of(rom.starts_with("NES\x1A") ? nes_chips(rom) : in_n64_order(rom),
+                     checksum.size()) == checksum;
 }
 
-std::string fm2_checksum(std::string_view rom) {
-  return checksum_of(nes_chips(rom), kMd5Size);
-}
+std::string fm2_checksum(std::string_view rom) { return checksum_of(nes_chips(rom), kMd5Size); }
 
 }  // namespace lockstep

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-// A checksum here is raw bytes: 4 of CRC-32, 16 of MD5 or 20 of SHA-1.
+// A checksum here is raw bytes: 4 of CRC-32, 16 of MD5, 20 of SHA-1 or 32 of SHA-256.
 namespace lockstep {
 
 /// Reads hex, with or without "0x" or an algorithm's name and a colon, or "base64:...". Empty if it

@@ -6,6 +6,7 @@
 #include "base/cat.h"
 #include "oracle/libretro/open.h"
 #include "oracle/libretro/profile.h"
+#include "replay/movie/console_buttons.h"
 
 namespace lockstep {
 namespace {
@@ -53,13 +54,13 @@ absl::StatusOr<TickSteps> find_waiting_ticks(Movie& movie, const TickRule& rule,
 bool lag_input_is_plain(const Movie& movie, const TickRule& rule, const TickSteps& ticks) {
   std::size_t frame = 0;
   for (const TickPlan::Step& tick : ticks) {
-    const std::uint64_t plain = rule.waits() ? 0 : movie.frames[tick.frame].held;
+    const MovieFrame plain = rule.waits() ? MovieFrame() : movie.frames[tick.frame];
     for (; frame < tick.frame; ++frame) {
-      if (movie.frames[frame].held != plain) return false;
+      if (!movie.frames[frame].holds_the_same(plain)) return false;
     }
     frame = tick.frame + 1;
   }
-  const auto is_idle = [](const MovieFrame& other) { return other.held == 0; };
+  const auto is_idle = [](const MovieFrame& other) { return other.holds_the_same({}); };
   return !rule.waits() || std::all_of(movie.frames.begin() + frame, movie.frames.end(), is_idle);
 }
 
@@ -67,18 +68,17 @@ bool lag_input_is_plain(const Movie& movie, const TickRule& rule, const TickStep
 // ever, at a menu say, fails the step.
 std::optional<std::size_t> rehearse(const Movie& movie, const TickSteps& ticks, Session& session) {
   for (const TickPlan::Step& tick : ticks) {
-    const absl::Status status = session.step(movie.press({movie.frames[tick.frame].held}, "ticks"));
+    const absl::Status status = session.step(movie.press(movie.frames[tick.frame], "ticks"));
     if (!status.ok() || !session.reply().ok() || !tick.allows(session.reply())) return tick.frame;
   }
   return std::nullopt;
 }
 
 // Why the movie cannot be played in ticks; empty if it can.
-absl::StatusOr<std::string> scout(Movie& movie, const LibretroProfile& profile,
+absl::StatusOr<std::string> scout(Movie& movie, const LibretroProfile& profile, const Start& start,
                                   const RuntimeOptions& options, TickPlan& plan) {
   LOCKSTEP_ASSIGN(AdapterFactory factory, open_libretro(profile.path, options, CoreExtras{}));
   LOCKSTEP_ASSIGN(Session session, Runtime("libretro:" + profile.path, std::move(factory)).start());
-  const Start start{plan.power_on_scenarios.front()};
   LOCKSTEP_TRY(session.reset(start));
   LOCKSTEP_ASSIGN(plan.ticks, profile.tick.waits()
                                   ? find_waiting_ticks(movie, profile.tick, session)
@@ -92,21 +92,18 @@ absl::StatusOr<std::string> scout(Movie& movie, const LibretroProfile& profile,
 
 }  // namespace
 
-absl::StatusOr<TickPlan> plan_ticks(Movie& movie, const std::string& profile_path,
-                                    const RuntimeOptions& options) {
-  LOCKSTEP_ASSIGN(const LibretroProfile profile, LibretroProfile::load(profile_path));
+absl::StatusOr<TickPlan> plan_ticks(Movie& movie, const LibretroProfile& profile,
+                                    const Start& start, const RuntimeOptions& options) {
   TickPlan plan;
-  for (const LibretroScenario& scenario : profile.scenarios) {
-    const bool is_power_on = scenario.state_path.empty() && scenario.start.empty();
-    if (is_power_on) plan.power_on_scenarios.push_back(scenario.name);
-  }
-  if (plan.power_on_scenarios.empty()) {
-    return bad_input(cat(profile_path, ": a movie needs a scenario with no \"state\" and no ",
-                         "\"start\"; add \"power-on\": {}"));
+  if (movie.counts_polls) {
+    movie.add_note(
+        "has a sample for each reading of the pad, so the profile's tick must be one too");
+    return plan;
   }
   // The console has only just been switched on.
   MovieFrame::Console& first = movie.frames.front().console;
-  if (first == MovieFrame::Console::power) first = MovieFrame::Console::none;
+  if (first == MovieFrame::Console::power && movie.starts_from.empty())
+    first = MovieFrame::Console::none;
   const auto resets = [](const MovieFrame& frame) {
     return frame.console != MovieFrame::Console::none;
   };
@@ -117,7 +114,7 @@ absl::StatusOr<TickPlan> plan_ticks(Movie& movie, const std::string& profile_pat
     for (std::size_t frame = 0; frame < movie.frames.size(); ++frame)
       plan.ticks.push_back({.frame = frame});
   } else {
-    LOCKSTEP_ASSIGN(obstacle, scout(movie, profile, options, plan));
+    LOCKSTEP_ASSIGN(obstacle, scout(movie, profile, start, options, plan));
   }
   if (obstacle.empty()) return plan;
   plan.ticks.clear();
@@ -128,16 +125,19 @@ absl::StatusOr<TickPlan> plan_ticks(Movie& movie, const std::string& profile_pat
 
 absl::Status adopt_button_names(Movie& movie, const LibretroProfile& profile) {
   const std::vector<std::string>& offered = profile.pads.names();
-  // On other systems the joypad's "a" is not the console's, and only the profile can say which is.
-  const bool has_joypad_names = std::ranges::count(kJoypadSystems, profile.system.name) > 0;
+  const std::string_view system =
+      profile.system.name == "other" ? movie.system : profile.system.name;
+  const bool has_joypad_names = std::ranges::count(kJoypadSystems, system) > 0;
   std::uint64_t lacking = 0;
   for (std::size_t bit = 0; bit < movie.buttons.size(); ++bit) {
     std::string& name = movie.buttons[bit];
-    const std::optional<std::string> own = profile.pads.name_for(name);
-    const bool is_offered =
-        has_joypad_names ? own.has_value() : std::ranges::count(offered, name) > 0;
-    if (has_joypad_names) name = own.value_or(name);
-    if (!is_offered) lacking |= std::uint64_t{1} << bit;
+    // A profile that moves one of the console's buttons knows its core better than we do.
+    const bool is_placed = !has_joypad_names && std::ranges::count(offered, name) > 0 &&
+                           profile.pads.name_for(name) != name;
+    if (is_placed) continue;
+    const std::optional<std::string> own = profile.pads.name_for(joypad_button_for(system, name));
+    name = own.value_or(name);
+    if (!own) lacking |= std::uint64_t{1} << bit;
   }
   for (std::size_t frame = 0; frame < movie.frames.size(); ++frame) {
     const std::uint64_t pressed = movie.frames[frame].held & lacking;

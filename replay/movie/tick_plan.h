@@ -21,13 +21,12 @@ struct TickPlan {
   };
 
   std::vector<Step> ticks;  ///< Empty if the movie must be played in frames.
-  std::vector<std::string> power_on_scenarios;
 };
 
 /// Plays the movie on a copy of the runtime, unless every frame is a tick. If one press a tick
 /// would not give the same game, says why in the movie's notes.
-absl::StatusOr<TickPlan> plan_ticks(Movie& movie, const std::string& profile_path,
-                                    const RuntimeOptions& options);
+absl::StatusOr<TickPlan> plan_ticks(Movie& movie, const LibretroProfile& profile,
+                                    const Start& start, const RuntimeOptions& options);
 
 /// Gives the movie's buttons the profile's names. Bad input if it presses one that is not offered.
 absl::Status adopt_button_names(Movie& movie, const LibretroProfile& profile);

@@ -9,7 +9,9 @@ from pathlib import Path
 
 from extract.test_damaged_input import FIXTURES
 from harness import BUILD, ROOT, lockstep, parse_lines
+from replay.movie.test_doom_demos import lmp
 from replay.movie.test_movies import SAME_MOVIE
+from replay.movie.test_other_formats import READ
 from verify.certify.candidate import SUCCEEDS, Candidate
 
 ORCHARD = BUILD / "test/oracle/target/orchard"
@@ -96,7 +98,7 @@ def oracle_seeds():
         "gdb-profile": [json.dumps(native)],
         "gdb-replies": ["\n".join(STUB_PACKETS)],
         "elf": [ORCHARD.read_bytes()],
-        "movie": list(SAME_MOVIE.values()),
+        "movie": [*SAME_MOVIE.values(), *(movie for movie, _ in READ.values()), lmp()],
     }
 
 

@@ -29,12 +29,21 @@ def rows(*pads):
     return "".join(f"|0|{pad:.>8}|||\n" for pad in pads)
 
 
-def bk2(log, header="", **more):
+def zipped(files):
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, text in {"Header.txt": header, "Input Log.txt": log, **more}.items():
-            archive.writestr(name, text)
+        for name, content in files.items():
+            archive.writestr(name, content)
     return packed.getvalue()
+
+
+def bk2(log, header="", **more):
+    return zipped({"Header.txt": header, "Input Log.txt": log, **more})
+
+
+def noted(folder, movie):
+    (folder / "movie").write_bytes(movie)
+    return lockstep("movie", "import", folder / "movie").stderr
 
 
 def imported(folder, movie, *options, code=0):
@@ -86,6 +95,17 @@ def test_four_pads_sensors_at_rest_and_line_ends_as_data(tmp_path):
     assert binary == [press(*held, frames=1) for held in expected]
 
 
+@pytest.mark.parametrize("movie, words", [
+    (fm2("|0|.......A|128 120 0 0 0||\n", port1=2), "Zapper light gun plugged in"),
+    (fm2(b"|\0\1\x80\x80" + bytes(10), binary=1, port1=2), "Zapper light gun plugged in"),
+    (fm2(rows("A"), port2=3, microphone=1), "expansion port"),
+    (fm2(rows("A"), savestate="base64:AAAA"), "a save state of FCEUX"),
+], ids=["zapper", "binary zapper", "expansion", "state"])
+def test_an_idle_device_or_a_start_state_gets_a_note(tmp_path, movie, words):
+    assert imported(tmp_path, movie) == [press("a", frames=1)]
+    assert words in noted(tmp_path, movie)
+
+
 def test_the_frame_offset_adds_or_drops_frames(tmp_path):
     movie = fm2(rows("A", "B."))
     a, b, idle = press("a", frames=1), press("b", frames=1), press(frames=1)
@@ -98,9 +118,9 @@ REFUSED = {
     "not a movie": b"",
     "no frames": fm2(""),
     "version 3, found 4": fm2(rows("A"), version=4),
-    "Zapper light gun": fm2(rows("A"), port1=2),
-    "expansion port": fm2(rows("A"), port2=3),
-    "saved RAM (savestate)": fm2(rows("A"), savestate="base64:AAAA"),
+    "Zapper light gun": fm2("|0|........|010 200 1 0 0||\n", port1=2),
+    "the movie uses a Zapper": fm2(b"|\0\0\1\1\1" + bytes(9), binary=1, port1=2),
+    "the microphone": fm2("|0|........|....M...||\n", port1=1, microphone=1),
     "disk drive": fm2("|4|........|||\n"),
     "coin slot": fm2(b"|\x10\x00", binary=1),
     "movie:9: byte 3: expected a field": fm2(rows("A") + "|0|...."),
@@ -108,9 +128,9 @@ REFUSED = {
     "expected 5 frames, found 1": fm2(rows("A"), length=5),
     "cut off within a frame": fm2(b"|\x00\x01\x00", binary=1),
     "damaged or cut off": bk2(BIZHAWK)[:-30],
-    "(StartsFromSaveRam)": bk2(BIZHAWK, "StartsFromSaveRam True\n"),
-    "save state (Core.bin)": bk2(RETRO, **{"Core.bin": "state"}),
-    "P2 Zapper X": bk2("LogKey:#P2 Zapper X|P2 Fire|\n|    0,.|\n"),
+    "LogKey does not name": bk2("LogKey:#Reset|#P1 A|\n|.|.|A|\n"),
+    "Platform does not tell": bk2("LogKey:\n|.|.|\n"),
+    "the frame is cut off": bk2("LogKey:#Reset|#P1 A|#P2 A|\n|.|A"),
     "FDS Eject": bk2("LogKey:#FDS Eject|#P1 A|\n|.|A|\n|E|.|\n"),
     "listed twice": bk2("LogKey:#P1 A|P1 A|\n|AA|\n"),
     "Tilt X": bk2("LogKey:#Tilt X|A|\n|  -10,.|\n"),
@@ -157,8 +177,7 @@ def test_an_fm2_s_checksum_covers_the_chips_alone(tmp_path, banks, flags, body, 
 
 @pytest.mark.parametrize("option, words", [(1, "all 0xFF"), (2, ""), (3, "random")])
 def test_the_ram_that_a_movie_asks_for_gets_a_note(tmp_path, option, words):
-    (tmp_path / "m.fm2").write_bytes(fm2(rows("A"), RAMInitOption=option, RAMInitSeed=5))
-    notes = lockstep("movie", "import", tmp_path / "m.fm2").stderr
+    notes = noted(tmp_path, fm2(rows("A"), RAMInitOption=option, RAMInitSeed=5))
     assert words in notes and bool(notes) == bool(words)
 
 
@@ -221,7 +240,8 @@ def test_a_runtime_that_cannot_play_the_movie_is_refused(tmp_path):
     assert "needs an emulator" in recorded(tmp_path, "efp", movie, code=2)
     assert "presses p2_up" in recorded(tmp_path, nes_runtime(tmp_path), TEXT, code=2)
     late = nes_runtime(tmp_path, scenarios=scenarios)
-    assert "--scenario on" in recorded(tmp_path, late, movie, code=2)
+    assert "--scenario on" in recorded(tmp_path, late, movie, "--scenario", "later", code=2)
+    assert recorded(tmp_path, late, movie)[2]["scenario"] == "on"
 
 
 def exported(folder, runtime, *options, code=0):

@@ -1,27 +1,22 @@
-#include "replay/movie/fm2.h"
+#include "replay/movie/formats/fm2.h"
 
-#include <charconv>
 #include <optional>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "base/text.h"
 #include "canonical/sha256.h"
+#include "replay/movie/formats/readers.h"
 #include "replay/movie/rom_checksum.h"
-#include "replay/movie/text_lines.h"
 
 namespace lockstep {
 namespace {
 
 constexpr std::string_view kPadLetters = "RLDUTSBA";
 constexpr unsigned kFm2Pads = 4;
-
-std::optional<std::uint64_t> whole_number(std::string_view text) {
-  std::uint64_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return number;
-}
+constexpr std::uint64_t kSecondPadsStart = 0x0800;
+constexpr std::size_t kZapperBytes = 12;
+constexpr std::string_view kZapper = "a Zapper light gun";
 
 absl::StatusOr<MovieFrame::Console> console_action(std::uint64_t bits) {
   using enum MovieFrame::Console;
@@ -36,17 +31,16 @@ absl::StatusOr<MovieFrame::Console> console_action(std::uint64_t bits) {
 
 class Fm2Reader {
  public:
-  Fm2Reader(std::string_view bytes, const std::string& name)
-      : bytes_(bytes), name_(name), lines_(bytes, name) {}
+  Fm2Reader(std::string_view bytes, Movie& movie)
+      : bytes_(bytes), name_(movie.path), lines_(bytes, movie.path), movie_(movie) {}
 
-  absl::StatusOr<Movie> read() {
+  absl::Status read() {
     movie_.format = "fm2";
+    movie_.system = "nes";
     for (unsigned pad = 0; pad < kFm2Pads; ++pad) {
       for (const auto button : kFm2Buttons) movie_.buttons.push_back(pad_button_name(pad, button));
     }
-    if (!lines_.next() || lines_.key() != "version") {
-      return lines_.error("not a movie: an FM2 starts with \"version 3\", and a BK2 is a zip file");
-    }
+    lines_.next();
     do {
       LOCKSTEP_TRY(read_setting());
     } while (lines_.next() && !lines_.line().starts_with('|'));
@@ -55,11 +49,16 @@ class Fm2Reader {
       return bad_input(cat(name_, ": offset ", bytes_.size(), ": the movie is cut off: expected ",
                            counted(*length_, "frame"), ", found ", movie_.frames.size()));
     }
-    return std::move(movie_);
+    return absl::OkStatus();
   }
 
  private:
   [[nodiscard]] bool wants_more() const { return !length_ || movie_.frames.size() < *length_; }
+
+  // The Famicom's second pad has a microphone in place of Start.
+  [[nodiscard]] bool uses_microphone(const MovieFrame& frame) const {
+    return has_microphone_ && (frame.held & kSecondPadsStart) != 0;
+  }
 
   absl::Status read_setting() {
     const std::string_view key = lines_.key();
@@ -70,8 +69,7 @@ class Fm2Reader {
       if (movie_.rom_checksum.empty()) return lines_.error(value, "expected an MD5");
     }
     if ((key == "savestate" || key == "saveram") && !value.empty()) {
-      return lines_.error(cat("the movie starts from a save state or from saved RAM (", key,
-                              "), not from power-on"));
+      movie_.starts_from = key == "saveram" ? "saved RAM" : "a save state of FCEUX";
     }
     for (const char* numeric : {"version", "binary", "length", "fourscore", "microphone", "palFlag",
                                 "port0", "port1", "port2", "RAMInitOption"}) {
@@ -81,30 +79,29 @@ class Fm2Reader {
   }
 
   absl::Status read_number_setting(std::string_view key, std::string_view value) {
-    const auto number = value == "true" ? 1 : value == "false" ? 0 : whole_number(value);
+    const auto number = value == "true"    ? 1
+                        : value == "false" ? 0
+                                           : parse_integer<std::uint64_t>(value);
     if (!number) return lines_.error(value, cat("expected a number, found ", excerpt(value, 40)));
-    const auto refuse = [&](std::string_view device) {
-      return lines_.error(
-          cat("the movie uses ", device, " (", lines_.line(), "); only pads are ", "supported"));
-    };
     if (key == "version" && number != 3) {
       return lines_.error(value, cat("expected FM2 version 3, found ", *number));
     }
-    if (key == "microphone" && number != 0) return refuse("the microphone");
-    if (key == "port2" && number != 0) return refuse("a device in the expansion port");
+    if (key == "microphone") has_microphone_ = number != 0;
+    if (key == "port2" && number != 0) note_idle_device("a device in the expansion port", movie_);
     if (key == "port0" || key == "port1") {
-      if (number > 1) return refuse(number == 2 ? "a Zapper light gun" : "an unknown device");
+      if (number > 2)
+        return lines_.error(unplayable(cat("an unknown device (", lines_.line(), ")")));
       has_pad_[key.back() - '0'] = number == 1;
+      has_zapper_[key.back() - '0'] = number == 2;
+      if (number == 2) note_idle_device(kZapper, movie_);
     }
-    if (key == "palFlag" && number != 0) {
-      movie_.notes.push_back(cat(name_, " is a PAL movie: the core must be set to PAL too"));
-    }
+    if (key == "palFlag" && number != 0) movie_.add_note(kPalNote);
     if (key == "RAMInitOption" && (number == 1 || number == 3)) {
-      movie_.notes.push_back(cat(
-          name_, " asks for power-on RAM that is ", number == 1 ? "all 0xFF" : "random", " (",
-          lines_.line(), "): ",
-          number == 1 ? "the core must be set to that too (nestopia_ram_power_state)"
-                      : "a game that reads RAM before it writes it will go out of step"));
+      movie_.notes.push_back(
+          cat(name_, " asks for power-on RAM that is ", number == 1 ? "all 0xFF" : "random", " (",
+              lines_.line(), "): ",
+              number == 1 ? "the core must be set to that too (nestopia_ram_power_state)"
+                          : "a game that reads RAM before it writes it will go out of step"));
     }
     if (key == "binary") is_binary_ = number != 0;
     if (key == "fourscore") has_four_pads_ = number != 0;
@@ -133,13 +130,20 @@ class Fm2Reader {
   absl::Status read_row() {
     std::string_view rest = lines_.line();
     LOCKSTEP_ASSIGN(const std::string_view command, take_field(rest));
-    const std::optional<std::uint64_t> bits = whole_number(command);
+    const std::optional<std::uint64_t> bits = parse_integer<std::uint64_t>(command);
     if (!bits) return lines_.error(command, "expected the frame's command, a number");
     const auto console = console_action(*bits);
     if (!console.ok()) return lines_.error(command, message_of(console.status()));
     MovieFrame frame{.console = *console};
     for (unsigned pad = 0; pad < (has_four_pads_ ? kFm2Pads : 2); ++pad) {
       LOCKSTEP_ASSIGN(const std::string_view field, take_field(rest));
+      if (!has_four_pads_ && has_zapper_[pad]) {
+        std::string_view numbers = trimmed(field);  // X, Y, the trigger and two more.
+        for (int axis = 0; axis < 2; ++axis)
+          numbers = trimmed(numbers.substr(numbers.find(' ') + 1));
+        if (take_until(numbers, ' ') != "0") return lines_.error(field, unplayable(kZapper));
+        continue;
+      }
       const bool is_there = has_four_pads_ || has_pad_[pad].value_or(!field.empty());
       if (field.size() != (is_there ? kPadLetters.size() : 0)) {
         return lines_.error(field, cat("expected ", is_there ? "8" : "no", " buttons in port ", pad,
@@ -150,37 +154,54 @@ class Fm2Reader {
       }
     }
     if (rest != "|" && rest != "||") return lines_.error(rest, "expected the end of the frame");
+    if (uses_microphone(frame)) return lines_.error(unplayable("the microphone"));
     movie_.frames.push_back(frame);
     return absl::OkStatus();
   }
 
-  absl::Status read_binary_log() {
-    std::vector<unsigned> pads;
+  [[nodiscard]] std::size_t bytes_in_port(unsigned pad) const {
+    if (has_four_pads_) return 1;
+    return pad >= 2 ? 0 : has_zapper_[pad] ? kZapperBytes : has_pad_[pad].value_or(false) ? 1 : 0;
+  }
+
+  absl::StatusOr<MovieFrame> read_binary_frame(std::string_view& rest) const {
+    LOCKSTEP_ASSIGN(const MovieFrame::Console console,
+                    console_action(little_endian_at(rest, 0, 1)));
+    MovieFrame frame{.console = console};
+    rest.remove_prefix(1);
     for (unsigned pad = 0; pad < kFm2Pads; ++pad) {
-      if (has_four_pads_ || (pad < 2 && has_pad_[pad].value_or(false))) pads.push_back(pad);
+      const std::size_t size = bytes_in_port(pad);
+      if (rest.size() < size) return bad_input("the movie is cut off within a frame");
+      if (size == kZapperBytes && rest[2] != 0) return bad_input(unplayable(kZapper));
+      if (size == 1) frame.held |= std::uint64_t{little_endian_at(rest, 0, 1)} << 8 * pad;
+      rest.remove_prefix(size);
     }
-    if (pads.empty()) return lines_.error("the header puts no pad in port0 or port1");
-    const auto byte = [&](std::size_t at) { return std::uint64_t{std::uint8_t(bytes_[at])}; };
-    std::size_t at = lines_.line().data() - bytes_.data() + 1;
-    while (at < bytes_.size() && wants_more()) {
-      const auto console = bytes_.size() - at > pads.size()
-                               ? console_action(byte(at))
-                               : bad_input("the movie is cut off within a frame");
-      if (!console.ok()) return at_place(cat(name_, ": offset ", at), console.status());
-      MovieFrame frame{.console = *console};
-      for (const unsigned pad : pads) frame.held |= byte(++at) << 8 * pad;
-      movie_.frames.push_back(frame);
-      ++at;
+    if (uses_microphone(frame)) return bad_input(unplayable("the microphone"));
+    return frame;
+  }
+
+  absl::Status read_binary_log() {
+    if (bytes_in_port(0) + bytes_in_port(1) == 0) {
+      return lines_.error("the header puts no pad in port0 or port1");
+    }
+    std::string_view rest = bytes_.substr(lines_.line().data() - bytes_.data() + 1);
+    while (!rest.empty() && wants_more()) {
+      const std::size_t at = bytes_.size() - rest.size();
+      const absl::StatusOr<MovieFrame> frame = read_binary_frame(rest);
+      if (!frame.ok()) return error_at_offset(movie_, at, message_of(frame.status()));
+      movie_.frames.push_back(*frame);
     }
     return absl::OkStatus();
   }
 
   std::string_view bytes_;
   std::string name_;
-  MovieLines lines_;
-  Movie movie_;
+  TextLines lines_;
+  Movie& movie_;
   bool is_binary_ = false;
   bool has_four_pads_ = false;
+  bool has_microphone_ = false;
+  std::array<bool, 2> has_zapper_{};
   std::array<std::optional<bool>, 2> has_pad_;
   std::optional<std::uint64_t> length_;
 };
@@ -194,8 +215,8 @@ std::string guid_of(std::string_view content) {
 
 }  // namespace
 
-absl::StatusOr<Movie> read_fm2(std::string_view bytes, const std::string& name) {
-  return Fm2Reader(bytes, name).read();
+absl::Status read_fm2(std::string_view bytes, Movie& movie) {
+  return Fm2Reader(bytes, movie).read();
 }
 
 std::string write_fm2(const Movie& movie, const Fm2Console& console) {
@@ -211,13 +232,12 @@ std::string write_fm2(const Movie& movie, const Fm2Console& console) {
     }
     log += "|\n";
   }
-  return cat("version 3\nemuVersion 22020\nrerecordCount 0\npalFlag 0\nromFilename ",
-             printable(movie.rom_name),
-             "\nromChecksum base64:", absl::Base64Escape(movie.rom_checksum), "\nguid ",
-             guid_of(movie.rom_checksum + log), "\nfourscore ", has_four_pads ? 1 : 0,
-             "\nmicrophone 0\nport0 1\nport1 1\nport2 0\nFDS 0\nNewPPU 0\n",
-             "RAMInitOption ", console.ram_starts_full ? 1 : 2, "\nRAMInitSeed 0\n",
-             "comment exported by Lockstep\n", log);
+  return cat(
+      "version 3\nemuVersion 22020\nrerecordCount 0\npalFlag 0\nromFilename ",
+      printable(movie.rom_name), "\nromChecksum base64:", absl::Base64Escape(movie.rom_checksum),
+      "\nguid ", guid_of(movie.rom_checksum + log), "\nfourscore ", has_four_pads ? 1 : 0,
+      "\nmicrophone 0\nport0 1\nport1 1\nport2 0\nFDS 0\nNewPPU 0\n", "RAMInitOption ",
+      console.ram_starts_full ? 1 : 2, "\nRAMInitSeed 0\n", "comment exported by Lockstep\n", log);
 }
 
 }  // namespace lockstep

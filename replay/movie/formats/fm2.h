@@ -12,15 +12,13 @@ namespace lockstep {
 inline constexpr std::array<std::string_view, 8> kFm2Buttons = {"a",  "b",    "select", "start",
                                                                 "up", "down", "left",   "right"};
 
-/// FCEUX's format, version 3, with a text or a binary log.
-absl::StatusOr<Movie> read_fm2(std::string_view bytes, const std::string& name);
-
 struct Fm2Console {
   bool has_four_pads = false;
   bool ram_starts_full = false;  ///< RAM holds 0xFF at power-on, and not zeros.
 };
 
-/// With a text log. The frames' bits are as read_fm2 gives them, and the checksum is an MD5.
+/// FCEUX's format, with a text log. The frames have eight bits for each pad, and
+/// the checksum is an MD5.
 [[nodiscard]] std::string write_fm2(const Movie& movie, const Fm2Console& console);
 
 }  // namespace lockstep

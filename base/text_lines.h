@@ -1,6 +1,8 @@
 #pragma once
 
 #include <algorithm>
+#include <charconv>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -10,10 +12,32 @@
 
 namespace lockstep {
 
-/// The lines of a movie that is in memory, where binary data may follow them.
-class MovieLines {
+/// Without spaces and tabs at either end. It still points into the text.
+[[nodiscard]] inline std::string_view trimmed(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
+  return text.substr(0, text.find_last_not_of(" \t") + 1);
+}
+
+/// Takes the text before the first separator, or all of it, off `rest`, and the separator too.
+inline std::string_view take_until(std::string_view& rest, char separator) {
+  const std::string_view part = rest.substr(0, rest.find(separator));
+  rest.remove_prefix(std::min(part.size() + 1, rest.size()));
+  return part;
+}
+
+/// Nothing unless the whole text is a number of this type.
+template <class Integer>
+[[nodiscard]] std::optional<Integer> parse_integer(std::string_view text, int base = 10) {
+  Integer number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, base);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return number;
+}
+
+/// The lines of a text that is in memory, where binary data may follow them.
+class TextLines {
  public:
-  MovieLines(std::string_view text, std::string name) : rest_(text), name_(std::move(name)) {
+  TextLines(std::string_view text, std::string name) : rest_(text), name_(std::move(name)) {
     if (rest_.starts_with("\xEF\xBB\xBF")) rest_.remove_prefix(3);
   }
 
