@@ -73,7 +73,9 @@ void add_movie_export(Command& movie) {
       "lockstep movie export run.jsonl --runtime libretro:games/efp/nestopia.json -o run.fm2");
   MovieArguments& arguments = command.runs(run_movie_export);
   command.option("TRACE", arguments.input, "A trace from the emulator or from a model").required();
-  command.option("--runtime", arguments.runtime, "libretro:PROFILE, of a NES game").required();
+  command
+      .option("--runtime", arguments.runtime, "libretro:PROFILE of a NES game, or FCEUX as exec:")
+      .required();
   command.option("-o,--output", arguments.output, "The movie").shown_as("FILE.fm2").required();
   add_runtime_options(command, arguments.options);
   arguments.mask.add_to(command);

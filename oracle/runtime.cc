@@ -26,8 +26,9 @@ using AdapterResult = absl::StatusOr<std::unique_ptr<OracleAdapter>>;
 absl::StatusOr<AdapterFactory> open_exec(const std::string& command, const RuntimeOptions& options,
                                          RuntimeTraits& traits) {
   traits.shell_line = command;
-  const Runtime shell =
-      runtime_of_process(command, {.command = {"/bin/sh", "-c", command}}, options.timeout);
+  const Runtime shell = runtime_of_process(
+      command, {.command = {"/bin/sh", "-c", command}, .environment = {"LOCKSTEP_SERVE=1"}},
+      options.timeout);
   return [shell] { return shell.start_adapter(); };
 }
 

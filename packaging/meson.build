@@ -98,7 +98,14 @@ endforeach
 foreach file : run_command('sh', files('list_game_data.sh'), check: true).stdout().split()
   install_data('..' / file, install_dir: data_folder / fs.parent(file))
 endforeach
-install_data('../sdk/python/lockstep_runtime.py', install_dir: data_folder / 'sdk/python')
+foreach file : [
+  'sdk/c/lockstep_runtime.h',
+  'sdk/lua/lockstep_fceux.lua',
+  'sdk/lua/lockstep_runtime.lua',
+  'sdk/python/lockstep_runtime.py',
+]
+  install_data('..' / file, install_dir: data_folder / fs.parent(file))
+endforeach
 
 doc_folder = get_option('datadir') / 'doc/lockstep'
 install_subdir('../docs', install_dir: doc_folder)

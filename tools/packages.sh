@@ -15,6 +15,8 @@ test_packages=(
   python3-pytest python3-pytest-xdist python3-mpmath python3-networkx python3-pil python3-yaml
   efp libretro-nestopia libretro-gambatte libretro-mgba
   dsda-doom freedoom gdbserver qemu-system-x86 assimp-utils chromium time clang-16
+  wine wine64 gcc-mingw-w64-x86-64-posix g++-mingw-w64-x86-64-posix
+  fceux xvfb lua5.1 lua5.2 lua5.3 lua5.4
 )
 lint_packages=(clang-format-16 clang-tidy-16 flake8 mypy shellcheck)
 bench_packages=(spin rumur)
@@ -37,6 +39,10 @@ has_equivalent() {
     qemu-system-x86) command -v qemu-system-i386 ;;
     qemu-user) command -v qemu-s390x ;;
     g++-s390x-linux-gnu) command -v s390x-linux-gnu-g++ ;;
+    wine64) command -v wine ;;
+    g*-mingw-w64-x86-64-posix) command -v "x86_64-w64-mingw32-${1%%-*}" ;;
+    fceux) command -v fceux || test -x /usr/games/fceux ;;
+    xvfb) command -v Xvfb ;;
     assimp-utils) command -v assimp ;;
     clang-format-16 | clang-tidy-16) command -v "$1" || command -v "${1%16}19" ;;
     libabsl-dev) pkg-config --exists absl_statusor ;;

@@ -7,12 +7,11 @@ namespace lockstep {
 
 Runtime runtime_of_process(std::string name, ProcessOptions process,
                            std::chrono::milliseconds timeout) {
-  return {
-      std::move(name),
-      [process = std::move(process), timeout]() -> absl::StatusOr<std::unique_ptr<OracleAdapter>> {
-        LOCKSTEP_ASSIGN(std::unique_ptr<Process> started, Process::start(process));
-        return make_remote_adapter(std::move(started), timeout);
-      }};
+  const ChannelFactory start = [process = std::move(process)] { return Process::start(process); };
+  return {std::move(name), [start, timeout]() -> absl::StatusOr<std::unique_ptr<OracleAdapter>> {
+            LOCKSTEP_ASSIGN(std::unique_ptr<Channel> started, start());
+            return make_remote_adapter(std::move(started), timeout, start);
+          }};
 }
 
 Runtime in_fresh_processes(const Runtime& runtime, const RuntimeOptions& options) {

@@ -15,23 +15,30 @@ namespace {
 
 class RemoteAdapter final : public OracleAdapter {
  public:
-  RemoteAdapter(std::unique_ptr<Channel> channel, std::chrono::milliseconds timeout)
+  RemoteAdapter(std::unique_ptr<Channel> channel, std::chrono::milliseconds timeout,
+                ChannelFactory start_again)
       : channel_(std::move(channel)),
+        start_again_(std::move(start_again)),
         timeout_(timeout),
         lines_("reply", [this](std::span<char> buffer) { return receive(buffer); }) {}
 
   absl::StatusOr<Hello> handshake() override {
     LOCKSTEP_ASSIGN(const JsonDocument reply, ask_for_document(Op::hello));
     Hello hello = decode_hello(reply.root());
+    const JsonNode one_run = reply.root()["one_run"];
+    plays_one_run_ = one_run.exists() && one_run.json() != "null" && one_run.boolean();
     LOCKSTEP_TRY(conforms(reply.status()));
     LOCKSTEP_ASSIGN(volatile_, PointerSet::parse(hello.volatile_fields));
     return hello_ = std::move(hello);
   }
 
   absl::Status reset(const Start& start, Reply& reply) override {
+    if (plays_one_run_ && has_run_ && start_again_) LOCKSTEP_TRY(restart());
     request_ = encode_reset(start);
     scenario_ = start.scenario;
-    return ask_for_reply(Op::reset, reply);
+    LOCKSTEP_TRY(ask_for_reply(Op::reset, reply));
+    has_run_ = has_run_ || reply.ok();
+    return absl::OkStatus();
   }
 
   absl::Status execute(std::uint64_t sequence, Tick tick, const Command& command,
@@ -138,6 +145,16 @@ class RemoteAdapter final : public OracleAdapter {
     }
   }
 
+  // The old process ends first, since many games refuse to run twice at once.
+  absl::Status restart() {
+    LOCKSTEP_TRY(close());
+    LOCKSTEP_ASSIGN(channel_, start_again_());
+    lines_ = LineReader("reply", [this](std::span<char> buffer) { return receive(buffer); });
+    is_running_ = true;
+    has_run_ = false;
+    return ask_for_acceptance(Op::hello);
+  }
+
   absl::Status stop(std::string_view what) {
     is_running_ = false;
     return channel_->failure(what);
@@ -233,6 +250,9 @@ class RemoteAdapter final : public OracleAdapter {
   }
 
   std::unique_ptr<Channel> channel_;
+  ChannelFactory start_again_;
+  bool plays_one_run_ = false;
+  bool has_run_ = false;
   std::chrono::milliseconds timeout_;
   LineReader lines_;
   Deadline deadline_;
@@ -253,8 +273,9 @@ class RemoteAdapter final : public OracleAdapter {
 }  // namespace
 
 std::unique_ptr<OracleAdapter> make_remote_adapter(std::unique_ptr<Channel> channel,
-                                                   std::chrono::milliseconds timeout) {
-  return std::make_unique<RemoteAdapter>(std::move(channel), timeout);
+                                                   std::chrono::milliseconds timeout,
+                                                   ChannelFactory start_again) {
+  return std::make_unique<RemoteAdapter>(std::move(channel), timeout, std::move(start_again));
 }
 
 }  // namespace lockstep

@@ -7,6 +7,7 @@
 #include "oracle/libretro/frame_log.h"
 #include "oracle/libretro/open.h"
 #include "oracle/libretro/setup.h"
+#include "oracle/remote/fresh_process.h"
 #include "replay/movie/formats/fm2.h"
 #include "replay/movie/rom_checksum.h"
 
@@ -26,6 +27,41 @@ absl::Status check_exportable(const LibretroProfile& profile, const std::string&
   }
   return bad_input(cat(profile.path, ": the scenario ", scenario->name, " loads a state or writes ",
                        "to memory, which a movie from power-on cannot do"));
+}
+
+// Emulators differ in their lag frames, so only FCEUX can time a movie for FCEUX.
+absl::StatusOr<MovieExport> export_by_script(const std::string& trace, const std::string& runtime,
+                                             const RuntimeOptions& options, const FieldMask& mask,
+                                             const std::string& path) {
+  LOCKSTEP_ASSIGN(const TemporaryFolder folder, TemporaryFolder::create());
+  const std::string written = path_in(folder.path(), "movie.fm2");
+  LOCKSTEP_ASSIGN(const Runtime named, Runtime::open(runtime, options));
+  const Runtime script =
+      runtime_of_process(runtime,
+                         {.command = {"/bin/sh", "-c", named.traits().shell_line},
+                          .environment = {"LOCKSTEP_SERVE=1", "LOCKSTEP_MOVIE=" + written}},
+                         options.timeout);
+  bool restores = false;
+  ReplayOptions replay_options{.mask = mask, .allow_unhashed = true};
+  replay_options.observer = [&](const ReplayedStep& step) {
+    const Request::Op op = step.request.op;
+    restores = op == Request::Op::restore || (restores && op != Request::Op::reset);
+  };
+  MovieExport result{replay(trace, script, replay_options)};
+  LOCKSTEP_TRY(result.replay.error);
+  if (result.replay.verdict != Verdict::match) return result;
+  if (restores)
+    return bad_input(cat(trace, ": a run that restores a saved state cannot be a movie"));
+  if (!path_exists(written)) {
+    return bad_input(cat(runtime,
+                         ": it wrote no movie; that takes lockstep_fceux.lua, with no "
+                         "reset of your own and with RAM that is not random"));
+  }
+  LOCKSTEP_ASSIGN(const std::string text, read_file(written));
+  for (std::size_t at = 0; (at = text.find("\n|", at + 1)) != std::string::npos;) ++result.frames;
+  if (result.frames == 0) return bad_input(trace + ": its last run has no frame");
+  LOCKSTEP_TRY(write_file(path, text));
+  return result;
 }
 
 absl::StatusOr<MovieFrame> fm2_frame(PadInput input) {
@@ -66,6 +102,7 @@ Fm2Console console_of(const LibretroProfile& profile) {
 absl::StatusOr<MovieExport> export_fm2(const std::string& trace, const std::string& runtime,
                                        const RuntimeOptions& options, const FieldMask& mask,
                                        const std::string& path) {
+  if (holds_shell_line(runtime)) return export_by_script(trace, runtime, options, mask, path);
   const std::optional<std::string> profile = libretro_profile_in(runtime);
   if (!profile) {
     return bad_input(cat(runtime, ": only an emulator knows the lag frames: use libretro:PROFILE"));

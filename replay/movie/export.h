@@ -14,7 +14,8 @@ struct MovieExport {
 };
 
 /// Replays a trace on a libretro runtime of a NES game, and writes the input of every video frame
-/// of its last run, from power-on, as an FM2.
+/// of its last run, from power-on, as an FM2. An exec: runtime, which is FCEUX, writes the FM2
+/// itself.
 absl::StatusOr<MovieExport> export_fm2(const std::string& trace, const std::string& runtime,
                                        const RuntimeOptions& options, const FieldMask& mask,
                                        const std::string& path);

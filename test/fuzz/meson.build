@@ -8,6 +8,7 @@ fuzz_dep = declare_dependency(
   link_with: static_library(
     'fuzz_targets',
     files('oracle_targets.cc', 'protocol_targets.cc', 'record_targets.cc', 'target.cc'),
+    files('sdk_targets.cc'),
     dependencies: [report_dep, games_dep, extract_dep],
     override_options: ['optimization=0'],
   ),

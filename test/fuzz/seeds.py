@@ -33,6 +33,12 @@ REPLIES = [
     {**SNAPSHOT, "tick": 1},
     {"ok": True, "content": ["c"], "stages": [{"name": "one", "goal": "c"}]},
 ]
+C_REQUESTS = [
+    {"op": "hello", "protocol": 1, "client": "é💎\n"}, {"op": "reset", "scenario": "b", "seed": 7},
+    {"op": "step", "sequence": 1, "tick": 0, "command": "press",
+     "args": {"buttons": ["left"], "turn": -1, "run": True, "tool": "drill", "ticks": 2}},
+    {"op": "legal"}, {"op": "save"}, {"op": "restore", "state": "0"}, {"op": "drop", "state": "0"},
+]
 STUB_PACKETS = [
     "PacketSize=400;swbreak+;QStartNoAckMode+", "OK", "vCont;c;C;s", "S05", "O6869", "OK",
     "l\t\x01\x01\x01\x02\x02\x02\x02".replace("\x01", "} "), "OK", "T0e", "T05swbreak:;thread:1;",
@@ -66,6 +72,7 @@ def protocol_seeds():
                   lockstep("record", "efp", "--random", 4, "--hash-only", "-o", "-").stdout],
         "trace-owner": [tactics, hanoi, efp],
         "requests": [requests + lines([{"op": "restore", "state": save}])],
+        "c-requests": [lines(C_REQUESTS)],
         "replies": [lines(REPLIES)],
         "commands": read_all("traces/efp/speed-limit.commands"),
         "description": [json.dumps(DESCRIPTION)],

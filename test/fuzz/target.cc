@@ -24,6 +24,7 @@ Target find_target(const std::string& name) {
   add_protocol_targets(targets);
   add_oracle_targets(targets);
   add_record_targets(targets);
+  add_sdk_targets(targets);
   for (const parsers::Parser& parser : parsers::kAll) {
     targets.emplace(parser.name, std::bind_front(import_asset, parser));
   }

@@ -19,6 +19,7 @@ using Targets = std::map<std::string, Target>;
 void add_protocol_targets(Targets& targets);
 void add_oracle_targets(Targets& targets);
 void add_record_targets(Targets& targets);
+void add_sdk_targets(Targets& targets);
 
 /// Aborts if there is none of that name.
 [[nodiscard]] Target find_target(const std::string& name);

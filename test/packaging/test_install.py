@@ -46,6 +46,8 @@ def test_installed_data_serves_the_installed_program(installed, run):
     run("lockstep", "replay", "twin.jsonl")
     for profile in [*ROOT.glob("games/*/*.json"), *ROOT.glob("profiles/**/*.json")]:
         assert (data / profile.relative_to(ROOT)).read_bytes() == profile.read_bytes()
+    for helper in ROOT.glob("sdk/*/*.*"):
+        assert (data / helper.relative_to(ROOT)).read_bytes() == helper.read_bytes()
     assert (installed / "share/doc/lockstep/docs/tutorial.md").is_file()
 
 
