@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include "base/cat.h"
 #include "base/json_text.h"
+#include "base/text.h"
+#include "canonical/alignment.h"
 #include "canonical/children.h"
 
 namespace lockstep {
@@ -42,28 +45,87 @@ class OrderedChildren {
   bool has_more_;
 };
 
-void diff_into(const std::string& path, std::string_view expected, std::string_view actual,
-               std::string_view previous, std::vector<FieldDifference>& out) {
-  const bool same_container = (expected.starts_with('{') && actual.starts_with('{')) ||
-                              (expected.starts_with('[') && actual.starts_with('['));
-  if (!same_container) {
-    out.push_back({path, if_present(expected), if_present(actual), if_present(previous)});
-    return;
+class Differ {
+ public:
+  /// Without rules, lists go by position.
+  explicit Differ(const ListRules* rules) : rules_(rules) {}
+
+  std::vector<FieldDifference> run(std::string_view expected, std::string_view actual,
+                                   std::string_view previous) {
+    if (expected != actual) diff({}, expected, actual, previous);
+    return std::move(found_);
   }
-  OrderedChildren left(expected);
-  OrderedChildren right(actual);
-  OrderedChildren before(previous.starts_with(expected[0]) ? previous : "");
-  while (left.has_more() || right.has_more()) {
-    const bool left_first = !right.has_more() || left.is_before(right.name());
-    const std::string name = left_first ? left.name() : right.name();
-    const std::string_view left_value = left.take(name);
-    const std::string_view right_value = right.take(name);
-    if (left_value == right_value) continue;
-    std::string child_path = path;
-    append_pointer_token(child_path, name);
-    diff_into(child_path, left_value, right_value, before.take(name), out);
+
+ private:
+  struct Place {
+    std::string expected;
+    std::string actual;
+  };
+
+  void diff(const Place& place, std::string_view expected, std::string_view actual,
+            std::string_view previous) {
+    const bool are_lists = expected.starts_with('[') && actual.starts_with('[');
+    if (!are_lists && !(expected.starts_with('{') && actual.starts_with('{'))) {
+      found_.push_back({place.expected, if_present(expected), if_present(actual),
+                        if_present(previous), place.actual == place.expected ? "" : place.actual});
+      return;
+    }
+    if (!previous.starts_with(expected[0])) previous = {};
+    if (are_lists && rules_ != nullptr) return diff_lists(place, expected, actual, previous);
+    OrderedChildren left(expected);
+    OrderedChildren right(actual);
+    OrderedChildren before(previous);
+    while (left.has_more() || right.has_more()) {
+      const bool left_first = !right.has_more() || left.is_before(right.name());
+      const std::string name = left_first ? left.name() : right.name();
+      const std::string_view left_value = left.take(name);
+      const std::string_view right_value = right.take(name);
+      if (left_value == right_value) continue;
+      Place child = place;
+      append_pointer_token(child.expected, name);
+      append_pointer_token(child.actual, name);
+      diff(child, left_value, right_value, before.take(name));
+    }
   }
-}
+
+  void diff_lists(const Place& place, std::string_view expected, std::string_view actual,
+                  std::string_view previous) {
+    constexpr std::size_t kAbsent = ElementPair::kAbsent;
+    const std::vector<std::string_view> left = elements_of(expected);
+    const std::vector<std::string_view> right = elements_of(actual);
+    const std::vector<std::string_view> earlier = elements_of(previous);
+    std::vector<std::string_view> before(left.size());
+    for (const auto [now, then] : pair_elements(left, earlier, place.expected, *rules_)) {
+      if (now != kAbsent && then != kAbsent) before[now] = earlier[then];
+    }
+    std::vector<ElementPair> pairs = pair_elements(left, right, place.expected, *rules_);
+    for (const auto [one, other] : pairs) {
+      const std::string_view left_value = one == kAbsent ? "" : left[one];
+      const std::string_view right_value = other == kAbsent ? "" : right[other];
+      if (left_value == right_value) continue;
+      diff({cat(place.expected, "/", one == kAbsent ? other : one),
+            cat(place.actual, "/", other == kAbsent ? one : other)},
+           left_value, right_value, one == kAbsent ? "" : before[one]);
+    }
+    std::erase_if(
+        pairs, [](ElementPair pair) { return pair.expected == kAbsent || pair.actual == kAbsent; });
+    if (std::ranges::is_sorted(pairs, {}, &ElementPair::actual)) return;
+    const auto keys_in_order = [&](std::size_t ElementPair::*side) {
+      std::ranges::sort(pairs, {}, side);
+      std::vector<std::string> keys;
+      keys.reserve(pairs.size());
+      for (const ElementPair pair : pairs) {
+        keys.push_back(key_of(left[pair.expected], place.expected, *rules_));
+      }
+      return cat("[", join(keys, ","), "]");
+    };
+    found_.push_back({cat(place.expected, kOrderToken), keys_in_order(&ElementPair::expected),
+                      keys_in_order(&ElementPair::actual)});
+  }
+
+  const ListRules* rules_;
+  std::vector<FieldDifference> found_;
+};
 
 void visit_fields(std::string& path, std::string_view json,
                   const std::function<void(std::string_view, std::string_view)>& visit) {
@@ -81,9 +143,12 @@ void visit_fields(std::string& path, std::string_view json,
 
 std::vector<FieldDifference> diff_fields(std::string_view expected, std::string_view actual,
                                          std::string_view previous) {
-  std::vector<FieldDifference> differences;
-  if (expected != actual) diff_into("", expected, actual, previous, differences);
-  return differences;
+  return Differ(nullptr).run(expected, actual, previous);
+}
+
+std::vector<FieldDifference> diff_aligned(std::string_view expected, std::string_view actual,
+                                          std::string_view previous, const ListRules& rules) {
+  return Differ(&rules).run(expected, actual, previous);
 }
 
 void for_each_field(std::string_view json,

@@ -15,6 +15,8 @@ struct FieldDifference {
   std::optional<std::string> expected;
   std::optional<std::string> actual;
   std::optional<std::string> previous;  ///< On the step before, if that is known.
+  /// Where the actual side has it, if an element of a list stands at another index there.
+  std::string actual_path;
   bool operator==(const FieldDifference&) const = default;
 };
 

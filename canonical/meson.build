@@ -1,6 +1,7 @@
 canonical_sources = []
 canonical_sources += custom_target(
   input: files(
+    'alignment.cc',
     'canonical_json.cc',
     'children.cc',
     'diff.cc',

@@ -1,5 +1,6 @@
-
+#include <algorithm>
 #include <set>
+#include <utility>
 
 #include "base/cat.h"
 #include "base/os/file.h"
@@ -14,6 +15,9 @@
 namespace lockstep::cli {
 namespace {
 
+// Further divergences get a line each.
+constexpr std::size_t kDivergencesInFull = 20;
+
 struct ReplayArguments {
   std::vector<std::string> paths;
   std::string runtime;
@@ -24,6 +28,7 @@ struct ReplayArguments {
   std::string baseline;
   std::string write_baseline;
   bool json = false;
+  bool full = false;
   std::string junit;
   std::string html;
   std::string oracle;
@@ -37,16 +42,18 @@ std::string reproduction(const ReplayArguments& arguments, const FieldMask& mask
 }
 
 void print_replay(const ReplayArguments& arguments, const ReplayResult& result,
-                  const std::string& reproduce, bool is_alone) {
+                  const std::string& reproduce, bool is_alone, bool is_brief) {
   warn_of(result, result.trace + ": ", arguments.json);
   if (!result.error.ok()) {
     const bool names_trace = message_of(result.error).starts_with(result.trace);
     report_error(names_trace ? result.error : at_place(result.trace, result.error));
   }
   if (arguments.json) {
-    print_line(replay_json(result));
+    print_line(replay_json(result, {arguments.full, explain_command_line(reproduce, arguments.oracle)}));
+  } else if (is_brief) {
+    print(replay_line(result));
   } else if (result.error.ok() || !is_alone) {
-    print(replay_text(result, reproduce));
+    print(replay_text(result, reproduce, arguments.oracle));
   }
 }
 
@@ -54,9 +61,15 @@ absl::StatusOr<ReplayBatch> batch_of(const ReplayArguments& arguments) {
   ReplayBatch batch{.runtime_options = arguments.runtime_options,
                     .options = {.allow_unhashed = arguments.allow_unhashed,
                                 .keep_going = arguments.keep_going || !arguments.baseline.empty() ||
-                                              !arguments.write_baseline.empty()},
+                                              !arguments.write_baseline.empty(),
+ .tries_shifted_input = true},
                     .threads = arguments.threads};
   LOCKSTEP_ASSIGN(batch.options.mask, arguments.mask.mask());
+  // A baseline's names must not move with the content of a list.
+  if (!arguments.baseline.empty() || !arguments.write_baseline.empty()) {
+    batch.options.mask.by_position = batch.options.mask.keys.empty();
+    batch.options.tries_shifted_input = false;
+  }
   if (!arguments.baseline.empty()) {
     LOCKSTEP_ASSIGN(batch.baseline, ReplayBaseline::load(arguments.baseline));
   }
@@ -70,7 +83,13 @@ absl::Status write_replay_outputs(const ReplayArguments& arguments,
                                   std::span<const ReplayResult> results,
                                   std::span<const std::string> command_lines,
                                   std::span<const ReplayPagePart> page) {
-  if (results.size() > 1 && !arguments.json) print_line(replay_summary(results));
+  if (results.size() > 1 && !arguments.json) {
+    if (std::cmp_greater(std::ranges::count(results, Verdict::diverged, &ReplayResult::verdict), kDivergencesInFull)) {
+      print_line("the field that diverges first:");
+      for (const std::string& line : divergence_groups(results)) print_line("  " + line);
+    }
+    print_line(replay_summary(results));
+  }
   if (!arguments.junit.empty()) {
     LOCKSTEP_TRY(write_file(arguments.junit, junit_xml(results, command_lines)));
   }
@@ -104,12 +123,15 @@ absl::StatusOr<ExitCode> replay_all(const ReplayArguments& arguments, bool& has_
   }
   std::vector<std::string> command_lines;
   std::set<std::string> built_in;
+  std::size_t diverged = 0;
   batch.on_result = [&](const ReplayResult& result) {
     if (!batch.runtime && !result.runtime.empty() && built_in.insert(result.runtime).second) {
       note("replaying on the built-in model " + result.runtime);
     }
+    const bool is_late = result.verdict == Verdict::diverged && !result.matches_baseline && ++diverged > kDivergencesInFull;
+    if (is_late && !page.empty()) page[command_lines.size()].drop_steps();
     command_lines.push_back(reproduction(arguments, batch.options.mask, result));
-    print_replay(arguments, result, command_lines.back(), traces.size() == 1);
+    print_replay(arguments, result, command_lines.back(), traces.size() == 1, is_late && !arguments.full);
   };
   const std::vector<ReplayResult> results = batch.run(traces);
   LOCKSTEP_TRY(write_replay_outputs(arguments, results, command_lines, page));
@@ -150,6 +172,7 @@ void add_replay(Command& root) {
       .shown_as("FILE");
   command.report("--write-baseline", arguments.write_baseline, "Write today's divergences as one");
   command.flag("--json", arguments.json, "Print one JSON object a trace");
+  command.flag("--full", arguments.full, "Do not summarise long reports");
   command.report("--junit", arguments.junit, "Write a JUnit XML report");
   const Argument html = command.report("--html", arguments.html, "Write a self-contained page");
   command.option("--oracle", arguments.oracle, "An emulator for the page's screenshot")

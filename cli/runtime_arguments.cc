@@ -27,12 +27,18 @@ void add_start_options(Command& command, Start& start) {
 void MaskArguments::add_to(Command& command) {
   command.option("--only", only, "Compare just this field; may be repeated").shown_as("POINTER");
   command.option("--ignore", ignore, "Leave this field out; may be repeated").shown_as("POINTER");
+  command.option("--key", keys, "Pair a list's elements by this field, such as /objects/*/id")
+      .shown_as("POINTER");
+  command.option("--tolerance", tolerances, "Let a number differ by this much, such as /x=2")
+      .shown_as("POINTER=AMOUNT");
   command.flag("--by-values", by_values, "Ignore hashes where both sides have values");
 }
 
 absl::StatusOr<FieldMask> MaskArguments::mask() const {
   LOCKSTEP_ASSIGN(FieldMask parsed, FieldMask::parse(only, ignore));
   parsed.by_values = by_values;
+  for (const std::string& key : keys) LOCKSTEP_TRY(parsed.add_key(key));
+  for (const std::string& text : tolerances) LOCKSTEP_TRY(parsed.add_tolerance(text));
   return parsed;
 }
 

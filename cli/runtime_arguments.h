@@ -20,12 +20,14 @@ void add_runtime_argument(Command& command, const std::string& name, std::string
 void add_start_options(Command& command, Start& start);
 
 struct MaskArguments {
-  /// Adds --only, --ignore and --by-values.
+  /// Adds --only, --ignore, --key, --tolerance and --by-values.
   void add_to(Command& command);
   [[nodiscard]] absl::StatusOr<FieldMask> mask() const;
 
   std::vector<std::string> only;
   std::vector<std::string> ignore;
+  std::vector<std::string> keys;
+  std::vector<std::string> tolerances;
   bool by_values = false;
 };
 

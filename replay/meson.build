@@ -4,6 +4,8 @@ replay_sources += custom_target(
     'baseline.cc',
     'batch.cc',
     'replayer.cc',
+    'run_judge.cc',
+    'shifted_input.cc',
     'trace_replay.cc',
   ),
   kwargs: unit,

@@ -45,6 +45,7 @@ struct ReplayResult {
   std::vector<Caveat> caveats;
   /// With keep_going: every field had diverged by the end, so the last frames verified nothing.
   bool has_nothing_left = false;
+  bool is_of_logs = false;  ///< Its ticks are the rows of a log, which has no reset.
 
   /// Keeps it as a warning too.
   void add_caveat(Caveat caveat);
@@ -71,6 +72,8 @@ struct ReplayOptions {
   /// Sees every reset and step, up to `steps_after_divergence` past the first divergence.
   std::function<void(const ReplayedStep&)> observer;
   std::uint64_t steps_after_divergence = 0;
+  /// After a divergence, play again with each command a step early or late, and say if that helps.
+  bool tries_shifted_input = false;
 };
 
 /// Plays a trace on a fresh copy of the runtime, in constant memory.

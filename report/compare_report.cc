@@ -108,7 +108,7 @@ std::vector<PageSection> compare_sections(const CompareResult& result) {
 std::string compare_text(const CompareResult& result, const std::string& reproduce) {
   ReplayResult headed = result.replay;
   headed.trace = cat(headed.runtime, " against ", result.oracle);
-  std::string text = replay_text(headed, reproduce);
+  std::string text = replay_text(headed, reproduce, result.oracle);
   for (const PageSection& section : compare_sections(result)) {
     text += cat("  ", section.heading, ":\n");
     for (const std::string& line : section.lines) text += cat("    ", excerpt(line, 1000), "\n");

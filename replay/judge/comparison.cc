@@ -117,9 +117,7 @@ class ReplyComparer {
   void compare_values(std::string_view previous_values) {
     state_compared_ =
         masks_values(mask_) ? leaves_a_value(mask_, expected_.values) : expected_.values != "{}";
-    found_.fields = diff_fields(expected_.values, actual_.values, previous_values);
-    std::erase_if(found_.fields,
-                  [&](const FieldDifference& field) { return !mask_.counts(field.path); });
+    found_.fields = differing_values(expected_.values, actual_.values, previous_values, mask_);
   }
 
   void compare_hashes(const Digest& wanted) {
@@ -142,6 +140,36 @@ class ReplyComparer {
 
 }  // namespace
 
+ListRules list_rules(const FieldMask& mask) {
+  ListRules rules{.keys = mask.keys, .indexing = mask.only.patterns()};
+  const auto add = [&](const PointerSet& set) {
+    rules.indexing.insert(rules.indexing.end(), set.patterns().begin(), set.patterns().end());
+  };
+  add(mask.ignore);
+  for (const FieldMask::Tolerance& tolerance : mask.tolerances) add(tolerance.fields);
+  if (!mask.empty()) rules.counts = [&mask](std::string_view path) { return mask.counts(path); };
+  return rules;
+}
+
+std::vector<FieldDifference> differing_values(std::string_view expected, std::string_view actual,
+                                              std::string_view previous, const FieldMask& mask) {
+  const auto counted_of = [&](std::vector<FieldDifference> fields) {
+    std::erase_if(fields, [&](const FieldDifference& field) {
+      return !mask.counts(field.path) || mask.tolerates(field);
+    });
+    return fields;
+  };
+  std::vector<FieldDifference> plain = counted_of(diff_fields(expected, actual, previous));
+  if (plain.empty() || mask.by_position || expected.find('[') == std::string_view::npos) {
+    return plain;
+  }
+  std::vector<FieldDifference> aligned =
+      counted_of(diff_aligned(expected, actual, previous, list_rules(mask)));
+  // Only a declared key may change the verdict. Content decides just how it is told.
+  const bool is_better = !mask.keys.empty() || (!aligned.empty() && aligned.size() <= plain.size());
+  return is_better ? aligned : plain;
+}
+
 Comparison compare_replies(const Reply& expected, const Reply& actual, const FieldMask& mask,
                            std::string_view previous_values, KeySet expected_of_both) {
   return ReplyComparer(expected, actual, mask).compare(previous_values, expected_of_both);
@@ -157,7 +185,7 @@ std::optional<Divergence> difference_of_repeat(const Reply& first, const Reply& 
                                                KeySet expected_of_both) {
   if (first == second) return std::nullopt;
   std::optional<Divergence> found =
-      compare_replies(first, second, {.by_values = true}, {}, expected_of_both).divergence;
+      compare_replies(first, second, {.by_values = true, .by_position = true}, {}, expected_of_both).divergence;
   if (!found && first.ok() && first.has_state() != second.has_state()) {
     found = {.tick = second.tick,
              .expected_hash = first.hash,

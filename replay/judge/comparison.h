@@ -3,6 +3,7 @@
 #include <optional>
 #include <string_view>
 
+#include "canonical/alignment.h"
 #include "replay/divergence.h"
 #include "replay/judge/reply_keys.h"
 
@@ -14,6 +15,15 @@ namespace lockstep {
 [[nodiscard]] Comparison compare_replies(const Reply& expected, const Reply& actual,
                                          const FieldMask& mask, std::string_view previous_values,
                                          KeySet expected_of_both);
+
+/// The rules refer to the mask, which must outlive them.
+[[nodiscard]] ListRules list_rules(const FieldMask& mask);
+
+/// The part of that comparison that looks at values: lists are aligned, and the mask applies.
+[[nodiscard]] std::vector<FieldDifference> differing_values(std::string_view expected,
+                                                            std::string_view actual,
+                                                            std::string_view previous,
+                                                            const FieldMask& mask);
 
 /// Between two answers of one runtime, which owes the same keys each time. A bare difference of
 /// hashes is the field "/@hash".

@@ -102,8 +102,13 @@ std::vector<Caveat> ComparisonGaps::caveats(const std::string& expected_side,
 
 std::vector<Caveat> caveats_of(const FieldMask& mask) {
   const std::vector<std::string> parts = mask.left_out();
-  if (parts.empty()) return {};
-  return {{Caveat::Kind::skipped, cat("left out: ", join(parts, ", "))}};
+  std::vector<Caveat> found;
+  if (!parts.empty()) found.push_back({Caveat::Kind::skipped, cat("left out: ", join(parts, ", "))});
+  for (const FieldMask::Tolerance& tolerance : mask.tolerances) {
+    found.push_back({Caveat::Kind::let_through, cat("a tolerance lets ", tolerance.fields.patterns()[0],
+                                                    " differ by ", tolerance.amount)});
+  }
+  return found;
 }
 
 }  // namespace lockstep

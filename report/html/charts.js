@@ -31,9 +31,10 @@ function timelineChart(overview, markedStep) {
 }
 
 // Null if the field is never a number.
-function fieldPlot(path, steps, marked) {
-  const series = ['expected', 'actual'].map((side) => steps.map((step) => {
-    const value = path === '/@tick' ? step[side]?.tick : valueAt(step[side]?.values, path);
+function fieldPlot({ path, actual_path: actualPath }, steps, marked) {
+  const series = ['expected', 'actual'].map((side) => steps.map((step, index) => {
+    const pointer = (side === 'actual' && index >= marked && actualPath) || path;
+    const value = path === '/@tick' ? step[side]?.tick : valueAt(step[side]?.values, pointer);
     return value === null || typeof value === 'string' || isContainer(value) ? NaN : Number(value);
   }));
   const numbers = series.flat().filter(Number.isFinite);
@@ -48,7 +49,7 @@ function fieldPlot(path, steps, marked) {
     fill: 'none', stroke: color, 'stroke-width': 2, 'stroke-linecap': 'round', 'stroke-dasharray': dashes,
   });
   const tickAt = (step) => `tick ${show(step.expected?.tick ?? step.actual.tick ?? 0)}`;
-  return el('figure', { class: 'plot' }, el('figcaption', {}, el('code', {}, path)),
+  return el('figure', { class: 'plot' }, el('figcaption', { title: path }, el('code', {}, path)),
     svg('svg', { viewBox: `0 0 ${left + width + 6} ${top + height + 18}` },
       svg('rect', { x: left, y: top, width, height, fill: 'none', stroke: 'var(--rule)' }),
       marker(xOf(marked), top, top + height),

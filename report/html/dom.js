@@ -29,7 +29,7 @@ class Wide {
 
 function parseExact(text) {
   // Every string gets a prefix, so that none can pass for a wide integer.
-  const marked = text.replace(/"(?:[^"\\]|\\.)*"(:?)|-?\d{16,}/g, (token, colon) => {
+  const marked = text.replace(/"(?:[^"\\]|\\.)*"(:?)|-?[\d.]{16,}/g, (token, colon) => {
     if (token[0] !== '"') return `"n${token}"`;
     return colon ? token : `"s${token.slice(1)}`;
   });

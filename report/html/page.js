@@ -22,7 +22,8 @@ function sectionNodes(sections = []) {
 
 function divergenceNodes(replay, names) {
   const steps = parseSteps(replay);
-  const plots = replay.fields.slice(0, 4 * MAX_PLOTS).map((path) => fieldPlot(path, steps, replay.pinned)).filter(Boolean);
+  const plots = replay.differences.filter((field) => field.expected !== null && field.actual !== null)
+    .map((field) => fieldPlot(field, steps, replay.pinned)).filter(Boolean);
   const extra = replay.screenshot && el('figure', {},
     el('figcaption', { class: 'faint' }, 'The emulator’s screen at the divergence'),
     el('img', { src: `data:image/png;base64,${replay.screenshot}`, alt: 'Screenshot' }));
@@ -34,15 +35,26 @@ function divergenceNodes(replay, names) {
   ];
 }
 
+function differenceTable({ differences, field_count: count }, names) {
+  const cells = (field) => [differenceName(field), field.expected ?? '(absent)', field.actual ?? '(absent)', field.previous ?? ''];
+  return el('div', { class: 'scroll differences' }, table(
+    ['Field', names.expected, names.actual, 'Step before'].map((name) => el('th', {}, name)),
+    [differences.map((field) => el('tr', {}, cells(field).map((text) => el('td', {}, text)))),
+      count > differences.length && el('tr', {}, el('td', { colspan: 4 }, `and ${commas(count - differences.length)} more`))],
+  ));
+}
+
 function replayCard(replay, isOpen, names) {
   const summary = [el('code', {}, replay.title), el('span', { class: `verdict ${replay.verdict}` }, replay.headline),
     replay.ignored.length > 0 && el('span', { class: 'verdict unverified' }, `left out: ${replay.ignored.join(', ')}`)];
-  const diverged = replay.pinned !== null;
+  const diverged = (replay.pinned ?? null) !== null;
   const after = diverged ? replay.steps.slice(replay.pinned + 1).filter((step) => 'command' in step).length : 0;
   return card(summary, isOpen, () => [
     replay.reproduce ? el('p', { class: 'faint' }, 'Reproduce: ', el('code', {}, replay.reproduce)) : null,
+    replay.explain ? el('p', { class: 'faint' }, 'Find the cause: ', el('code', {}, replay.explain)) : null,
     replay.notes.map((note) => el('p', {}, note)),
-    replay.overview.steps > 0 && [el('h3', {}, 'Timeline of commands and events'),
+    replay.differences.length > 0 && differenceTable(replay, names),
+    replay.overview?.steps > 0 && [el('h3', {}, 'Timeline of commands and events'),
       timelineChart(replay.overview, diverged ? replay.overview.steps - after : null)],
     diverged && divergenceNodes(replay, names),
   ]);
@@ -74,11 +86,13 @@ function traversalCard(part, isOpen) {
 
 function showReport(report) {
   const names = { expected: report.expected_name, actual: report.actual_name };
-  const replays = (report.replays ?? []).sort((a, b) => (a.verdict === 'match') - (b.verdict === 'match'));
+  const replays = report.replays ?? [];
   document.title = `Lockstep: ${report.title}: ${report.subtitle}`;
   fill(document.querySelector('main'), {}, [
     el('h1', {}, report.title, el('small', {}, report.subtitle)),
+    report.groups?.length > 0 && el('div', { class: 'card' }, sectionNodes([{ heading: 'The field that diverges first', lines: report.groups }])),
     replays.map((replay, index) => replayCard(replay, index === 0, names)),
+    report.not_listed > 0 && el('p', { class: 'faint' }, `${commas(report.not_listed)} more traces are not listed here; --json and --junit have them all.`),
     (report.traversals ?? []).map((part, index) => traversalCard(part, index === 0)),
     report.sections?.length > 0 && el('div', { class: 'card' }, sectionNodes(report.sections)),
   ]);

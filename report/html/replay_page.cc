@@ -1,5 +1,8 @@
 #include "report/html/replay_page.h"
 
+#include <algorithm>
+#include <numeric>
+
 #include "absl/strings/escaping.h"
 #include "base/cat.h"
 #include "base/text.h"
@@ -14,6 +17,11 @@ constexpr std::size_t kStepsBefore = 48;
 constexpr std::size_t kStepsAfter = 16;
 constexpr std::size_t kWindowBytes = std::size_t{2} << 20;
 constexpr std::size_t kListedFields = 200;
+constexpr std::size_t kListedDifferences = 40;
+constexpr std::size_t kBriefDifferences = 5;
+// Up to the first size a trace is shown with its steps, and up to the second in brief.
+constexpr std::size_t kPageBytesWithSteps = std::size_t{4} << 20;
+constexpr std::size_t kPageBytesInBrief = std::size_t{512} << 10;
 
 std::string screenshot_of(Session& session) {
   return session.hello().can("screenshot") ? session.screenshot().value_or("") : "";
@@ -26,22 +34,28 @@ ReplayPagePart::ReplayPagePart() : window_(kStepsBefore + 1, kWindowBytes) {}
 ReplayOptions ReplayPagePart::watching(ReplayOptions options) {
   options.observer = [this](const ReplayedStep& step) { observe(step); };
   options.steps_after_divergence = kStepsAfter;
+  keys_ = options.mask.keys;
   return options;
 }
 
 void ReplayPagePart::observe(const ReplayedStep& step) {
-  ++seen_;
-  const bool is_step = step.request.op == Request::Op::step;
-  if (is_step) overview_.add(step.request.command, step.expected);
   if (step.request.op == Request::Op::reset && divergence_index_ == 0) {
     picture_ = step.session.describe().value_or(ScenarioInfo{}).picture;
   }
-  window_.add(step.session.sequence(), is_step ? &step.request.command : nullptr, &step.expected,
-              step.actual);
-  if (!step.is_first_divergence) return;
+  const bool is_step = step.request.op == Request::Op::step;
+  add_step(step.session.sequence(), is_step ? &step.request.command : nullptr, step.expected,
+           step.actual, step.is_first_divergence);
+  if (step.is_first_divergence) screenshot_ = screenshot_of(step.session);
+}
+
+void ReplayPagePart::add_step(std::uint64_t sequence, const Command* command, const Reply& expected,
+                              const Reply& actual, bool is_first_divergence) {
+  ++seen_;
+  if (command != nullptr) overview_.add(*command, expected);
+  window_.add(sequence, command, &expected, actual);
+  if (!is_first_divergence) return;
   window_.pin();
   divergence_index_ = seen_;
-  screenshot_ = screenshot_of(step.session);
 }
 
 void ReplayPagePart::take_screenshot(const std::string& trace, const Runtime& oracle) {
@@ -57,50 +71,72 @@ void ReplayPagePart::take_screenshot(const std::string& trace, const Runtime& or
 }
 
 void ReplayPagePart::finish() {
-  if (divergence_index_ != 0) return;
+  if (divergence_index_ == 0) drop_steps();
+}
+
+void ReplayPagePart::drop_steps() {
   window_.clear();
-  picture_.clear();
+  picture_ = screenshot_ = std::string();
+  if (divergence_index_ != 0) overview_ = {};
 }
 
 void ReplayPagePart::write(const ReplayResult& result, const std::string& reproduce,
-                           JsonWriter& json) const {
+                           JsonWriter& json, bool is_brief) const {
   json.begin_object().field("title", result.trace).field("verdict", name_of(result.verdict));
   json.field("headline", replay_headline(result)).field("runtime", result.runtime);
   json.field("ignored", result.ignored).field("reproduce", reproduce);
+  if (result.divergence) json.field("explain", explain_command_line(reproduce));
   std::vector<std::string> notes = caveat_lines(result.caveats);
   for (const std::string& warning : result.warnings) {
     if (std::ranges::count(result.caveats, warning, &Caveat::text) == 0) notes.push_back(warning);
   }
   if (!result.error.ok()) notes.push_back(message_of(result.error));
-  std::vector<std::string> paths;
+  const std::vector<FieldDifference> none;
+  const std::vector<FieldDifference>& fields = result.divergence ? result.divergence->fields : none;
   if (result.divergence) {
     notes.insert(notes.end(), result.divergence->notes.begin(), result.divergence->notes.end());
-    for (const FieldDifference& field : result.divergence->fields) {
-      if (paths.size() < kListedFields) paths.push_back(field.path);
-    }
   }
   for (const FieldDivergence& found : result.field_divergences) {
-    if (notes.size() > kListedFields) break;
+    if (notes.size() > (is_brief ? kBriefDifferences : kListedFields)) break;
     notes.push_back(cat(found.field.path, " first differs on frame ", found.frame, ", at tick ",
                         found.tick, "."));
   }
-  json.field("notes", notes).field("fields", paths).field("frames", result.frames);
-  if (!picture_.empty()) json.key("picture").raw(picture_);
-  if (!screenshot_.empty()) json.field("screenshot", absl::Base64Escape(screenshot_));
-  overview_.write(json);
-  window_.write(json);
+  json.field("notes", notes).field("frames", result.frames).field("field_count", fields.size());
+  const std::size_t listed = is_brief ? kBriefDifferences : kListedDifferences;
+  write_differences(std::span(fields).first(std::min(fields.size(), listed)), json);
+  if (!is_brief) {
+    if (!picture_.empty()) json.key("picture").raw(picture_);
+    if (!screenshot_.empty()) json.field("screenshot", absl::Base64Escape(screenshot_));
+    overview_.write(json);
+    // A window holds two steps whatever their size, and those of a huge state would bury the page.
+    if (window_.bytes() <= 3 * kWindowBytes) window_.write(json, keys_);
+  }
   json.end_object();
 }
 
 absl::Status write_replay_page(const std::string& path, std::span<const ReplayResult> results,
                                std::span<const ReplayPagePart> parts,
-                               std::span<const std::string> reproduce) {
+                               std::span<const std::string> reproduce, const PageNames& names,
+                               const std::string& more) {
   JsonWriter json;
-  json.begin_object().field("title", "Replay").field("subtitle", replay_summary(results));
-  json.field("expected_name", "Trace").field("actual_name", "Runtime").key("replays").begin_array();
-  for (std::size_t at = 0; at < results.size(); ++at)
-    parts[at].write(results[at], reproduce[at], json);
-  return write_page(path, json.end_array().end_object().text());
+  json.begin_object().field("title", names.title).field("subtitle", replay_summary(results));
+  json.field("expected_name", names.expected).field("actual_name", names.actual);
+  std::vector<std::size_t> order(results.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_partition(
+      order, [&](std::size_t at) { return results[at].verdict != Verdict::match; });
+  json.key("replays").begin_array();
+  std::size_t listed = 0;
+  for (std::size_t brief_bytes = 0; listed < order.size() && brief_bytes < kPageBytesInBrief; ++listed) {
+    const std::size_t at = order[listed];
+    const std::size_t start = json.text().size();
+    const bool is_brief = start > kPageBytesWithSteps || listed >= kListedDifferences;
+    parts[at].write(results[at], reproduce[at], json, is_brief);
+    if (is_brief) brief_bytes += json.text().size() - start;
+  }
+  json.end_array().field("not_listed", order.size() - listed);
+  if (results.size() > 1) json.field("groups", divergence_groups(results));
+  return write_page(path, cat(json.text(), more, "}"));
 }
 
 absl::Status write_compare_page(const std::string& path, const ReplayResult& result,

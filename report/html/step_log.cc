@@ -1,14 +1,17 @@
 #include "report/html/step_log.h"
 
+#include "base/text.h"
 #include "canonical/children.h"
-#include "canonical/diff.h"
 #include "oracle/protocol/encode.h"
+#include "replay/judge/comparison.h"
 
 namespace lockstep {
 namespace {
 
 constexpr std::size_t kOverviewBins = 256;
 constexpr std::size_t kOverviewLanes = 16;
+constexpr std::size_t kAlignedRows = 400;
+constexpr std::size_t kDifferenceBytes = 400;
 
 // As text, so that the page can keep 64-bit integers exact.
 void write_side(std::string_view key, const Reply& reply, JsonWriter& json) {
@@ -17,7 +20,31 @@ void write_side(std::string_view key, const Reply& reply, JsonWriter& json) {
   json.field(key, text);
 }
 
+// The page pairs the elements of lists by position, unless it is told what really differs.
+void write_alignment(const Reply& expected, const Reply& actual, const FieldMask& mask,
+                     JsonWriter& json) {
+  if (expected.values.empty() || actual.values.empty()) return;
+  const auto aligned = differing_values(expected.values, actual.values, {}, mask);
+  if (aligned.size() <= kAlignedRows && aligned != diff_fields(expected.values, actual.values)) {
+    write_differences(aligned, json);
+  }
+}
+
 }  // namespace
+
+void write_differences(std::span<const FieldDifference> fields, JsonWriter& json) {
+  const auto text = [](const std::optional<std::string>& value) {
+    return value ? std::optional(excerpt(*value, kDifferenceBytes)) : std::nullopt;
+  };
+  json.key("differences").begin_array();
+  for (const FieldDifference& field : fields) {
+    json.begin_object().field("path", field.path).field("expected", text(field.expected));
+    json.field("actual", text(field.actual)).field("previous", text(field.previous));
+    if (!field.actual_path.empty()) json.field("actual_path", field.actual_path);
+    json.end_object();
+  }
+  json.end_array();
+}
 
 void StepWindow::add(std::uint64_t sequence, const Command* command, const Reply* expected,
                      const Reply& actual) {
@@ -43,13 +70,14 @@ void StepWindow::pin() { pinned_ = steps_.size() - 1; }
 
 void StepWindow::clear() { *this = StepWindow(max_steps_, max_bytes_); }
 
-void StepWindow::write(JsonWriter& json) const {
+void StepWindow::write(JsonWriter& json, const std::vector<std::string>& keys) const {
   json.field("skipped", skipped_).field("pinned", pinned_).key("steps").begin_array();
   for (const Step& step : steps_) {
     json.begin_object().field("sequence", step.sequence);
     if (step.has_command) json.field("command", step.command.name).field("args", step.command.args);
     if (step.has_expected) write_side("expected", step.expected, json);
     write_side("actual", step.actual, json);
+    if (step.has_expected) write_alignment(step.expected, step.actual, {.keys = keys}, json);
     json.end_object();
   }
   json.end_array();

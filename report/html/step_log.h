@@ -4,13 +4,18 @@
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "base/json_writer.h"
+#include "canonical/diff.h"
 #include "oracle/protocol.h"
 
 namespace lockstep {
+
+/// The member "differences", with each value as a short text.
+void write_differences(std::span<const FieldDifference> fields, JsonWriter& json);
 
 /// The latest steps of a run, as many as fit a page.
 class StepWindow {
@@ -24,8 +29,9 @@ class StepWindow {
   /// Marks the last step. From here on no step is dropped; what does not fit is not added.
   void pin();
   void clear();
-  /// The members "steps", "skipped" and "pinned".
-  void write(JsonWriter& json) const;
+  /// The members "steps", "skipped" and "pinned". `keys` are those of a FieldMask.
+  void write(JsonWriter& json, const std::vector<std::string>& keys = {}) const;
+  [[nodiscard]] std::size_t bytes() const { return bytes_; }
 
  private:
   struct Step {

@@ -19,9 +19,31 @@ function table(head, rows) {
   return el('table', {}, el('tr', {}, head), rows);
 }
 
+function differenceName({ path, actual_path: actualPath, expected, actual }) {
+  if (/\/\d+$/.test(path) && (expected === null || actual === null)) {
+    return `${path} (${actual === null ? 'removed' : 'inserted'})`;
+  }
+  return actualPath ? `${path} (actual ${actualPath})` : path;
+}
+
+// Where lists were aligned, the actual side is shown as the expected one but for what differs.
+function alignedFields(step) {
+  const expected = fieldsOf(step.expected);
+  const actual = fieldsOf({ ...step.actual, values: step.expected.values });
+  for (const difference of step.differences) {
+    for (const path of difference.expected === null ? [] : expected.keys()) {
+      if (`${path}/`.startsWith(`${difference.path}/`)) [expected, actual].forEach((side) => side.delete(path));
+    }
+  }
+  for (const difference of step.differences) {
+    if (difference.expected !== null) expected.set(differenceName(difference), difference.expected);
+    if (difference.actual !== null) actual.set(differenceName(difference), difference.actual);
+  }
+  return [expected, actual];
+}
+
 function fieldTable(step, before, names) {
-  const actual = fieldsOf(step.actual);
-  const expected = step.expected && fieldsOf(step.expected);
+  const [expected, actual] = step.differences ? alignedFields(step) : [step.expected && fieldsOf(step.expected), fieldsOf(step.actual)];
   const previous = fieldsOf(before?.expected?.values ? before.expected : before?.actual);
   const hasValues = step.expected?.values && step.actual.values;
   const rows = [...new Set([...(expected?.keys() ?? []), ...actual.keys()])].map((path) => {
