@@ -56,6 +56,7 @@ cli11_dep = dependency('CLI11', include_type: 'system')
 
 png_dep = dependency('libpng', required: false)
 zip_dep = dependency('libzip', required: get_option('movies'))
+csv_dep = cpp.find_library('csv', has_headers: 'csv.h', required: get_option('csv'))
 yaml_dep = dependency('yaml-cpp', required: get_option('certification'))
 archive_dep = dependency('libarchive', required: get_option('certification'))
 mpi_dep = dependency('ompi-c', required: get_option('mpi'))
@@ -70,6 +71,7 @@ features = {
     error_message: 'emulators need libretro.h and libpng',
   ).allowed(),
   'movies': zip_dep.found(),
+  'csv': csv_dep.found(),
   'mpi': mpi_dep.found(),
   'importers': get_option('importers').require(
     png_dep.found(),

@@ -1,5 +1,5 @@
 # NAME.cc defines add_NAME(Command&). The order is that of --help.
-subcommands = ['record', 'replay', 'compare', 'traverse', 'bench', 'serve', 'check', 'hash', 'new', 'extract']
+subcommands = ['record', 'replay', 'diff', 'compare', 'traverse', 'bench', 'serve', 'check', 'hash', 'new', 'extract']
 extractors = ['extract_efp']
 if features['emulators']
   subcommands += ['watch', 'libretro_host']
@@ -14,7 +14,7 @@ if features['importers']
   extractors += ['extract_lhx', 'extract_mi']
 endif
 
-cli_sources = files('output.cc', 'runtime_arguments.cc')
+cli_sources = files('log_arguments.cc', 'output.cc', 'runtime_arguments.cc')
 command_lists = configuration_data()
 foreach macro, names : {'SUBCOMMANDS': subcommands, 'EXTRACTORS': extractors}
   calls = []

@@ -4,6 +4,7 @@
 #include "base/os/interrupt.h"
 #include "base/run_control.h"
 #include "base/text.h"
+#include "cli/log_arguments.h"
 #include "cli/output.h"
 #include "cli/runtime_arguments.h"
 #include "oracle/protocol/command_file.h"
@@ -26,6 +27,8 @@ struct RecordArguments {
   std::string alphabet;
   std::string movie;
   std::int64_t frame_offset = 0;
+  std::string log;
+  logs::RecordLogOptions log_options;
   std::string output;
   bool hash_only = false;
 };
@@ -56,9 +59,29 @@ absl::StatusOr<CommandSource> commands_to_record(const RecordArguments& argument
 #endif
 }
 
+absl::StatusOr<ExitCode> record_from_log(const RecordArguments& arguments) {
+  std::optional<Runtime> model;
+  if (!arguments.runtime.empty()) {
+    LOCKSTEP_ASSIGN(model, Runtime::open(arguments.runtime, arguments.runtime_options));
+  }
+  logs::RecordLogOptions options = arguments.log_options;
+  options.start = arguments.start;
+  options.hash_only = arguments.hash_only;
+  catch_interrupts();
+  LOCKSTEP_ASSIGN(
+      const Recording recording,
+      logs::record_log(arguments.log, model ? &*model : nullptr, arguments.output, options));
+  for (const Caveat& caveat : recording.caveats) note("warning: " + caveat.text);
+  note(cat("recorded ", counted(recording.steps, "step"), " of ", arguments.log, " in ",
+           arguments.output));
+  return judge::Verdict().add_evidence().add_caveats(recording.caveats).exit_code();
+}
+
 absl::StatusOr<ExitCode> run_record(const RecordArguments& arguments) {
+  if (!arguments.log.empty()) return record_from_log(arguments);
+  if (arguments.runtime.empty()) return bad_input("RUNTIME is required, except with --log");
   if (arguments.commands.empty() && !arguments.random && arguments.movie.empty()) {
-    return bad_input("say what to play: --commands FILE, --random N or --movie FILE");
+    return bad_input("say what to play: --commands FILE, --random N, --log FILE or --movie FILE");
   }
   LOCKSTEP_ASSIGN(const Runtime runtime,
                   Runtime::open(arguments.runtime, arguments.runtime_options));
@@ -85,7 +108,7 @@ void add_record(Command& root) {
                                     "lockstep record libretro:games/efp/nestopia.json --scenario "
                                     "power-on --random 2000 -o run.jsonl");
   RecordArguments& arguments = command.runs(run_record);
-  add_runtime_argument(command, "RUNTIME", arguments.runtime);
+  add_runtime_argument(command, "RUNTIME", arguments.runtime, false);
   add_start_options(command, arguments.start);
   const Argument commands =
       command.option("--commands", arguments.commands, R"(Play one {"command","args"} a line)")
@@ -104,6 +127,14 @@ void add_record(Command& root) {
           .excludes(random);
   command.option("--frame-offset", arguments.frame_offset, "Shift the movie by this many frames")
       .needs(movie);
+  const Argument log = command
+                           .option("--log", arguments.log,
+                                   "Take inputs and states from a CSV, TSV or JSON Lines log")
+                           .shown_as("FILE")
+                           .excludes(commands)
+                           .excludes(random)
+                           .excludes(movie);
+  add_record_log_options(command, arguments.log_options, log);
   command.option("-o,--output", arguments.output, "The trace to write")
       .shown_as("TRACE")
       .required();

@@ -49,7 +49,8 @@ void print_replay(const ReplayArguments& arguments, const ReplayResult& result,
     report_error(names_trace ? result.error : at_place(result.trace, result.error));
   }
   if (arguments.json) {
-    print_line(replay_json(result, {arguments.full, explain_command_line(reproduce, arguments.oracle)}));
+    print_line(
+        replay_json(result, {arguments.full, explain_command_line(reproduce, arguments.oracle)}));
   } else if (is_brief) {
     print(replay_line(result));
   } else if (result.error.ok() || !is_alone) {
@@ -62,7 +63,7 @@ absl::StatusOr<ReplayBatch> batch_of(const ReplayArguments& arguments) {
                     .options = {.allow_unhashed = arguments.allow_unhashed,
                                 .keep_going = arguments.keep_going || !arguments.baseline.empty() ||
                                               !arguments.write_baseline.empty(),
- .tries_shifted_input = true},
+                                .tries_shifted_input = true},
                     .threads = arguments.threads};
   LOCKSTEP_ASSIGN(batch.options.mask, arguments.mask.mask());
   // A baseline's names must not move with the content of a list.
@@ -84,7 +85,8 @@ absl::Status write_replay_outputs(const ReplayArguments& arguments,
                                   std::span<const std::string> command_lines,
                                   std::span<const ReplayPagePart> page) {
   if (results.size() > 1 && !arguments.json) {
-    if (std::cmp_greater(std::ranges::count(results, Verdict::diverged, &ReplayResult::verdict), kDivergencesInFull)) {
+    if (std::cmp_greater(std::ranges::count(results, Verdict::diverged, &ReplayResult::verdict),
+                         kDivergencesInFull)) {
       print_line("the field that diverges first:");
       for (const std::string& line : divergence_groups(results)) print_line("  " + line);
     }
@@ -128,10 +130,12 @@ absl::StatusOr<ExitCode> replay_all(const ReplayArguments& arguments, bool& has_
     if (!batch.runtime && !result.runtime.empty() && built_in.insert(result.runtime).second) {
       note("replaying on the built-in model " + result.runtime);
     }
-    const bool is_late = result.verdict == Verdict::diverged && !result.matches_baseline && ++diverged > kDivergencesInFull;
+    const bool is_late = result.verdict == Verdict::diverged && !result.matches_baseline &&
+                         ++diverged > kDivergencesInFull;
     if (is_late && !page.empty()) page[command_lines.size()].drop_steps();
     command_lines.push_back(reproduction(arguments, batch.options.mask, result));
-    print_replay(arguments, result, command_lines.back(), traces.size() == 1, is_late && !arguments.full);
+    print_replay(arguments, result, command_lines.back(), traces.size() == 1,
+                 is_late && !arguments.full);
   };
   const std::vector<ReplayResult> results = batch.run(traces);
   LOCKSTEP_TRY(write_replay_outputs(arguments, results, command_lines, page));

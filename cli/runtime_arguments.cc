@@ -11,12 +11,13 @@ void add_runtime_options(Command& command, RuntimeOptions& options) {
       .shown_as("SECONDS");
 }
 
-void add_runtime_argument(Command& command, const std::string& name, std::string& spelling) {
-  command
-      .option(name, spelling,
-              "A built-in game (tactics, efp, hanoi, pegs), game.so, exec:COMMAND, tcp:HOST:PORT, "
-              "libretro:PROFILE.json or gdb:PROFILE.json")
-      .required();
+void add_runtime_argument(Command& command, const std::string& name, std::string& spelling,
+                          bool is_required) {
+  Argument argument = command.option(
+      name, spelling,
+      "A built-in game (tactics, efp, hanoi, pegs), game.so, exec:COMMAND, tcp:HOST:PORT, "
+      "libretro:PROFILE.json or gdb:PROFILE.json");
+  if (is_required) argument.required();
 }
 
 void add_start_options(Command& command, Start& start) {

@@ -13,8 +13,9 @@ namespace lockstep::cli {
 /// Adds --media and --timeout, and makes the built-in games known.
 void add_runtime_options(Command& command, RuntimeOptions& options);
 
-/// A required positional argument that names a runtime.
-void add_runtime_argument(Command& command, const std::string& name, std::string& spelling);
+/// A positional argument that names a runtime.
+void add_runtime_argument(Command& command, const std::string& name, std::string& spelling,
+                          bool is_required = true);
 
 /// Adds --scenario and --seed.
 void add_start_options(Command& command, Start& start);

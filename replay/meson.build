@@ -13,6 +13,7 @@ replay_sources += custom_target(
 replay_libraries = [simdjson_dep, xxhash_dep]
 subdir('drive')
 subdir('judge')
+subdir('log')
 subdir('movie')
 subdir('probes')
 subdir('trace')

@@ -48,7 +48,8 @@ void RunJudge::judge(const Request& request, const Reply& expected, const Reply&
   const KeySet doubted = gaps_.observe(expected, actual, is_step, keys);
   for (const OptionalKey& key : kOptionalKeys) {
     if ((doubted & key.bit) == 0) continue;
-    doubts_.push_back({key.bit, steps_read_, located(*compare(keys | key.bit).divergence, position)});
+    doubts_.push_back(
+        {key.bit, steps_read_, located(*compare(keys | key.bit).divergence, position)});
   }
   Comparison comparison =
       compare(ComparisonGaps::keys_for(expected, actual, is_step, gaps_.shared_keys()));

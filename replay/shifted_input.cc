@@ -44,7 +44,8 @@ absl::StatusOr<std::uint64_t> steps_agreeing(const std::string& trace, Cursor& c
                                : timing == Timing::late_after_first ? own
                                                                     : with_no_input(own)));
       const Reply& recorded = is_early ? before->reply : exchange->reply;
-      const Reply state{.tick = cursor.reply().tick, .values = recorded.values, .hash = recorded.hash};
+      const Reply state{
+          .tick = cursor.reply().tick, .values = recorded.values, .hash = recorded.hash};
       const Comparison comparison = compare_replies(state, cursor.reply(), mask, {});
       if (comparison.divergence || !comparison.state_compared) return 0;
       ++steps;
@@ -66,9 +67,10 @@ std::optional<std::string> shifted_input_note(const std::string& trace, const Ru
         steps_agreeing(trace, *cursor, mask, timing, diverged_frame + kShiftedStepsTried);
     if (!steps.ok()) return std::nullopt;
     if (*steps < diverged_frame + kShiftedStepsNeeded) continue;
-    return cat("The two sides match but for a shift of one tick in the input: with each command one step ",
-               timing == Timing::early ? "earlier" : "later", ", the runtime agrees on the first ",
-               counted(*steps, "step"), ". Check when input takes effect.");
+    return cat(
+        "The two sides match but for a shift of one tick in the input: with each command one step ",
+        timing == Timing::early ? "earlier" : "later", ", the runtime agrees on the first ",
+        counted(*steps, "step"), ". Check when input takes effect.");
   }
   return std::nullopt;
 }

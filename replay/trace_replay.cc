@@ -64,12 +64,15 @@ class TraceReplay {
 
   [[nodiscard]] RunJudge::Observer observer() {
     if (!options_.observer) return {};
-    return [this](const Request& request, const Reply& expected, const Reply& actual, bool is_first) {
-      options_.observer({request, expected, actual, is_first, session_});
-    };
+    return
+        [this](const Request& request, const Reply& expected, const Reply& actual, bool is_first) {
+          options_.observer({request, expected, actual, is_first, session_});
+        };
   }
 
-  [[nodiscard]] RunJudge::Position position() const { return {session_.tick(), session_.sequence()}; }
+  [[nodiscard]] RunJudge::Position position() const {
+    return {session_.tick(), session_.sequence()};
+  }
 
   absl::Status adopt_hello() {
     const Hello& recorded = reader_.hello();
@@ -224,7 +227,8 @@ absl::Status replay_rest(TraceReader& reader, const Exchange* first, const Runti
   LOCKSTEP_ASSIGN(Cursor cursor, Cursor::open(runtime.controlled_by(own), {}));
   TraceReplay played(reader, cursor, options, result);
   LOCKSTEP_TRY(played.run(first));
-  if (options.tries_shifted_input && played.may_be_shifted_input() && is_regular_file(result.trace)) {
+  if (options.tries_shifted_input && played.may_be_shifted_input() &&
+      is_regular_file(result.trace)) {
     const std::optional<std::string> note = shifted_input_note(
         result.trace, runtime.controlled_by(own), options.mask, played.diverged_frame());
     if (note) result.divergence->notes.push_back(*note);

@@ -53,7 +53,8 @@ std::string more_fields(const std::vector<Field>& fields) {
     rows.push_back({excerpt(pattern, kCellBytes), with_commas(count)});
   }
   return cat("    and ", with_commas(fields.size() - kShownFields),
-             " more, which --json --full lists. Most are among these:\n", table_text(rows, "      "));
+             " more, which --json --full lists. Most are among these:\n",
+             table_text(rows, "      "));
 }
 
 std::string field_name(const FieldDifference& field) {
@@ -61,8 +62,9 @@ std::string field_name(const FieldDifference& field) {
   if (pattern_of(field.path).ends_with("/*") && (!field.expected || !field.actual)) {
     return name + (field.actual ? " (inserted)" : " (removed)");
   }
-  return field.actual_path.empty() ? name
-                                   : cat(name, " (actual ", excerpt(field.actual_path, kCellBytes), ")");
+  return field.actual_path.empty()
+             ? name
+             : cat(name, " (actual ", excerpt(field.actual_path, kCellBytes), ")");
 }
 
 std::string divergence_text(const Divergence& divergence) {
@@ -147,9 +149,9 @@ void write_divergence(const Divergence& divergence, bool is_full, JsonWriter& js
 }  // namespace
 
 std::string replay_headline(const ReplayResult& result) {
-  const std::string counts =
-      result.is_of_logs ? counted(result.frames, "frame") :
-      cat(counted(result.frames, "frame"), ", ", with_commas(result.hashed_frames), " hashed");
+  const std::string counts = result.is_of_logs ? counted(result.frames, "frame")
+                                               : cat(counted(result.frames, "frame"), ", ",
+                                                     with_commas(result.hashed_frames), " hashed");
   switch (result.verdict) {
     case Verdict::match:
       return cat("match (", counts, ")");
@@ -169,7 +171,8 @@ std::string replay_headline(const ReplayResult& result) {
   }
 }
 
-std::string replay_text(const ReplayResult& result, const std::string& reproduce, const std::string& oracle) {
+std::string replay_text(const ReplayResult& result, const std::string& reproduce,
+                        const std::string& oracle) {
   std::string text = cat(printable(result.trace), ": ", replay_headline(result), "\n");
   text += caveats_text(result.caveats);
   if (result.verdict != Verdict::diverged) return text;
@@ -238,7 +241,8 @@ std::string mask_arguments(const FieldMask& mask) {
     words += " --ignore " + shell_quoted(pointer);
   for (const std::string& pointer : mask.keys) words += " --key " + shell_quoted(pointer);
   for (const FieldMask::Tolerance& tolerance : mask.tolerances) {
-    words += " --tolerance " + shell_quoted(cat(tolerance.fields.patterns()[0], "=", tolerance.amount));
+    words +=
+        " --tolerance " + shell_quoted(cat(tolerance.fields.patterns()[0], "=", tolerance.amount));
   }
   return mask.by_values ? words + " --by-values" : words;
 }
@@ -277,7 +281,8 @@ void write_field_members(const FieldDifference& field, JsonWriter& json, bool is
   if (!shortened.empty()) json.field("shortened", shortened);
 }
 
-void write_replay_members(const ReplayResult& result, JsonWriter& json, const ReplayJsonOptions& options) {
+void write_replay_members(const ReplayResult& result, JsonWriter& json,
+                          const ReplayJsonOptions& options) {
   json.field("trace", result.trace).field("verdict", name_of(result.verdict));
   json.field("frames", result.frames).field("hashed_frames", result.hashed_frames);
   json.field("ignored", result.ignored).key("divergence");

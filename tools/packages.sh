@@ -7,7 +7,7 @@ build_packages=(
 )
 demo_packages=(retroarch-dev libpng-dev libretro-nestopia efp)
 feature_packages=(
-  retroarch-dev libpng-dev libzip-dev libyaml-cpp-dev libarchive-dev openssh-client
+  retroarch-dev libpng-dev libzip-dev libcsv-dev libyaml-cpp-dev libarchive-dev openssh-client
   libopenmpi-dev openmpi-bin
 )
 test_packages=(
@@ -52,6 +52,7 @@ has_equivalent() {
     zlib1g-dev) pkg-config --exists zlib ;;
     libopenmpi-dev) pkg-config --exists ompi-c ;;
     retroarch-dev) has_header libretro-common/libretro.h ;;
+    libcsv-dev) has_header csv.h ;;
     doctest-dev) has_header doctest/doctest.h ;;
     librapidcheck-dev) has_header rapidcheck.h ;;
     libclang-rt-16-dev) command -v clang-16 ;;

@@ -185,7 +185,8 @@ std::optional<Divergence> difference_of_repeat(const Reply& first, const Reply& 
                                                KeySet expected_of_both) {
   if (first == second) return std::nullopt;
   std::optional<Divergence> found =
-      compare_replies(first, second, {.by_values = true, .by_position = true}, {}, expected_of_both).divergence;
+      compare_replies(first, second, {.by_values = true, .by_position = true}, {}, expected_of_both)
+          .divergence;
   if (!found && first.ok() && first.has_state() != second.has_state()) {
     found = {.tick = second.tick,
              .expected_hash = first.hash,

@@ -103,10 +103,12 @@ std::vector<Caveat> ComparisonGaps::caveats(const std::string& expected_side,
 std::vector<Caveat> caveats_of(const FieldMask& mask) {
   const std::vector<std::string> parts = mask.left_out();
   std::vector<Caveat> found;
-  if (!parts.empty()) found.push_back({Caveat::Kind::skipped, cat("left out: ", join(parts, ", "))});
+  if (!parts.empty())
+    found.push_back({Caveat::Kind::skipped, cat("left out: ", join(parts, ", "))});
   for (const FieldMask::Tolerance& tolerance : mask.tolerances) {
-    found.push_back({Caveat::Kind::let_through, cat("a tolerance lets ", tolerance.fields.patterns()[0],
-                                                    " differ by ", tolerance.amount)});
+    found.push_back(
+        {Caveat::Kind::let_through, cat("a tolerance lets ", tolerance.fields.patterns()[0],
+                                        " differ by ", tolerance.amount)});
   }
   return found;
 }

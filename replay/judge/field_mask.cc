@@ -30,7 +30,8 @@ absl::StatusOr<FieldMask> FieldMask::parse(const std::vector<std::string>& only,
 
 absl::Status FieldMask::add_key(const std::string& pointer) {
   if (!PointerSet::parse({&pointer, 1}).ok() || cat(pointer, "/").find("/*/") == pointer.npos) {
-    return bad_input(cat("expected a key such as /objects/*/id, found '", excerpt(pointer, 100), "'"));
+    return bad_input(
+        cat("expected a key such as /objects/*/id, found '", excerpt(pointer, 100), "'"));
   }
   keys.push_back(pointer);
   return absl::OkStatus();
@@ -57,7 +58,8 @@ bool FieldMask::tolerates(const FieldDifference& field) const {
     if (!expected || !actual) return false;
     // Decimal fractions are rounded in binary, which must not put 0.3 further than 0.1 from 0.2.
     const bool has_fraction = cat(*field.expected, *field.actual).find('.') != std::string::npos;
-    const long double rounding = has_fraction ? 1e-18L * (std::abs(*expected) + std::abs(*actual)) : 0;
+    const long double rounding =
+        has_fraction ? 1e-18L * (std::abs(*expected) + std::abs(*actual)) : 0;
     return std::abs(*expected - *actual) <= plain_number(tolerance.amount).value_or(0) + rounding;
   });
 }

@@ -28,7 +28,8 @@ bool fits_shift(std::span<const Reply> expected, std::span<const Reply> actual, 
                 std::int64_t steps, const FieldMask& mask) {
   const auto size = static_cast<std::size_t>(std::abs(steps));
   for (std::size_t at = first; at + size < expected.size(); ++at) {
-    if (!same_state(expected[steps > 0 ? at : at + size], actual[steps > 0 ? at + size : at], mask)) {
+    if (!same_state(expected[steps > 0 ? at : at + size], actual[steps > 0 ? at + size : at],
+                    mask)) {
       return false;
     }
   }
@@ -64,7 +65,8 @@ std::optional<ShiftDetector::Shift> ShiftDetector::shift(const FieldMask& given)
   const bool tries_fields = !fields.empty() && fields.size() <= kMostShiftedFields;
   // A divergence at the start has no common state before it.
   const bool has_common = expected_[0].has_state();
-  for (std::int64_t size = 1; size == 1 || 2 * static_cast<std::size_t>(size) + 4 <= count; ++size) {
+  for (std::int64_t size = 1; size == 1 || 2 * static_cast<std::size_t>(size) + 4 <= count;
+       ++size) {
     for (const std::int64_t steps : {size, -size}) {
       const bool fits_common = has_common && fits_shift(expected_, actual_, 0, steps, mask);
       // One odd step among equal ones would fit any shift that leaves it out.

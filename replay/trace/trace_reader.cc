@@ -167,6 +167,10 @@ TraceReader::~TraceReader() = default;
 
 absl::StatusOr<TraceReader> TraceReader::open(const std::string& path) {
   LOCKSTEP_ASSIGN(LineReader lines, LineReader::open(path));
+  return open(std::move(lines));
+}
+
+absl::StatusOr<TraceReader> TraceReader::open(LineReader lines) {
   TraceReader reader(std::make_unique<Impl>(std::move(lines)));
   LOCKSTEP_ASSIGN(const Request* request, reader.next_request());
   if (request == nullptr) return reader.impl_->refuse("the trace is empty");

@@ -11,6 +11,8 @@
 
 namespace lockstep {
 
+class LineReader;
+
 /// A request with its recorded reply.
 struct Exchange {
   Request request;
@@ -24,6 +26,7 @@ class TraceReader {
  public:
   /// Reads the opening hello.
   static absl::StatusOr<TraceReader> open(const std::string& path);
+  static absl::StatusOr<TraceReader> open(LineReader lines);
   TraceReader(TraceReader&&) noexcept;
   ~TraceReader();
 

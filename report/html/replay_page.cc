@@ -127,7 +127,8 @@ absl::Status write_replay_page(const std::string& path, std::span<const ReplayRe
       order, [&](std::size_t at) { return results[at].verdict != Verdict::match; });
   json.key("replays").begin_array();
   std::size_t listed = 0;
-  for (std::size_t brief_bytes = 0; listed < order.size() && brief_bytes < kPageBytesInBrief; ++listed) {
+  for (std::size_t brief_bytes = 0; listed < order.size() && brief_bytes < kPageBytesInBrief;
+       ++listed) {
     const std::size_t at = order[listed];
     const std::size_t start = json.text().size();
     const bool is_brief = start > kPageBytesWithSteps || listed >= kListedDifferences;

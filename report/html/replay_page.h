@@ -54,6 +54,7 @@ struct PageNames {
 /// empty, or further members of the page's data with a comma before each.
 absl::Status write_replay_page(const std::string& path, std::span<const ReplayResult> results,
                                std::span<const ReplayPagePart> parts,
-                               std::span<const std::string> reproduce, const PageNames& names = {}, const std::string& more = "");
+                               std::span<const std::string> reproduce, const PageNames& names = {},
+                               const std::string& more = "");
 
 }  // namespace lockstep

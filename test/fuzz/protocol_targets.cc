@@ -5,7 +5,9 @@
 
 #include "base/cat.h"
 #include "base/check.h"
+#include "base/json_value.h"
 #include "base/os/descriptor.h"
+#include "base/os/file.h"
 #include "canonical/canonical_json.h"
 #include "games/efp/importer.h"
 #include "games/registry.h"
@@ -15,6 +17,8 @@
 #include "oracle/protocol/server.h"
 #include "oracle/remote/remote_adapter.h"
 #include "replay/baseline.h"
+#include "replay/log/diff.h"
+#include "replay/log/record_log.h"
 #include "report/replay_report.h"
 #include "test/fuzz/target.h"
 
@@ -53,6 +57,21 @@ absl::Status replay_both_ways(std::string_view input) {
     LOCKSTEP_CHECK(!result.error.ok() || parsed.hashed_frames == result.hashed_frames);
   }
   return check_reports(result);
+}
+
+// Two logs, with a NUL between them. The first is also made into a trace.
+absl::Status diff_two_logs(std::string_view input) {
+  static const TemporaryFolder folder = TemporaryFolder::create().value();
+  const std::string first = path_in(folder.path(), "first");
+  LOCKSTEP_CHECK(write_file(first, take_first_part(input)).ok());
+  LOCKSTEP_CHECK(logs::diff(first, first, {}).verdict != Verdict::diverged ||
+                 !logs::diff(first, first, {}).is_of_logs);
+  logs::record_log(first, nullptr, "/dev/null", {}).IgnoreError();
+  const logs::DiffOptions options{.replay = {.keep_going = input.size() % 2 == 1},
+                                  .frame_offset = input.size() % 5 == 0 ? 1 : 0};
+  const ReplayResult result = logs::diff(first, as_file(input), options);
+  LOCKSTEP_CHECK(parse_json(replay_json(result), "").ok() && !replay_text(result, "").empty());
+  return result.error;
 }
 
 absl::Status answer_requests(std::string_view input) {
@@ -114,6 +133,7 @@ void add_protocol_targets(Targets& targets) {
   targets["state"] = canonicalise;
   targets["trace"] = replay_both_ways;
   targets["trace-owner"] = replay_on_owner;
+  targets["logs"] = diff_two_logs;
   targets["requests"] = answer_requests;
   targets["replies"] = take_replies;
   targets["scenario"] = play_scenario;

@@ -59,6 +59,10 @@ def head(name, count):
     return "".join((ROOT / name).read_text().splitlines(keepends=True)[:count])
 
 
+TABLE = 'A title\nframe,input,ball.x,name\n0,a+b,001F,"x y"\n1,,0020,1.5\n2,up,0x21,true\n'
+ROWS = '{"frame":0,"ball":{"x":"0x1F"},"name":1e3}\n{"frame":1,"ball":{"x":[32,1]}}\n'
+
+
 def protocol_seeds():
     tactics = head("traces/tactics/map01-north-east-win.jsonl", 8)
     hanoi = head("certification/fixtures/traces/valid/hanoi.jsonl", 8)
@@ -71,6 +75,8 @@ def protocol_seeds():
         "trace": [tactics, efp, efp.encode("utf-16"), gzip.compress(efp.encode(), mtime=0),
                   lockstep("record", "efp", "--random", 4, "--hash-only", "-o", "-").stdout],
         "trace-owner": [tactics, hanoi, efp],
+        "logs": [TABLE + "\0" + TABLE.replace(",", ";"), TABLE + "\0" + ROWS, ROWS + "\0" + ROWS,
+                 hanoi + "\0" + hanoi],
         "requests": [requests + lines([{"op": "restore", "state": save}])],
         "c-requests": [lines(C_REQUESTS)],
         "replies": [lines(REPLIES)],

@@ -109,3 +109,16 @@ def test_a_comparison_shows_the_shrunk_case_with_the_emulators_screen(tmp_path):
         captions: texts('.pictures figcaption'), step: texts('.command')[0]};""")
     assert seen["captions"] == ["Oracle", "Model", "The emulator’s screen at the divergence"]
     assert seen["step"].startswith("#1 ") and seen["step"].endswith("first divergence")
+
+
+def test_lists_are_aligned_on_the_page_and_charts_have_one_size(tmp_path):
+    units = [{"hp": n, "x": 3 * n} for n in range(30)]
+    states = [{"a": 1, "b": 1, "c": 1, "d": 1, "units": units},
+              {"a": 2, "b": 2, "c": 2, "d": 0.5, "units": [{"hp": -1, "x": -1}, *units]}]
+    logs = [write_lines(tmp_path / name, [states[0], state]) for name, state in zip("ab", states)]
+    lockstep("diff", *logs, "--html", tmp_path / "page.html", code=1)
+    seen = look(tmp_path / "page.html", """return {
+        differing: rows('.fields tr.differs').map((row) => row[0]).sort(),
+        widths: all('.plot svg').map((chart) => chart.clientWidth)};""")
+    assert seen["differing"] == ["/a", "/b", "/c", "/d", "/units/0 (inserted)"]
+    assert len(seen["widths"]) == 4 and len(set(seen["widths"])) == 1
