@@ -47,14 +47,13 @@ bool LineReader::refill() {
     scanned_ = end_ = end_ - begin_;
     begin_ = 0;
   }
-  if (end_ > kMaxLineBytes) {
-    status_ =
-        bad_input(cat(name_, ":", line_number_ + 1, ": byte ", end_,
-                      ": the line is longer than the limit of ", kMaxLineBytes >> 20, " MiB"));
+  if (end_ > limit_) {
+    status_ = bad_input(cat(name_, ":", line_number_ + 1, ": byte ", end_,
+                            ": the line is longer than the limit of ", limit_ >> 20, " MiB"));
     exhausted_ = true;
     return false;
   }
-  if (end_ == buffer_.size()) buffer_.resize(std::min(2 * end_, kMaxLineBytes + 1));
+  if (end_ == buffer_.size()) buffer_.resize(std::min(2 * end_, limit_ + 1));
   const absl::StatusOr<std::size_t> count = source_(std::span(buffer_).subspan(end_));
   status_ = count.status();
   exhausted_ = count.value_or(0) == 0;

@@ -12,6 +12,8 @@
 namespace lockstep {
 
 inline constexpr std::size_t kMaxLineBytes = std::size_t{64} << 20;
+/// The most that a stream may announce for itself.
+inline constexpr std::size_t kLongestDeclaredLine = std::size_t{2} << 30;
 
 /// Splits a stream into lines, in memory bounded by the longest one. LF and CRLF both end a line,
 /// the last needs neither, and blank lines are skipped.
@@ -23,6 +25,9 @@ class LineReader {
   /// Reads the file through TextSource.
   static absl::StatusOr<LineReader> open(const std::string& path);
   LineReader(std::string name, Source source);
+
+  /// Raises the limit of a line, if this is more.
+  void allow_lines_of(std::size_t bytes) { limit_ = bytes > limit_ ? bytes : limit_; }
 
   /// The next line, valid until the next call. False at the end, or on an error: see status().
   [[nodiscard]] bool next(std::string_view& line);
@@ -44,6 +49,7 @@ class LineReader {
   std::string name_;
   Source source_;
   std::vector<char> buffer_;
+  std::size_t limit_ = kMaxLineBytes;
   std::size_t begin_ = 0;
   std::size_t scanned_ = 0;
   std::size_t end_ = 0;

@@ -9,6 +9,7 @@ configure_file(output: 'config.h', configuration: config)
 base_sources = files('json_parser.cc')
 base_sources += custom_target(
   input: files(
+    'compressed_file.cc',
     'json_document.cc',
     'line_reader.cc',
     'run_control.cc',
@@ -23,7 +24,7 @@ base_lib = static_library(
   'lockstep_base',
   base_sources,
   include_directories: root_include,
-  dependencies: [absl_dep, dl_dep, nlohmann_dep, threads_dep, zlib_dep],
+  dependencies: [absl_dep, dl_dep, nlohmann_dep, threads_dep, zlib_dep, zstd_dep],
 )
 base_dep = declare_dependency(
   link_with: base_lib,

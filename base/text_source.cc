@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
+#include <zstd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -16,15 +17,26 @@
 
 namespace lockstep {
 
-// A file's bytes, inflated if it is gzip. zlib's own gzread drops whatever follows the gzip data.
+// A file's bytes, expanded if it is gzip or zstd. zlib's own gzread drops whatever follows the gzip
+// data.
 class TextSource::Bytes {
  public:
   Bytes(int descriptor, std::string path) : file_(descriptor), path_(std::move(path)) {}
   Bytes(const Bytes&) = delete;
-  ~Bytes() { inflateEnd(&stream_); }
+  ~Bytes() {
+    inflateEnd(&stream_);
+    ZSTD_freeDCtx(zstd_);
+  }
 
   absl::Status start() {
-    LOCKSTEP_TRY(refill());
+    LOCKSTEP_TRY(refill(4));
+    if (is_at_zstd_frame()) {
+      zstd_ = ZSTD_createDCtx();
+      if (zstd_ == nullptr) return bad_input(cat(path_, ": out of memory"));
+      // As far back as `zstd --long=31` may refer.
+      ZSTD_DCtx_setParameter(zstd_, ZSTD_d_windowLogMax, 31);
+      return absl::OkStatus();
+    }
     is_gzip_ = is_at_member();
     if (!is_gzip_ || inflateInit2(&stream_, MAX_WBITS + 16) == Z_OK) return absl::OkStatus();
     return bad_input(cat(path_, ": out of memory"));
@@ -33,7 +45,8 @@ class TextSource::Bytes {
   // 0 where it is not known.
   [[nodiscard]] std::size_t plain_size() const {
     struct stat about {};
-    const bool known = !is_gzip_ && ::fstat(file_.get(), &about) == 0 && S_ISREG(about.st_mode);
+    const bool known = !is_gzip_ && zstd_ == nullptr && ::fstat(file_.get(), &about) == 0 &&
+                       S_ISREG(about.st_mode);
     return known ? static_cast<std::size_t>(about.st_size) : 0;
   }
 
@@ -43,7 +56,7 @@ class TextSource::Bytes {
     stream_.next_out = reinterpret_cast<Bytef*>(buffer.data());
     stream_.avail_out = wanted;
     while (stream_.avail_out > 0 && !is_over_ && error_.ok()) {
-      error_ = is_gzip_ ? inflate_some() : copy_some();
+      error_ = zstd_ != nullptr ? expand_some() : is_gzip_ ? inflate_some() : copy_some();
     }
     if (stream_.avail_out == wanted) LOCKSTEP_TRY(error_);
     return std::size_t{wanted - stream_.avail_out};
@@ -52,6 +65,14 @@ class TextSource::Bytes {
  private:
   [[nodiscard]] bool is_at_member() const {
     return stream_.avail_in >= 2 && stream_.next_in[0] == 0x1F && stream_.next_in[1] == 0x8B;
+  }
+
+  // A frame of data, or one to skip, as pzstd writes first.
+  [[nodiscard]] bool is_at_zstd_frame() const {
+    const std::string_view start(reinterpret_cast<const char*>(stream_.next_in),
+                                 std::min(stream_.avail_in, 4U));
+    return start == "\x28\xB5\x2F\xFD" ||
+           (start.size() == 4 && (start[0] & 0xF0) == 0x50 && start.ends_with("\x2A\x4D\x18"));
   }
 
   absl::StatusOr<uInt> read_into(Bytef* place, std::size_t size) {
@@ -64,10 +85,10 @@ class TextSource::Bytes {
     return static_cast<uInt>(count);
   }
 
-  // Leaves at least two bytes of input, if the file has them.
-  absl::Status refill() {
-    while (stream_.avail_in < 2 && !has_ended_) {
-      if (stream_.avail_in == 1) input_[0] = *stream_.next_in;
+  // Leaves at least so many bytes of input, if the file has them.
+  absl::Status refill(uInt least = 2) {
+    while (stream_.avail_in < least && !has_ended_) {
+      if (stream_.avail_in > 0) std::memmove(input_, stream_.next_in, stream_.avail_in);
       stream_.next_in = input_;
       LOCKSTEP_ASSIGN(const uInt count,
                       read_into(input_ + stream_.avail_in, sizeof input_ - stream_.avail_in));
@@ -104,14 +125,31 @@ class TextSource::Bytes {
     return absl::OkStatus();
   }
 
+  absl::Status expand_some() {
+    LOCKSTEP_TRY(refill(1));
+    ZSTD_inBuffer in{stream_.next_in, stream_.avail_in, 0};
+    ZSTD_outBuffer out{stream_.next_out, stream_.avail_out, 0};
+    const std::size_t left = ZSTD_decompressStream(zstd_, &out, &in);
+    if (ZSTD_isError(left) != 0) return damage(cat("damaged (", ZSTD_getErrorName(left), ")"));
+    stream_.next_in += in.pos;
+    stream_.avail_in -= static_cast<uInt>(in.pos);
+    stream_.next_out += out.pos;
+    stream_.avail_out -= static_cast<uInt>(out.pos);
+    if (left != 0) return in.size == 0 && out.pos == 0 ? damage("cut off") : absl::OkStatus();
+    LOCKSTEP_TRY(refill(4));
+    is_over_ = stream_.avail_in == 0;
+    return is_over_ || is_at_zstd_frame() ? absl::OkStatus() : damage("followed by something else");
+  }
+
   [[nodiscard]] absl::Status damage(std::string_view what) const {
-    return bad_input(
-        cat(path_, ": the gzip data is ", what, " near byte ", bytes_read_ - stream_.avail_in));
+    return bad_input(cat(path_, ": the ", is_gzip_ ? "gzip" : "zstd", " data is ", what,
+                         " near byte ", bytes_read_ - stream_.avail_in));
   }
 
   Descriptor file_;
   std::string path_;
-  z_stream stream_{};
+  z_stream stream_{};  // Its places in the input and the output serve every kind of file.
+  ZSTD_DCtx* zstd_ = nullptr;
   Bytef input_[1 << 14];
   std::size_t bytes_read_ = 0;
   bool is_gzip_ = false;

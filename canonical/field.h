@@ -42,6 +42,9 @@ struct FieldRoles {
 ///     static void pack(const T&, PackCursor&)     equal values must give equal bytes
 ///     static bool unpack(T&, UnpackCursor&)       false if no value packs to these bytes
 ///     static void list_roles(const std::string& pointer, FieldRoles&)
+///
+/// A container may add `kHasSpareCapacity = true`, with `pack_used` and `unpack_used`. They are
+/// like pack and unpack, but write fewer bytes when less is in use.
 template <class T>
 struct Field {
   static_assert(!std::is_floating_point_v<T>,
@@ -70,6 +73,27 @@ struct PlainField {
 }
 
 namespace detail {
+
+template <class T>
+inline constexpr bool kHasSpareCapacity = requires { requires Field<T>::kHasSpareCapacity; };
+
+template <class T>
+[[gnu::always_inline]] inline void pack_used(const T& value, PackCursor& to) {
+  if constexpr (kHasSpareCapacity<T>) {
+    Field<T>::pack_used(value, to);
+  } else {
+    Field<T>::pack(value, to);
+  }
+}
+
+template <class T>
+[[gnu::always_inline]] inline bool unpack_used(T& value, UnpackCursor& from) {
+  if constexpr (kHasSpareCapacity<T>) {
+    return Field<T>::unpack_used(value, from);
+  } else {
+    return Field<T>::unpack(value, from);
+  }
+}
 
 // Decimal digits of 0 to 9999, four characters each with leading zeros.
 inline constexpr auto kDigitQuads = [] {
@@ -279,6 +303,17 @@ struct Field<std::array<T, Size>> {
       for (T& element : array) valid &= Field<T>::unpack(element, from);
     }
     return valid;
+  }
+
+  static constexpr bool kHasSpareCapacity = detail::kHasSpareCapacity<T>;
+
+  static void pack_used(const std::array<T, Size>& array, PackCursor& to) {
+    for (const T& element : array) detail::pack_used(element, to);
+  }
+
+  static bool unpack_used(std::array<T, Size>& array, UnpackCursor& from) {
+    return std::all_of(array.begin(), array.end(),
+                       [&](T& element) { return detail::unpack_used(element, from); });
   }
 
   static void list_roles(const std::string& pointer, FieldRoles& roles) {

@@ -6,6 +6,7 @@ canonical_sources += custom_target(
     'children.cc',
     'diff.cc',
     'file_hash.cc',
+    'inventory_format.cc',
     'json_message.cc',
     'pointer_set.cc',
     'sha256.cc',

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 
@@ -28,9 +29,9 @@ char* write_json(const State& state, char* out) {
 
 template <class State>
 [[nodiscard]] std::string to_json(const State& state) {
-  std::string text(kMaxJsonSize<State>, '\0');
-  text.resize(static_cast<std::size_t>(write_json(state, text.data()) - text.data()));
-  return text;
+  // Not cleared, so that only what is written is ever touched.
+  const std::unique_ptr<char[]> room(new char[kMaxJsonSize<State>]);
+  return {room.get(), write_json(state, room.get())};
 }
 
 template <class State>

@@ -92,6 +92,31 @@ struct Member {
     return Codec::unpack(member, inner);
   }
 
+  // An unkeyed member is written to one place, so it shrinks only if all its parts go there anyway.
+  static constexpr bool kShrinks =
+      kHasSpareCapacity<MemberType<T, kIndex>> && (!kUnkeyed || Codec::kUnkeyedSize == 0);
+
+  [[gnu::always_inline]] static void pack_used(const T& object, PackCursor& to) {
+    if constexpr (kShrinks) {
+      if constexpr (kUnkeyed) std::swap(to.keyed, to.unkeyed);
+      Codec::pack_used(std::get<kIndex>(members_of(object)), to);
+      if constexpr (kUnkeyed) std::swap(to.keyed, to.unkeyed);
+    } else {
+      pack(object, to);
+    }
+  }
+
+  [[gnu::always_inline]] static bool unpack_used(T& object, UnpackCursor& from) {
+    if constexpr (kShrinks) {
+      if constexpr (kUnkeyed) std::swap(from.keyed, from.unkeyed);
+      const bool valid = Codec::unpack_used(std::get<kIndex>(members_of(object)), from);
+      if constexpr (kUnkeyed) std::swap(from.keyed, from.unkeyed);
+      return valid;
+    } else {
+      return unpack(object, from);
+    }
+  }
+
   static void list_roles(std::string pointer, FieldRoles& roles) {
     append_pointer_token(pointer, kName);
     if constexpr (kHidden || kUnkeyed) (kHidden ? roles.hidden : roles.unkeyed).push_back(pointer);
@@ -134,6 +159,16 @@ struct StructField<T, std::index_sequence<Rank...>> {
     return valid;
   }
 
+  static constexpr bool kMembersShrink = (Member<T, Rank>::kShrinks || ...);
+
+  static void pack_used([[maybe_unused]] const T& object, [[maybe_unused]] PackCursor& to) {
+    (Member<T, Rank>::pack_used(object, to), ...);
+  }
+
+  static bool unpack_used([[maybe_unused]] T& object, [[maybe_unused]] UnpackCursor& from) {
+    return (Member<T, Rank>::unpack_used(object, from) && ...);
+  }
+
   static void list_roles([[maybe_unused]] const std::string& pointer,
                          [[maybe_unused]] FieldRoles& roles) {
     (Member<T, Rank>::list_roles(pointer, roles), ...);
@@ -149,6 +184,9 @@ struct StructField<T, std::index_sequence<Rank...>> {
 ///
 /// Members are packed in the order of their names, so reordering them changes no stored state.
 template <detail::PlainStruct T>
-struct Field<T> : detail::StructField<T> {};
+struct Field<T> : detail::StructField<T> {
+  // Not in the base, from which a game may derive a Field that packs in its own way.
+  static constexpr bool kHasSpareCapacity = detail::StructField<T>::kMembersShrink;
+};
 
 }  // namespace lockstep

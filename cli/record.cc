@@ -31,6 +31,7 @@ struct RecordArguments {
   logs::RecordLogOptions log_options;
   std::string output;
   bool hash_only = false;
+  bool values_only = false;
 };
 
 absl::StatusOr<CommandSource> commands_to_record(const RecordArguments& arguments,
@@ -86,7 +87,7 @@ absl::StatusOr<ExitCode> run_record(const RecordArguments& arguments) {
   LOCKSTEP_ASSIGN(const Runtime runtime,
                   Runtime::open(arguments.runtime, arguments.runtime_options));
   LOCKSTEP_ASSIGN(Session session, runtime.start());
-  RecordOptions options{.hash_only = arguments.hash_only};
+  RecordOptions options{.hash_only = arguments.hash_only, .values_only = arguments.values_only};
   Start start = arguments.start;
   LOCKSTEP_ASSIGN(const CommandSource next, commands_to_record(arguments, session, options, start));
   catch_interrupts();
@@ -135,10 +136,16 @@ void add_record(Command& root) {
                            .excludes(random)
                            .excludes(movie);
   add_record_log_options(command, arguments.log_options, log);
-  command.option("-o,--output", arguments.output, "The trace to write")
+  command
+      .option("-o,--output", arguments.output,
+              "The trace to write; compressed if it ends in .zst or .gz")
       .shown_as("TRACE")
       .required();
-  command.flag("--hash-only", arguments.hash_only, "Leave the values out, for large states");
+  const Argument hash_only =
+      command.flag("--hash-only", arguments.hash_only, "Leave the values out, for large states");
+  command
+      .flag("--values-only", arguments.values_only, "Leave the hashes out, which do not compress")
+      .excludes(hash_only);
   add_runtime_options(command, arguments.runtime_options);
 }
 

@@ -47,6 +47,12 @@ class OracleAdapter {
   virtual bool replace_volatile(const PointerSet& /*fields*/) { return false; }
   /// What it has let pass so far, or knows that it cannot show.
   [[nodiscard]] virtual std::vector<Caveat> caveats() const { return {}; }
+
+  /// With the capability "sample", `legal` lists only some of too many commands, and this gives
+  /// others, chosen by the state and `seed` alone.
+  virtual absl::StatusOr<std::vector<Command>> sample_legal(std::uint64_t /*seed*/) {
+    return legal();
+  }
 };
 
 }  // namespace lockstep

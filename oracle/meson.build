@@ -4,6 +4,7 @@ oracle_sources += custom_target(
     'adapter.cc',
     'identity.cc',
     'media.cc',
+    'media_folder.cc',
     'runtime.cc',
     'session.cc',
   ),

@@ -30,7 +30,7 @@ struct Command {
 
 /// Where a run begins.
 struct Start {
-  std::string scenario;  ///< A name, or the path of a scenario file (which ends in ".json").
+  std::string scenario;  ///< A name, or the path of a scenario file.
   std::uint64_t seed = 0;
 };
 
@@ -69,6 +69,10 @@ struct Hello {
   std::optional<bool> has_goal;  ///< As ScenarioInfo's, for a runtime without `describe`.
   /// True if a step's reply holds all that a snapshot would, so that none need be asked for.
   bool whole_steps = false;
+  /// Patterns, such as "*.lvl", for the names of the scenario files that it takes besides JSON.
+  std::vector<std::string> scenario_files{};
+  /// The most bytes in one of its lines, if that may be beyond the usual limit; else 0.
+  std::uint64_t max_line_bytes = 0;
 
   [[nodiscard]] bool can(std::string_view capability) const;
 };
@@ -96,8 +100,10 @@ struct Reply {
   bool operator==(const Reply&) const = default;
 };
 
-/// Whether a scenario is the path of a file, as opposed to a name.
+/// Whether a scenario is the path of a JSON file, which for any runtime is no name.
 [[nodiscard]] bool is_scenario_file(std::string_view scenario);
+/// Whether a scenario is the path of a file of any type that this runtime takes.
+[[nodiscard]] bool is_scenario_file(const Hello& hello, const std::string& scenario);
 
 /// The original that a hello's provenance names.
 [[nodiscard]] std::optional<Digest> media_hash_of(const Hello& hello);

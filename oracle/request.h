@@ -32,6 +32,7 @@ struct Request {
   Tick tick = 0;
   Command command;
   std::string state;
+  std::optional<std::uint64_t> sample_seed{};  ///< Makes `legal` ask for a sample.
 };
 
 }  // namespace lockstep

@@ -59,7 +59,8 @@ absl::Status Session::reset(const Start& start) {
   if (reply_.ok()) return absl::OkStatus();
   std::string reason = reply_.message.empty() ? reply_.error : printable(reply_.message, true);
   const bool is_unlisted = reply_.error == refusal::kUnknownScenario &&
-                           !is_scenario_file(start.scenario) && !start.scenario.empty();
+                           !is_scenario_file(hello_, start.scenario) && !start.scenario.empty() &&
+                           std::ranges::count(hello_.scenarios, start.scenario) == 0;
   if (is_unlisted) {
     reason = cat("unknown scenario '", excerpt(start.scenario, 100), "'",
                  hello_.scenarios.empty() ? cat(" (", reason, ")")
@@ -147,6 +148,10 @@ absl::Status Session::add_snapshot() {
 
 absl::StatusOr<std::vector<Command>> Session::legal() {
   return ask([&] { return adapter_->legal(); });
+}
+
+absl::StatusOr<std::vector<Command>> Session::sample_legal(std::uint64_t seed) {
+  return hello_.can("sample") ? ask([&] { return adapter_->sample_legal(seed); }) : legal();
 }
 
 absl::StatusOr<std::string> Session::save() {

@@ -42,6 +42,8 @@ class Session {
   [[nodiscard]] Tick tick() const { return tick_; }
 
   absl::StatusOr<std::vector<Command>> legal();
+  /// For random play: a sample chosen by `seed` if the runtime has too many to list, else all.
+  absl::StatusOr<std::vector<Command>> sample_legal(std::uint64_t seed);
   absl::StatusOr<std::string> save();
   absl::Status drop(const std::string& state);
   /// The runtime's account of the current scenario, or else what its hello lists.

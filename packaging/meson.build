@@ -2,7 +2,15 @@
 plugin_headers = {
   'base': ['check.h', 'json_text.h', 'json_writer.h'],
   'canonical': ['field.h', 'reflect.h', 'sha256.h', 'state.h', 'struct_field.h'],
-  'sim': ['export_game.h', 'frame.h', 'game.h', 'plugin_abi.h', 'signatures.h', 'simulation.h'],
+  'sim': [
+    'export_game.h',
+    'frame.h',
+    'game.h',
+    'json_view.h',
+    'plugin_abi.h',
+    'signatures.h',
+    'simulation.h',
+  ],
   'sim/grid': ['line_of_sight.h', 'path_finding.h', 'tile_grid.h'],
   'sim/toolkit': [
     'angle.h',

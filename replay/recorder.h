@@ -32,6 +32,8 @@ struct RecordOptions {
   bool keep_refusals = true;
   /// A JSON object that says where the commands came from; kept as "source" in the reset request.
   std::string source;
+  /// Leaves out each hash that the values imply. Hashes do not compress.
+  bool values_only = false;
 };
 
 struct Recording {
@@ -45,6 +47,7 @@ struct Recording {
 
 /// Resets the runtime, plays the commands and replaces `path` with the trace. After an error the
 /// steps so far are kept as a valid trace under partial_trace_path(path), which the error names.
+/// A name that ends in .zst or .gz gives a compressed trace.
 /// With no step to record, `path` stays as it was and that is bad input.
 absl::StatusOr<Recording> record(Session& session, const Start& start, const CommandSource& next,
                                  const std::string& path, const RecordOptions& options = {});

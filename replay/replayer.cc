@@ -112,7 +112,8 @@ absl::StatusOr<std::vector<std::string>> find_traces(const std::vector<std::stri
     }
     LOCKSTEP_ASSIGN(std::vector<std::string> files, list_files(path));
     std::erase_if(files, std::not_fn(is_named_as_trace));
-    if (files.empty()) return bad_input(path + ": the folder holds no trace (*.jsonl, *.jsonl.gz)");
+    if (files.empty())
+      return bad_input(path + ": the folder holds no trace (*.jsonl, *.jsonl.gz, *.jsonl.zst)");
     traces.insert(traces.end(), files.begin(), files.end());
   }
   return traces;

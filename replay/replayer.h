@@ -85,7 +85,7 @@ struct ReplayOptions {
                                               const RuntimeOptions& runtime_options,
                                               const ReplayOptions& options = {});
 
-/// The given files, and the *.jsonl and *.jsonl.gz files below the given folders.
+/// The given files, and the *.jsonl files, compressed or not, below the given folders.
 absl::StatusOr<std::vector<std::string>> find_traces(const std::vector<std::string>& paths);
 
 }  // namespace lockstep

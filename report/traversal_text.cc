@@ -21,6 +21,7 @@ std::string completeness_text(const TraversalReport& report) {
       {"memory", "--memory is too low to go on"},
       {"hidden_state", "the runtime has hidden state (one hash showed two futures)"},
       {"partial_state", "the runtime's values may leave out part of its state"},
+      {"sampled", "the game has too many commands to list them all"},
       {"alphabet", "--alphabet may leave out legal commands"},
       {"missing_key", "the runtime does not report what it declares"},
   };

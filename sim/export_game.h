@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <new>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -32,7 +33,7 @@ class Exporter {
     game.load = load;
     game.unload = [](void* model) { delete static_cast<Sim*>(model); };
     game.reset = [](const void* model, std::uint64_t seed, void* state) {
-      *static_cast<State*>(state) = sim(model).reset(seed);
+      ::new (state) State(sim(model).reset(seed));  // In place, since a state may be large.
     };
     game.legal = [](const void* model, const void* state, std::int32_t refinement, Action* room) {
       return actions(sim(model), view(state), refinement, room).size();
@@ -45,6 +46,7 @@ class Exporter {
     };
     game.expand = expand;
     add_optional_calls(game);
+    add_calls_for_large_games(game);
     return game;
   }
 
@@ -102,11 +104,57 @@ class Exporter {
     }
   }
 
+  static void add_calls_for_large_games(lockstep_game& game) {
+    if constexpr (requires(Scenario from, std::string why) { Game::list_scenarios(from, why); }) {
+      game.list_scenarios = [](const lockstep_scenario* source, const lockstep_text_sink* names,
+                               const lockstep_text_sink* error) -> std::int32_t {
+        std::string reason;
+        for (const std::string_view name : Game::list_scenarios(scenario_of(*source), reason)) {
+          names->write(names->context, name.data(), name.size());
+          names->write(names->context, "\n", 1);
+        }
+        error->write(error->context, reason.data(), reason.size());
+        return reason.empty();
+      };
+    }
+    if constexpr (SamplesActions<Game>) {
+      game.sample_actions = [](const void* model, const void* state, std::uint64_t seed,
+                               Action* room) {
+        ActionList list({room, kMaxActions<Game>});
+        sim(model).game().sample_actions(view(state), seed, list);
+        return list.actions().size();
+      };
+    }
+    if constexpr (kHasSpareCapacity<State>) {
+      game.pack_used = [](const void*, const void* state, std::uint8_t* key, std::uint8_t* rest) {
+        PackCursor to{key, rest};
+        detail::pack_used(view(state), to);
+        return lockstep_used_size{static_cast<std::size_t>(to.keyed - key),
+                                  static_cast<std::size_t>(to.unkeyed - rest)};
+      };
+      game.unpack_used = [](const void*, const std::uint8_t* key, const std::uint8_t* rest,
+                            void* state) -> std::int32_t {
+        UnpackCursor from{key, rest};
+        return detail::unpack_used(*static_cast<State*>(state), from);
+      };
+    }
+  }
+
+  static Scenario scenario_of(const lockstep_scenario& source) {
+    Scenario scenario{source.name,
+                      std::nullopt,
+                      {source.media, source.media_size},
+                      {source.bytes, source.bytes_size},
+                      {source.files, source.file_count},
+                      source.json};
+    if (source.text != nullptr) scenario.text.emplace(source.text, source.text_size);
+    return scenario;
+  }
+
   static void* load([[maybe_unused]] const lockstep_scenario* source,
                     [[maybe_unused]] const lockstep_text_sink* error) {
     if constexpr (requires(Scenario scenario, std::string text) { Game::load(scenario, text); }) {
-      Scenario scenario{source->name, std::nullopt, {source->media, source->media_size}};
-      if (source->text != nullptr) scenario.text.emplace(source->text, source->text_size);
+      Scenario scenario = scenario_of(*source);
       std::string reason;
       std::optional<Game> game = Game::load(scenario, reason);
       if (game) return new Sim(std::move(*game));
@@ -127,7 +175,11 @@ class Exporter {
         return list.actions();
       }
     }
-    simulation.game().legal(state, list);
+    if constexpr (ListsActions<Game>) {
+      simulation.game().legal(state, list);
+    } else {
+      simulation.game().sample_actions(state, 0, list);
+    }
     return list.actions();
   }
 

@@ -14,10 +14,34 @@ namespace lockstep {
 
 /// What a game is loaded from. The views last only while it loads.
 struct Scenario {
-  std::string_view name;                 ///< A described scenario, or a scenario file's path.
-  std::optional<std::string_view> text;  ///< That file's content.
-  std::span<const std::uint8_t> media;   ///< The original, if the description asks for it.
+  std::string_view name;                  ///< One of the game's, or a scenario file's path.
+  std::optional<std::string_view> text;   ///< That file as UTF-8, if it is text.
+  std::span<const std::uint8_t> media;    ///< The original, if the description asks for a file.
+  std::span<const std::uint8_t> bytes{};  ///< The scenario file exactly as it is stored.
+  std::span<const lockstep_media_file> files{};  ///< The original, if it is a folder; by path.
+  const lockstep_json_reader* json = nullptr;    ///< For JsonView.
+
+  /// The exact content of one of `files`.
+  [[nodiscard]] std::optional<std::string_view> file(std::string_view path) const {
+    for (const lockstep_media_file& one : files) {
+      if (one.path != path) continue;
+      return std::string_view(reinterpret_cast<const char*>(one.bytes), one.size);
+    }
+    return std::nullopt;
+  }
 };
+
+namespace detail {
+template <class Game>
+concept ListsActions = requires(const Game game, typename Game::State state, ActionList actions) {
+  game.legal(state, actions);
+};
+template <class Game>
+concept SamplesActions =
+    requires(const Game game, const typename Game::State state, ActionList actions) {
+      game.sample_actions(state, std::uint64_t{}, actions);
+    };
+}  // namespace detail
 
 /// A game is a class that holds one scenario's immutable data. Its methods are const or static,
 /// and depend on nothing but that data and their arguments. It must have:
@@ -31,6 +55,10 @@ struct Scenario {
 /// It may have:
 ///
 ///     static std::optional<Game> load(const Scenario&, std::string& error)
+///     static std::vector<std::string> list_scenarios(const Scenario&, std::string& error)
+///                                       more names, out of the media; it fails by setting `error`
+///     void sample_actions(const State&, std::uint64_t seed, ActionList&)
+///                                       some of too many actions; needs `accepts` but not `legal`
 ///     std::string describe()            JSON whose keys replace kDescription's for this scenario
 ///     GameStatus status(const State&)
 ///     bool accepts(const State&, const Action&)           quicker than searching the legal list
@@ -48,13 +76,12 @@ struct Scenario {
 ///
 /// A method with one of these names and another signature is a compile error.
 template <class Game>
-concept GameRules = std::is_trivially_copyable_v<typename Game::State> &&
-                    requires(const Game game, typename Game::State state, Action action,
-                             ActionList actions, Events events) {
-                      { game.reset(std::uint64_t{}) } -> std::same_as<typename Game::State>;
-                      game.legal(state, actions);
-                      game.apply_action(state, action, events);
-                    };
+concept GameRules =
+    std::is_trivially_copyable_v<typename Game::State> &&
+    requires(const Game game, typename Game::State state, Action action, Events events) {
+      { game.reset(std::uint64_t{}) } -> std::same_as<typename Game::State>;
+      game.apply_action(state, action, events);
+    } && (detail::ListsActions<Game> || detail::SamplesActions<Game>);
 
 template <class Game>
 inline constexpr std::size_t kMaxActions = [] {

@@ -50,14 +50,75 @@ typedef struct lockstep_text_sink {
   void (*write)(void* context, const char* text, size_t size);
 } lockstep_text_sink;
 
-/* Valid only during `load`. */
+/* A place in a parsed JSON text. It is never NULL, but it may be absent. */
+typedef struct lockstep_json lockstep_json;
+
+enum {
+  LOCKSTEP_JSON_ABSENT = -1,
+  LOCKSTEP_JSON_NULL,
+  LOCKSTEP_JSON_BOOLEAN,
+  LOCKSTEP_JSON_INTEGER,
+  LOCKSTEP_JSON_FRACTION,
+  LOCKSTEP_JSON_STRING,
+  LOCKSTEP_JSON_ARRAY,
+  LOCKSTEP_JSON_OBJECT
+};
+
+/* Lockstep's JSON parser. A wrong read gives a value within the bounds asked for, and Lockstep then
+ * refuses the scenario with the place of the first one. C++ games have sim/json_view.h. */
+typedef struct lockstep_json_reader {
+  void* context;
+  /* Errors call the text `name`. */
+  lockstep_json* (*parse)(const struct lockstep_json_reader* reader, const char* text, size_t size,
+                          const char* name);
+  /* 0 once any read has gone wrong. */
+  int32_t (*ok)(const struct lockstep_json_reader* reader);
+  int32_t (*kind)(lockstep_json* node);
+  lockstep_json* (*member)(lockstep_json* object, const char* key);
+  /* The size of the array or object that `kind` says this must be; 0 if it is absent. */
+  size_t (*count)(lockstep_json* node, int32_t kind);
+  /* An array's element, or an object's member in the order of their keys. */
+  lockstep_json* (*child)(lockstep_json* node, size_t index);
+  const char* (*key)(lockstep_json* member);
+  int64_t (*integer)(lockstep_json* node, int64_t low, int64_t high);
+  int32_t (*boolean)(lockstep_json* node);
+  /* It ends in a zero byte. `size` may be NULL. */
+  const char* (*string)(lockstep_json* node, size_t* size);
+  /* The index of this string among `names`. */
+  size_t (*choice)(lockstep_json* node, const char* const* names, size_t count);
+  /* Refuses any other member. */
+  void (*allow_only)(lockstep_json* object, const char* const* keys, size_t count);
+  /* Refuses the scenario because of what stands here. */
+  void (*fail)(lockstep_json* node, const char* message);
+} lockstep_json_reader;
+
+/* One file of media that is a folder. A zero byte follows its content. */
+typedef struct lockstep_media_file {
+  const char* path; /* within the folder, with / between its parts */
+  const uint8_t* bytes;
+  size_t size;
+} lockstep_media_file;
+
+/* Valid only during `load` or `list_scenarios`, as is all that it leads to. */
 typedef struct lockstep_scenario {
-  const char* name; /* one of the description's scenarios, or the path of a scenario file */
-  const char* text; /* that file as UTF-8, or NULL */
+  const char* name; /* one of the game's scenarios, or the path of a scenario file */
+  const char* text; /* that file as UTF-8; NULL if there is none or it is not text */
   size_t text_size;
-  const uint8_t* media; /* the user's copy of the original, if the description asks for it */
+  const uint8_t* media; /* the user's copy of the original, if the description asks for a file */
   size_t media_size;
+
+  const uint8_t* bytes; /* the scenario file exactly as it is stored, or NULL */
+  size_t bytes_size;
+  const lockstep_media_file* files; /* if the description asks for a folder; sorted by path */
+  size_t file_count;
+  const lockstep_json_reader* json;
 } lockstep_scenario;
+
+/* How many bytes `pack_used` wrote to each of its two places. */
+typedef struct lockstep_used_size {
+  size_t key;
+  size_t unkeyed;
+} lockstep_used_size;
 
 /* Room for `capacity` successors, in parallel arrays. `capacity` is at least `max_actions`. */
 typedef struct lockstep_successors {
@@ -120,6 +181,26 @@ typedef struct lockstep_game {
    * action, with holds applied. Returns how many parents it finished before `out` filled up. */
   size_t (*expand)(const void* model, const uint8_t* parents, size_t count, int32_t refinement,
                    lockstep_successors* out);
+
+  /* Optional. Writes the names of more scenarios, one a line, from the media in `source`. Each is
+   * loaded only when it is asked for. Returns 0 after writing a reason to `error`. */
+  int32_t (*list_scenarios)(const lockstep_scenario* source, const lockstep_text_sink* names,
+                            const lockstep_text_sink* error);
+
+  /* Optional, for a game with too many actions to list. Gives up to `max_actions` of a running
+   * state's legal actions, chosen by `seed` alone, and returns how many. `legal` may then list only
+   * some, or be NULL, and no traversal is complete. */
+  size_t (*sample_actions)(const void* model, const void* state, uint64_t seed,
+                           lockstep_action* actions);
+
+  /* Optional as a pair, for a state with much spare capacity: a packed form that leaves out what is
+   * not in use. It has up to `key_size` bytes at `key` and the rest of `packed_size` at `unkeyed`.
+   * `unpack_used` must find the end of each from its content, since anything may follow. The
+   * `state` that it fills is zeroed or holds another state. */
+  lockstep_used_size (*pack_used)(const void* model, const void* state, uint8_t* key,
+                                  uint8_t* unkeyed);
+  int32_t (*unpack_used)(const void* model, const uint8_t* key, const uint8_t* unkeyed,
+                         void* state);
 } lockstep_game;
 
 /* The result must stay valid while the plug-in is loaded. */

@@ -28,7 +28,7 @@ ParameterList<Parameters...> parameters_of(Result (Class::*)(Parameters...) cons
 
 struct OptionalNames {
   int load, describe, status, accepts, legal_commands, advance_ai, resolve_combat, emit_events,
-      busy, reached, broken, coarse_key, coarse_actions;
+      busy, reached, broken, coarse_key, coarse_actions, sample_actions, list_scenarios, legal;
 };
 // A name is ambiguous here if the game has it too, be it private, overloaded or a template.
 template <class Game>
@@ -65,6 +65,23 @@ consteval bool check_signatures() {
   LOCKSTEP_OPTIONAL(coarse_key, (view, 0), "std::uint64_t coarse_key(const State&, int) const");
   LOCKSTEP_OPTIONAL(coarse_actions, (view, 0, list),
                     "void coarse_actions(const State&, int, ActionList&) const");
+  LOCKSTEP_OPTIONAL(legal, (state, list), "void legal(const State&, ActionList&) const");
+  LOCKSTEP_OPTIONAL(sample_actions, (view, std::uint64_t{}, list),
+                    "void sample_actions(const State&, std::uint64_t seed, ActionList&) const");
+  static_assert(
+      !SamplesActions<Game> || requires(const Game game, const State view, const Action action) {
+        game.accepts(view, action);
+      }, "a game with sample_actions needs bool accepts(const State&, const Action&) const");
+  static_assert(
+      requires(Scenario scenario, std::string error) { Game::list_scenarios(scenario, error); } ||
+          LOCKSTEP_LACKS(list_scenarios) ||
+          requires {
+            requires decltype(parameters_of(&Game::list_scenarios))::template kOmits<Scenario>;
+          },
+      "a game's list_scenarios must be public: static std::vector<std::string> "
+      "list_scenarios(const Scenario&, std::string& error)");
+  static_assert(!LOCKSTEP_COPIES(sample_actions, ActionList),
+                "a game's sample_actions must take ActionList&: additions to a copy are lost");
   static_assert(
       requires(const Game game) { game.describe(); } || LOCKSTEP_LACKS(describe),
       "a game's describe must be public, and const or static: std::string describe() const");

@@ -139,10 +139,16 @@ class Simulation {
     }
   }
 
-  /// The legal actions, in the game's order, written into room for kMaxActions<Game>.
+  /// The legal actions, in the game's order, written into room for kMaxActions<Game>. A game that
+  /// only samples them gives its sample for seed 0.
   [[nodiscard]] std::span<const Action> legal(const State& state, std::span<Action> room) const {
     ActionList list(room);
-    if (status(state) == GameStatus::running) game_.legal(state, list);
+    if (status(state) != GameStatus::running) return list.actions();
+    if constexpr (detail::ListsActions<Game>) {
+      game_.legal(state, list);
+    } else {
+      game_.sample_actions(state, 0, list);
+    }
     return list.actions();
   }
 

@@ -4,6 +4,7 @@
 build_packages=(
   g++ binutils meson ninja-build ccache pkg-config python3 git
   libabsl-dev libssl-dev libxxhash-dev nlohmann-json3-dev libsimdjson-dev libcli11-dev zlib1g-dev
+  libzstd-dev
 )
 demo_packages=(retroarch-dev libpng-dev libretro-nestopia efp)
 feature_packages=(
@@ -14,7 +15,7 @@ test_packages=(
   doctest-dev librapidcheck-dev libbenchmark-dev
   python3-pytest python3-pytest-xdist python3-mpmath python3-networkx python3-pil python3-yaml
   efp libretro-nestopia libretro-gambatte libretro-mgba
-  dsda-doom freedoom gdbserver qemu-system-x86 assimp-utils chromium time clang-16
+  dsda-doom freedoom gdbserver qemu-system-x86 assimp-utils chromium time clang-16 zstd
   wine wine64 gcc-mingw-w64-x86-64-posix g++-mingw-w64-x86-64-posix
   fceux xvfb lua5.1 lua5.2 lua5.3 lua5.4
 )

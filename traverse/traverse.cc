@@ -190,6 +190,13 @@ class TraversalRun {
   }
 
   absl::StatusOr<SearchResult> search_once() {
+    while (true) {
+      absl::StatusOr<SearchResult> result = search_with_present_records();
+      if (!factory_.widen_records()) return result;
+    }
+  }
+
+  absl::StatusOr<SearchResult> search_with_present_records() {
     MemoryNeeds needs = factory_.needs(refinement_);
     needs.cap_bytes = options_.memory_bytes;
     needs.ranks = cluster_.size();

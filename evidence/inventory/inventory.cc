@@ -94,10 +94,4 @@ bool link_leaves_folder(const std::string& path, const std::string& target) {
   return reached.is_absolute() || (!reached.empty() && *reached.begin() == "..");
 }
 
-bool is_plain_relative_path(const std::string& path) {
-  const std::string framed = cat("/", path, "/");
-  const auto has = [&](std::string_view part) { return framed.find(part) != std::string::npos; };
-  return !has("//") && !has("/./") && !has("/../") && path.find('\0') == std::string::npos;
-}
-
 }  // namespace lockstep

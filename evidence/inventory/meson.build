@@ -6,7 +6,6 @@ evidence_sources += custom_target(
   input: files(
     'hashed_copy.cc',
     'inventory.cc',
-    'inventory_format.cc',
     'vault.cc',
   ),
   kwargs: unit,

@@ -2,14 +2,18 @@
 
 #include <algorithm>
 #include <cstring>
+#include <set>
 #include <tuple>
 
+#include "absl/strings/str_split.h"
 #include "base/cat.h"
-#include "base/line_reader.h"
 #include "base/os/file.h"
+#include "base/os/pattern.h"
+#include "base/os/stack.h"
 #include "base/text.h"
 #include "canonical/canonical_json.h"
 #include "canonical/children.h"
+#include "oracle/model/game_input.h"
 #include "oracle/model/model_failure.h"
 
 namespace lockstep {
@@ -17,6 +21,10 @@ namespace {
 
 // The size of the table in the first release; later ones may only append to it.
 constexpr std::size_t kOldestTableSize = offsetof(lockstep_game, expand) + sizeof(void (*)());
+constexpr std::size_t kMaxStateBytes = std::size_t{16} << 20;
+constexpr std::size_t kListedModelsKept = 16;
+// A game's code may hold a few states and lists of actions as local variables.
+constexpr std::size_t kCopiesOnStack = 4;
 
 lockstep_text_sink sink_into(std::string& text) {
   return {&text, [](void* context, const char* piece, std::size_t size) {
@@ -45,7 +53,9 @@ absl::Status check_table(const lockstep_game& game) {
   const std::pair<bool, const char*> rules[] = {
       {game.description != nullptr, "description is missing"},
       {game.reset != nullptr, "reset is missing"},
-      {game.legal != nullptr, "legal is missing"},
+      {game.legal != nullptr || game.sample_actions != nullptr, "legal is missing"},
+      {(game.pack_used == nullptr) == (game.unpack_used == nullptr),
+       "give both pack_used and unpack_used, or neither"},
       {game.execute != nullptr, "execute is missing"},
       {game.write_values != nullptr, "write_values is missing"},
       {(game.pack == nullptr) == (game.unpack == nullptr), "give both pack and unpack, or neither"},
@@ -53,8 +63,7 @@ absl::Status check_table(const lockstep_game& game) {
        "without pack, packed_size must equal state_size"},
       {game.key_size > 0 && game.key_size <= game.packed_size,
        "key_size must be from 1 to packed_size"},
-      {std::max(game.state_size, game.packed_size) <= kMaxLineBytes / 4,
-       "a state is at most 16 MiB"},
+      {std::max(game.state_size, game.packed_size) <= kMaxStateBytes, "a state is at most 16 MiB"},
       {game.max_actions > 0 && game.max_actions <= (1U << 20),
        "max_actions must be from 1 to 1,048,576"},
       {game.max_values_size >= 2 && game.max_values_size <= (1U << 30),
@@ -122,6 +131,8 @@ absl::StatusOr<std::shared_ptr<CompiledGame>> CompiledGame::open_table(
   game->timeout_ = timeout;
   LOCKSTEP_ASSIGN(game->table_, copy_table(table));
   LOCKSTEP_TRY(check_table(game->table_));
+  reserve_stack(kCopiesOnStack * game->table_.state_size +
+                2 * game->table_.max_actions * sizeof(Action));
   GameDescription& description = game->description_;
   LOCKSTEP_ASSIGN(description, GameDescription::parse(table->description, "description"));
   if (!description.info.has_goal) description.info.has_goal = game->table_.status != nullptr;
@@ -131,13 +142,46 @@ absl::StatusOr<std::shared_ptr<CompiledGame>> CompiledGame::open_table(
     LOCKSTEP_TRY(at_place(description.game, found.status()));
     game->media_ = *std::move(found);
   }
+  if (description.scenarios.empty() && game->table_.list_scenarios == nullptr &&
+      !description.takes_scenario_files && description.scenario_file_patterns.empty()) {
+    description.scenarios = {"default"};
+  }
+  game->described_count_ = description.scenarios.size();
+  if (game->table_.list_scenarios != nullptr) {
+    LOCKSTEP_TRY(at_place(description.game, game->list_scenarios()));
+  }
   return game;
 }
 
+absl::Status CompiledGame::list_scenarios() {
+  const GuardedCall::Callee callee{
+      timeout_, [&](const GuardedCall& call, const std::string& fault) {
+        return cat(description_.game, ": the game ", fault, " in ", call.function);
+      }};
+  GameInput input("", media_);
+  std::string names;
+  std::string reason;
+  const lockstep_text_sink names_sink = sink_into(names);
+  const lockstep_text_sink reason_sink = sink_into(reason);
+  const bool listed = guarded({&callee, "list_scenarios"}, [&] {
+    return table_.list_scenarios(input.source(), &names_sink, &reason_sink) != 0;
+  });
+  LOCKSTEP_TRY(input.json_status());
+  if (!listed) return bad_input(cat("cannot list its scenarios: ", reason));
+  std::vector<std::string>& scenarios = description_.scenarios;
+  std::set<std::string> seen(scenarios.begin(), scenarios.end());
+  for (const auto name : absl::StrSplit(names, '\n', absl::SkipEmpty())) {
+    if (!seen.insert(scenarios.emplace_back(name)).second) {
+      return bad_input(cat("the scenario '", excerpt(scenarios.back(), 100), "' is listed twice"));
+    }
+  }
+  return absl::OkStatus();
+}
+
 bool CompiledGame::has_scenario(const std::string& scenario) const {
-  const std::vector<std::string>& names = description_.scenarios;
-  return std::find(names.begin(), names.end(), scenario) != names.end() ||
-         (description_.takes_scenario_files && is_scenario_file(scenario));
+  return std::ranges::count(description_.scenarios, scenario) > 0 ||
+         (description_.takes_scenario_files && is_scenario_file(scenario)) ||
+         is_file_of_type(description_.scenario_file_patterns, scenario);
 }
 
 absl::StatusOr<std::shared_ptr<const Model>> CompiledGame::load(const std::string& scenario) const {
@@ -149,20 +193,39 @@ absl::StatusOr<std::shared_ptr<const Model>> CompiledGame::load(const std::strin
     return bad_input(
         cat("unknown scenario '", excerpt(scenario, 100), "'", suggestion(scenario, names)));
   }
-  if (std::find(names.begin(), names.end(), scenario) == names.end()) {
-    LOCKSTEP_ASSIGN(const std::string text, read_text(scenario));
-    return load_model(scenario, text);
+  const auto index = static_cast<std::size_t>(std::ranges::find(names, scenario) - names.begin());
+  if (index == names.size()) {
+    GameInput input(scenario, media_);
+    LOCKSTEP_TRY(input.read_scenario_file());
+    return load_model(input);
   }
+  if (index >= described_count_) return load_listed(scenario);
   const std::lock_guard lock(mutex_);
   std::shared_ptr<const Model>& model = described_models_[scenario];
   if (model == nullptr) {
-    LOCKSTEP_ASSIGN(model, load_model(scenario, std::nullopt));
+    GameInput input(scenario, media_);
+    LOCKSTEP_ASSIGN(model, load_model(input));
   }
   return model;
 }
 
-absl::StatusOr<std::shared_ptr<const Model>> CompiledGame::load_model(
-    const std::string& scenario, const std::optional<std::string>& text) const {
+absl::StatusOr<std::shared_ptr<const Model>> CompiledGame::load_listed(
+    const std::string& scenario) const {
+  std::unique_lock lock(mutex_);
+  for (const auto& [name, model] : listed_models_) {
+    if (name == scenario) return model;
+  }
+  lock.unlock();
+  GameInput input(scenario, media_);
+  LOCKSTEP_ASSIGN(const std::shared_ptr<const Model> model, load_model(input));
+  lock.lock();
+  listed_models_.emplace_front(scenario, model);
+  if (listed_models_.size() > kListedModelsKept) listed_models_.pop_back();
+  return model;
+}
+
+absl::StatusOr<std::shared_ptr<const Model>> CompiledGame::load_model(GameInput& input) const {
+  const std::string& scenario = input.name();
   std::shared_ptr<Model> model(new Model);
   model->game_ = table_;
   model->description_ = description_;
@@ -173,14 +236,9 @@ absl::StatusOr<std::shared_ptr<const Model>> CompiledGame::load_model(
   std::string said;
   const lockstep_text_sink sink = sink_into(said);
   if (table_.load != nullptr) {
-    lockstep_scenario source{scenario.c_str(), text ? text->c_str() : nullptr,
-                             text ? text->size() : 0, nullptr, 0};
-    if (media_) {
-      source.media = reinterpret_cast<const std::uint8_t*>(media_->bytes.data());
-      source.media_size = media_->bytes.size();
-    }
-    model->model_ =
-        guarded(GameCall{{&model->callee_, "load"}}, [&] { return table_.load(&source, &sink); });
+    model->model_ = guarded(GameCall{{&model->callee_, "load"}},
+                            [&] { return table_.load(input.source(), &sink); });
+    LOCKSTEP_TRY(input.json_status());
     if (model->model_ == nullptr) {
       return bad_input(said.starts_with(scenario) ? said : cat(scenario, ": ", said));
     }
@@ -197,14 +255,15 @@ absl::StatusOr<std::shared_ptr<const Model>> CompiledGame::load_model(
   // A function with nothing described is still called, so that what it marks is an error, unless
   // it may be there for another scenario.
   if (describes_scenarios() &&
-      (description_.scenarios.size() > 1 || description_.takes_scenario_files)) {
+      (description_.scenarios.size() > 1 || description_.takes_scenario_files ||
+       !description_.scenario_file_patterns.empty())) {
     if (model->description_.info.content.empty()) model->game_.reached = nullptr;
     if (model->description_.info.invariants.empty()) model->game_.broken = nullptr;
   }
   LOCKSTEP_TRY(check_values(*model));
   model->scenario_identity_ =
       sha256(cat(description_.game, "\n", table_.packed_size, "\n", table_.key_size, "\n",
-                 media_ ? media_->hash.hex() : "", "\n", text.value_or(scenario)));
+                 media_ ? media_->hash.hex() : "", "\n", input.identity()));
   model->identity_ = sha256(cat(model->scenario_identity_.hex(), table_.description, said));
   return model;
 }

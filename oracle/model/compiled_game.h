@@ -1,10 +1,12 @@
 #pragma once
 
 #include <chrono>
+#include <deque>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -14,6 +16,8 @@
 #include "oracle/model/model.h"
 
 namespace lockstep {
+
+class GameInput;
 
 /// A built-in game or a plug-in, with its media found. Threads may share it.
 class CompiledGame {
@@ -38,15 +42,22 @@ class CompiledGame {
 
   /// Whether a scenario may have content or stages of its own.
   [[nodiscard]] bool describes_scenarios() const { return table_.describe != nullptr; }
-  /// Whether `scenario` is a described one, or a path that this game would read.
+  /// Those that the description names. The rest of its scenarios are listed from the media.
+  [[nodiscard]] std::span<const std::string> described_scenarios() const {
+    return std::span(description_.scenarios).first(described_count_);
+  }
+  [[nodiscard]] bool samples_actions() const { return table_.sample_actions != nullptr; }
+  [[nodiscard]] std::size_t max_values_size() const { return table_.max_values_size; }
+  /// Whether `scenario` is one of the game's, or a path that this game would read.
   [[nodiscard]] bool has_scenario(const std::string& scenario) const;
   /// An empty name means the first scenario.
   [[nodiscard]] absl::StatusOr<std::shared_ptr<const Model>> load(
       const std::string& scenario) const;
 
  private:
-  absl::StatusOr<std::shared_ptr<const Model>> load_model(
-      const std::string& scenario, const std::optional<std::string>& text) const;
+  absl::StatusOr<std::shared_ptr<const Model>> load_model(GameInput& input) const;
+  absl::StatusOr<std::shared_ptr<const Model>> load_listed(const std::string& scenario) const;
+  absl::Status list_scenarios();
   static absl::StatusOr<std::shared_ptr<CompiledGame>> open_table(
       const lockstep_game* table, const std::string& code_path, const std::string& media,
       std::chrono::milliseconds timeout);
@@ -60,6 +71,9 @@ class CompiledGame {
   std::chrono::milliseconds timeout_{};
   mutable std::mutex mutex_;
   mutable std::map<std::string, std::shared_ptr<const Model>> described_models_;
+  std::size_t described_count_ = 0;
+  // The listed scenarios that were loaded last, the newest first.
+  mutable std::deque<std::pair<std::string, std::shared_ptr<const Model>>> listed_models_;
 };
 
 }  // namespace lockstep

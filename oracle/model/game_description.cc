@@ -119,8 +119,11 @@ absl::StatusOr<GameDescription> GameDescription::parse(std::string_view json,
   game.game = root["game"].string();
   game.build = root["build"].string_or("1");
   game.scenarios = root["scenarios"].strings();
-  game.takes_scenario_files = root["scenario_files"].boolean_or(false);
-  if (game.scenarios.empty() && !game.takes_scenario_files) game.scenarios = {"default"};
+  if (const JsonNode files = root["scenario_files"]; files.is(JsonNode::Kind::array)) {
+    game.scenario_file_patterns = files.strings();
+  } else {
+    game.takes_scenario_files = files.boolean_or(false);
+  }
   if (root["media"].exists()) game.media = MediaRule::read(root["media"], ".");
   game.hidden = decode_pointers(root["hidden"]);
   game.unkeyed = decode_pointers(root["unkeyed"]);

@@ -60,8 +60,10 @@ struct GameDescription {
 
   std::string game;
   std::string build;
+  /// The described ones, and once the game is open, those that it lists from its media.
   std::vector<std::string> scenarios;
-  bool takes_scenario_files = false;
+  bool takes_scenario_files = false;  ///< In JSON.
+  std::vector<std::string> scenario_file_patterns;
   std::optional<MediaRule> media;
   std::vector<Signature> commands;
   std::vector<Signature> events;

@@ -3,6 +3,7 @@ oracle_sources += custom_target(
     'action_text.cc',
     'compiled_game.cc',
     'game_description.cc',
+    'game_input.cc',
     'model.cc',
     'model_adapter.cc',
     'model_failure.cc',

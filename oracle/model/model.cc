@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "base/cat.h"
+#include "base/check.h"
 #include "canonical/canonical_json.h"
 #include "oracle/model/model_failure.h"
 
@@ -18,6 +20,25 @@ constexpr std::size_t kMostBytesKept = 1024;
 void require_of_game(bool holds, const char* fault) {
   if (!holds) [[unlikely]]
     fail_guarded_call(fault);
+}
+
+// Room for the worst case. It is never cleared, so only what is in use costs time or memory.
+class Scratch {
+ public:
+  char* of_size(std::size_t size) {
+    if (size > size_) bytes_ = std::make_unique_for_overwrite<char[]>(size_ = size);
+    return bytes_.get();
+  }
+
+ private:
+  std::unique_ptr<char[]> bytes_;
+  std::size_t size_ = 0;
+};
+
+void raise_to(std::atomic<std::size_t>& largest, std::size_t size) {
+  std::size_t seen = largest;
+  while (seen < size && !largest.compare_exchange_weak(seen, size)) {
+  }
 }
 
 using MarkFunction = void (*)(const void*, const void*, std::uint64_t*);
@@ -79,19 +100,33 @@ GameStatus Model::status(const ModelState& state) const {
 
 std::span<const Action> Model::legal(const ModelState& state, std::vector<Action>& room,
                                      int refinement) const {
+  if (game_.legal == nullptr) return sample(state, 0, room);
   if (status(state) != GameStatus::running) return {};
   if (room.size() < game_.max_actions) room.resize(game_.max_actions);
   return guarded(GameCall{{&callee_, "legal"}, state.data()}, [&] {
-    const std::size_t count = game_.legal(model_, state.data(), refinement, room.data());
-    require_of_game(count <= game_.max_actions, "listed more actions than its max_actions");
-    const std::size_t described = description_.commands.size();
-    for (Action& action : std::span(room).first(count)) {
-      require_of_game(action.command < described, "listed a command that it has not described");
-      // A C game may leave the hold at zero.
-      action.hold += action.hold == 0 ? 1 : 0;
-    }
-    return std::span(room).first(count);
+    return checked_actions(game_.legal(model_, state.data(), refinement, room.data()), room);
   });
+}
+
+std::span<const Action> Model::sample(const ModelState& state, std::uint64_t seed,
+                                      std::vector<Action>& room) const {
+  if (!samples_actions()) return legal(state, room);
+  if (status(state) != GameStatus::running) return {};
+  if (room.size() < game_.max_actions) room.resize(game_.max_actions);
+  return guarded(GameCall{{&callee_, "sample_actions"}, state.data()}, [&] {
+    return checked_actions(game_.sample_actions(model_, state.data(), seed, room.data()), room);
+  });
+}
+
+std::span<const Action> Model::checked_actions(std::size_t count, std::vector<Action>& room) const {
+  require_of_game(count <= game_.max_actions, "listed more actions than its max_actions");
+  const std::size_t described = description_.commands.size();
+  for (Action& action : std::span(room).first(count)) {
+    require_of_game(action.command < described, "listed a command that it has not described");
+    // A C game may leave the hold at zero.
+    action.hold += action.hold == 0 ? 1 : 0;
+  }
+  return std::span(room).first(count);
 }
 
 std::uint64_t Model::legal_commands(const ModelState& state, std::vector<Action>& room) const {
@@ -102,6 +137,8 @@ std::uint64_t Model::legal_commands(const ModelState& state, std::vector<Action>
   }
   std::uint64_t bits = 0;
   for (const Action& action : legal(state, room)) bits |= std::uint64_t{1} << action.command;
+  if (!samples_actions()) return bits;
+  for (const Action& action : sample(state, 0, room)) bits |= std::uint64_t{1} << action.command;
   return bits;
 }
 
@@ -134,27 +171,27 @@ Tick Model::execute_from(const void* before, ModelState& state, const Action& ac
 }
 
 absl::Status Model::values(const ModelState& state, std::string& out, bool with_hidden) const {
-  // Growing `out` to the worst case would clear that much memory on every step.
-  thread_local std::vector<char> room;
-  if (room.size() <= game_.max_values_size) room.resize(game_.max_values_size + 1);
+  thread_local Scratch scratch;
+  char* const room = scratch.of_size(game_.max_values_size + 1);
   const std::size_t size = guarded(GameCall{{&callee_, "write_values"}, state.data()}, [&] {
-    return game_.write_values(model_, state.data(), with_hidden, room.data());
+    return game_.write_values(model_, state.data(), with_hidden, room);
   });
   if (size > game_.max_values_size) {
     return runtime_failure(cat("the game's values take ", size,
                                " bytes, but its max_values_size is ", game_.max_values_size));
   }
   if (game_.values_are_canonical != 0) {
-    out.assign(room.data(), size);
+    out.assign(room, size);
     return absl::OkStatus();
   }
-  absl::StatusOr<std::string> canonical = canonical_state({room.data(), size}, {}, "write_values");
+  absl::StatusOr<std::string> canonical = canonical_state({room, size}, {}, "write_values");
   if (!canonical.ok()) return runtime_failure(message_of(canonical.status()));
   out = *std::move(canonical);
   return absl::OkStatus();
 }
 
 void Model::pack(const ModelState& state, std::uint8_t* packed) const {
+  if (whole_ != nullptr) return pack_narrow(state, packed);
   if (game_.pack == nullptr) {
     std::memcpy(packed, state.data(), game_.packed_size);
     return;
@@ -164,6 +201,12 @@ void Model::pack(const ModelState& state, std::uint8_t* packed) const {
 }
 
 bool Model::unpack(const std::uint8_t* packed, ModelState& state) const {
+  if (whole_ != nullptr) {
+    if (!state.holds(game_.state_size)) state.clear(game_.state_size);
+    return guarded(GameCall{{&callee_, "unpack_used"}}, [&] {
+      return game_.unpack_used(model_, packed, packed + key_size(), state.data()) != 0;
+    });
+  }
   state.clear(game_.state_size);
   if (game_.unpack == nullptr) {
     std::memcpy(state.data(), packed, game_.packed_size);
@@ -177,6 +220,86 @@ void Model::unpack_own(const std::uint8_t* packed, ModelState& state) const {
   if (unpack(packed, state)) return;
   guarded(GameCall{{&callee_, "unpack"}, nullptr, nullptr, packed, 1},
           [] { fail_guarded_call("refused what it packed itself"); });
+}
+
+Model::UsedForm Model::pack_used(const ModelState& state) const {
+  if (whole_ != nullptr) return whole_->pack_used(state);
+  thread_local Scratch scratch;
+  char* const room = scratch.of_size(packed_size());
+  auto* const key = reinterpret_cast<std::uint8_t*>(room);
+  return guarded(GameCall{{&callee_, "pack_used"}, state.data()}, [&] {
+    const lockstep_used_size used = game_.pack_used(model_, state.data(), key, key + key_size());
+    require_of_game(used.key <= key_size() && used.unkeyed <= packed_size() - key_size(),
+                    "packed more bytes than its packed_size");
+    return UsedForm{{room, used.key}, {room + key_size(), used.unkeyed}};
+  });
+}
+
+bool Model::unpack_used(const UsedForm& form, ModelState& state) const {
+  if (whole_ != nullptr) return whole_->unpack_used(form, state);
+  if (form.key.size() > key_size() || form.unkeyed.size() > packed_size() - key_size()) {
+    return false;
+  }
+  // Wrong bytes may make the game read on, as far as the whole packed form.
+  thread_local std::vector<std::uint8_t> room;
+  if (room.size() < packed_size()) room.resize(packed_size());
+  std::memcpy(room.data(), form.key.data(), form.key.size());
+  std::memcpy(room.data() + key_size(), form.unkeyed.data(), form.unkeyed.size());
+  if (!state.holds(game_.state_size)) state.clear(game_.state_size);
+  const bool valid = guarded(GameCall{{&callee_, "unpack_used"}}, [&] {
+    return game_.unpack_used(model_, room.data(), room.data() + key_size(), state.data()) != 0;
+  });
+  if (!valid) return false;
+  const UsedForm again = pack_used(state);
+  const auto equals_room = [](std::string_view bytes, const std::uint8_t* place) {
+    return std::memcmp(bytes.data(), place, bytes.size()) == 0;
+  };
+  return again.key.size() == form.key.size() && again.unkeyed.size() == form.unkeyed.size() &&
+         equals_room(again.key, room.data()) &&
+         equals_room(again.unkeyed, room.data() + key_size());
+}
+
+std::shared_ptr<const Model> Model::narrowed(std::shared_ptr<const Model> whole,
+                                             const ModelState& start, lockstep_used_size room) {
+  std::shared_ptr<Model> model(new Model);
+  model->callee_ = {whole->callee_.timeout,
+                    [own = model.get()](const GuardedCall& call, const std::string& fault) {
+                      return explain_failure(*own, static_cast<const GameCall&>(call), fault);
+                    }};
+  model->game_ = whole->game_;
+  model->game_.key_size = room.key;
+  model->game_.packed_size = room.key + room.unkeyed;
+  model->game_.expand = nullptr;
+  model->game_.unload = nullptr;
+  model->model_ = whole->model_;
+  model->description_ = whole->description_;
+  model->scenario_identity_ = whole->scenario_identity_;
+  model->identity_ = whole->identity_;
+  model->whole_ = std::move(whole);
+  std::vector<std::uint8_t> packed(model->packed_size());
+  model->pack(start, packed.data());
+  LOCKSTEP_CHECK(!model->outgrown());
+  model->packed_start_ = std::move(packed);
+  return model;
+}
+
+void Model::pack_narrow(const ModelState& state, std::uint8_t* packed) const {
+  const UsedForm form = pack_used(state);
+  if (form.key.size() > key_size() || form.unkeyed.size() > packed_size() - key_size()) {
+    raise_to(largest_unkeyed_, form.unkeyed.size());
+    raise_to(largest_key_, form.key.size());
+    std::ranges::copy(packed_start_, packed);
+    return;
+  }
+  std::memset(packed, 0, packed_size());
+  std::memcpy(packed, form.key.data(), form.key.size());
+  std::memcpy(packed + key_size(), form.unkeyed.data(), form.unkeyed.size());
+}
+
+std::optional<lockstep_used_size> Model::outgrown() const {
+  const lockstep_used_size largest{largest_key_, largest_unkeyed_};
+  if (largest.key == 0 && largest.unkeyed == 0) return std::nullopt;
+  return largest;
 }
 
 void Model::fail(const ModelState& state, const Action* action, const char* fault) const {
@@ -206,16 +329,23 @@ std::size_t Model::expand(const std::uint8_t* parents, std::size_t count, int re
     return guarded(GameCall{{&callee_, "expand"}, nullptr, nullptr, parents, count, refinement},
                    [&] { return game_.expand(model_, parents, count, refinement, &out); });
   }
-  ModelState parent;
-  ModelState next;
-  std::vector<Action> room;
+  // Kept for the next batch, since making a large state costs all its capacity.
+  thread_local ModelState parent;
+  thread_local ModelState next;
+  thread_local std::vector<Action> room;
+  thread_local Digest last_model;
+  if (std::exchange(last_model, identity_) != identity_) parent = next = {};
   out.count = 0;
   for (std::size_t index = 0; index < count; ++index) {
     unpack_own(parents + index * packed_size(), parent);
     const std::span<const Action> actions = legal(parent, room, refinement);
     if (actions.size() > out.capacity - out.count) return index;
     for (std::uint32_t choice = 0; choice < actions.size(); ++choice) {
-      next = parent;
+      if (whole_ != nullptr) {
+        unpack_own(parents + index * packed_size(), next);  // A copy would cost all the capacity.
+      } else {
+        next = parent;
+      }
       if (execute_from(parent.data(), next, actions[choice], nullptr, "execute") == 0) {
         out.count -= choice;
         return index;

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/os/call_guard.h"
@@ -23,6 +25,10 @@ class ModelState {
   explicit ModelState(std::size_t size) { clear(size); }
   /// Makes it `size` zero bytes.
   void clear(std::size_t size) { blocks_.assign(size / sizeof(Block) + 1, Block{}); }
+  /// Whether it has room for a state of this size.
+  [[nodiscard]] bool holds(std::size_t size) const {
+    return blocks_.size() == size / sizeof(Block) + 1;
+  }
   [[nodiscard]] void* data() { return blocks_.data(); }
   [[nodiscard]] const void* data() const { return blocks_.data(); }
 
@@ -58,6 +64,11 @@ class Model {
   /// The actions, held in `room`; none once the game is over.
   std::span<const Action> legal(const ModelState& state, std::vector<Action>& room,
                                 int refinement = LOCKSTEP_EXACT) const;
+  /// Whether the game has too many actions to list, so that `legal` gives only some.
+  [[nodiscard]] bool samples_actions() const { return game_.sample_actions != nullptr; }
+  /// Some legal actions, chosen by `seed`; all of them if the game does not sample.
+  std::span<const Action> sample(const ModelState& state, std::uint64_t seed,
+                                 std::vector<Action>& room) const;
   /// A bit for each command that has a legal action.
   [[nodiscard]] std::uint64_t legal_commands(const ModelState& state,
                                              std::vector<Action>& room) const;
@@ -72,6 +83,28 @@ class Model {
   [[nodiscard]] bool unpack(const std::uint8_t* packed, ModelState& state) const;
   /// For bytes that the game packed itself.
   void unpack_own(const std::uint8_t* packed, ModelState& state) const;
+
+  /// Whether the game has a second packed form, which leaves out spare capacity.
+  [[nodiscard]] bool has_used_form() const { return game_.pack_used != nullptr; }
+  struct UsedForm {
+    std::string_view key;
+    std::string_view unkeyed;
+  };
+  /// Valid until this thread packs again.
+  [[nodiscard]] UsedForm pack_used(const ModelState& state) const;
+  /// Takes any bytes.
+  [[nodiscard]] bool unpack_used(const UsedForm& form, ModelState& state) const;
+  /// The same model, whose packed form is the used one, padded to `room`. `start` must fit. A state
+  /// that does not fit is packed as `start`, and `outgrown` then says that nothing is to be
+  /// trusted.
+  [[nodiscard]] static std::shared_ptr<const Model> narrowed(std::shared_ptr<const Model> whole,
+                                                             const ModelState& start,
+                                                             lockstep_used_size room);
+  /// The model that this one was narrowed from, or else itself.
+  [[nodiscard]] const Model& whole() const { return whole_ ? *whole_ : *this; }
+  /// The room that the largest state so far would have needed, if that is more than there is.
+  [[nodiscard]] std::optional<lockstep_used_size> outgrown() const;
+
   /// Fails as a guarded call does, where no error can be returned.
   [[noreturn]] void fail(const ModelState& state, const Action* action, const char* fault) const;
 
@@ -94,12 +127,21 @@ class Model {
   Tick execute_from(const void* before, ModelState& state, const Action& action,
                     const lockstep_event_sink* events, const char* function) const;
 
+  std::span<const Action> checked_actions(std::size_t count, std::vector<Action>& room) const;
+  void pack_narrow(const ModelState& state, std::uint8_t* packed) const;
+
   GuardedCall::Callee callee_;
   lockstep_game game_{};
   void* model_ = nullptr;
   GameDescription description_;
   Digest scenario_identity_;
   Digest identity_;
+
+  // Only in a narrowed model.
+  std::shared_ptr<const Model> whole_;
+  std::vector<std::uint8_t> packed_start_;
+  mutable std::atomic<std::size_t> largest_key_ = 0;
+  mutable std::atomic<std::size_t> largest_unkeyed_ = 0;
 };
 
 }  // namespace lockstep

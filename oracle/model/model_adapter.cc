@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/cat.h"
+#include "base/line_reader.h"
 #include "base/text_map.h"
 #include "oracle/local_adapter.h"
 #include "oracle/model/model_replies.h"
@@ -54,7 +55,12 @@ class ModelAdapter final : public LocalAdapter {
                 .content = game.info.content,
                 .stages = game.info.stages,
                 .whole_state = game.hidden.empty(),
-                .whole_steps = true};
+                .whole_steps = true,
+                .scenario_files = game.scenario_file_patterns};
+    if (game_->samples_actions()) hello.capabilities.emplace_back("sample");
+    if (game_->max_values_size() + kRoomBesideValues > kMaxLineBytes) {
+      hello.max_line_bytes = game_->max_values_size() + kRoomBesideValues;
+    }
     if (game_->media())
       hello.provenance = cat(R"({"media":)", game_->media()->provenance_json(), "}");
     if (game_->describes_scenarios()) LOCKSTEP_TRY(add_scenario_content(hello));
@@ -75,6 +81,15 @@ class ModelAdapter final : public LocalAdapter {
     return commands;
   }
 
+  absl::StatusOr<std::vector<Command>> sample_legal(std::uint64_t seed) override {
+    LOCKSTEP_TRY(require_reset());
+    std::vector<Command> commands;
+    for (const Action& action : model_->sample(state_, seed, room_)) {
+      commands.push_back(model_->description().command_for(action));
+    }
+    return commands;
+  }
+
   absl::StatusOr<std::string> save() override {
     LOCKSTEP_TRY(require_reset());
     return encode_save(*model_, state_, tick());
@@ -91,6 +106,7 @@ class ModelAdapter final : public LocalAdapter {
 
  private:
   static constexpr std::size_t kMaxRemembered = 1 << 14;
+  static constexpr std::size_t kRoomBesideValues = std::size_t{8} << 20;
 
   template <class Value>
   static const Value& remember(TextMap<Value>& cache, const std::string& key, Value value) {
@@ -98,9 +114,9 @@ class ModelAdapter final : public LocalAdapter {
     return cache.insert_or_assign(key, std::move(value)).first->second;
   }
 
-  // A hello speaks for all scenarios at once.
+  // A hello speaks for all the described scenarios at once. Listed ones are not loaded for it.
   absl::Status add_scenario_content(Hello& hello) const {
-    for (const std::string& scenario : hello.scenarios) {
+    for (const std::string& scenario : game_->described_scenarios()) {
       LOCKSTEP_ASSIGN(const std::shared_ptr<const Model> model, game_->load(scenario));
       const ScenarioInfo& info = model->description().info;
       if (hello.stages.empty()) hello.stages = info.stages;

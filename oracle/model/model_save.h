@@ -6,8 +6,7 @@
 #include "base/status.h"
 #include "oracle/model/model.h"
 
-// A model's save: "lockstep-save-2.SCENARIO.TICK.PACKED.LAYOUT.CHECKSUM", the same on every
-// machine.
+// A model's save, which is the same on every machine. docs/formats.md has its parts.
 namespace lockstep {
 
 struct ModelSave {

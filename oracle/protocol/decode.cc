@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/cat.h"
+#include "base/line_reader.h"
 #include "base/text.h"
 #include "canonical/canonical_json.h"
 #include "canonical/children.h"
@@ -100,6 +101,9 @@ void decode_request(JsonMessage& message, Request& request) {
     request.scenario_hash = decode_digest(message, "scenario_sha256");
   } else if (request.op == restore || request.op == drop) {
     request.state = message.string("state");
+  } else if (request.op == legal) {
+    request.sample_seed.reset();
+    if (message.has("seed")) request.sample_seed = message.unsigned_integer("seed");
   }
 }
 
@@ -160,6 +164,9 @@ Hello decode_hello(const JsonNode& reply) {
   hello.capabilities = reply["capabilities"].required().strings();
   hello.game = member("game").string_or("");
   hello.scenarios = member("scenarios").strings();
+  hello.scenario_files = member("scenario_files").strings();
+  hello.max_line_bytes =
+      static_cast<std::uint64_t>(member("max_line_bytes").integer_or(0, 0, kLongestDeclaredLine));
   hello.volatile_fields = decode_pointers(member("volatile"));
   hello.unkeyed = decode_pointers(member("unkeyed"));
   hello.content = member("content").strings();

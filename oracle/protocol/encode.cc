@@ -135,6 +135,8 @@ std::string encode_hello(const Hello& hello) {
   json.field("capabilities", hello.capabilities);
   if (!hello.game.empty()) json.field("game", hello.game);
   write_list(json, "scenarios", hello.scenarios);
+  write_list(json, "scenario_files", hello.scenario_files);
+  if (hello.max_line_bytes != 0) json.field("max_line_bytes", hello.max_line_bytes);
   write_list(json, "volatile", hello.volatile_fields);
   write_list(json, "unkeyed", hello.unkeyed);
   write_list(json, "content", hello.content);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/json_writer.h"
+#include "base/os/pattern.h"
 #include "canonical/canonical_json.h"
 #include "canonical/children.h"
 #include "canonical/diff.h"
@@ -32,6 +33,11 @@ void Reply::refuse(std::string_view code, std::string_view why) {
 bool is_scenario_file(std::string_view scenario) {
   return scenario.ends_with(".json") || scenario.ends_with(".JSON") ||
          scenario.ends_with(".json.gz");
+}
+
+bool is_scenario_file(const Hello& hello, const std::string& scenario) {
+  return is_scenario_file(scenario) || (std::ranges::count(hello.scenarios, scenario) == 0 &&
+                                        is_file_of_type(hello.scenario_files, scenario));
 }
 
 std::optional<Digest> media_hash_of(const Hello& hello) {

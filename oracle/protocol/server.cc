@@ -86,7 +86,9 @@ class Server {
       case Op::restore:
         return send_reply(adapter_.restore(request_.state, reply_), out);
       case Op::legal: {
-        LOCKSTEP_ASSIGN(const std::vector<Command> commands, adapter_.legal());
+        LOCKSTEP_ASSIGN(
+            const std::vector<Command> commands,
+            request_.sample_seed ? adapter_.sample_legal(*request_.sample_seed) : adapter_.legal());
         out = encode_legal(commands);
         break;
       }

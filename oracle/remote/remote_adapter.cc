@@ -5,6 +5,7 @@
 
 #include "absl/strings/escaping.h"
 #include "base/cat.h"
+#include "base/json_writer.h"
 #include "base/line_reader.h"
 #include "base/text.h"
 #include "oracle/protocol/decode.h"
@@ -29,6 +30,7 @@ class RemoteAdapter final : public OracleAdapter {
     plays_one_run_ = one_run.exists() && one_run.json() != "null" && one_run.boolean();
     LOCKSTEP_TRY(conforms(reply.status()));
     LOCKSTEP_ASSIGN(volatile_, PointerSet::parse(hello.volatile_fields));
+    lines_.allow_lines_of(hello.max_line_bytes);
     return hello_ = std::move(hello);
   }
 
@@ -59,10 +61,14 @@ class RemoteAdapter final : public OracleAdapter {
   }
 
   absl::StatusOr<std::vector<Command>> legal() override {
-    LOCKSTEP_TRY(ask_for_acceptance(Op::legal));
-    std::vector<Command> commands = decode_legal(message_);
-    LOCKSTEP_TRY(message_conforms());
-    return commands;
+    request_ = encode_request(Op::legal);
+    return ask_for_commands();
+  }
+
+  absl::StatusOr<std::vector<Command>> sample_legal(std::uint64_t seed) override {
+    request_ =
+        JsonWriter().begin_object().field("op", "legal").field("seed", seed).end_object().take();
+    return ask_for_commands();
   }
 
   absl::StatusOr<std::string> save() override {
@@ -135,7 +141,7 @@ class RemoteAdapter final : public OracleAdapter {
     const auto has = [&](const std::string& id) {
       return std::ranges::count(info.content, id) > 0;
     };
-    if (hello_.scenarios.size() <= 1 && !is_scenario_file(scenario_)) {
+    if (hello_.scenarios.size() <= 1 && !is_scenario_file(hello_, scenario_)) {
       for (const std::string& id : hello_.content) {
         if (!has(id)) info.content.push_back(id);
       }
@@ -230,6 +236,17 @@ class RemoteAdapter final : public OracleAdapter {
 
   absl::Status ask_for_acceptance(Op op, std::string_view state = {}) {
     request_ = encode_request(op, state);
+    return send_for_acceptance(op);
+  }
+
+  absl::StatusOr<std::vector<Command>> ask_for_commands() {
+    LOCKSTEP_TRY(send_for_acceptance(Op::legal));
+    std::vector<Command> commands = decode_legal(message_);
+    LOCKSTEP_TRY(message_conforms());
+    return commands;
+  }
+
+  absl::Status send_for_acceptance(Op op) {
     LOCKSTEP_TRY(ask(op));
     Reply refused;
     const bool accepted = decode_acceptance(message_, refused);

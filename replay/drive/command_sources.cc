@@ -30,8 +30,9 @@ class RandomCommands {
   }
 
  private:
-  absl::StatusOr<std::vector<Command>> list_candidates(Session& session) const {
+  absl::StatusOr<std::vector<Command>> list_candidates(Session& session) {
     if (!alphabet_.empty()) return alphabet_;
+    if (session.hello().can("sample")) return session.sample_legal(generator_());
     if (session.hello().can("legal")) return session.legal();
     return bad_input(
         cat(session.name(), ": it has no 'legal' request; list its commands with --alphabet FILE"));

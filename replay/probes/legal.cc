@@ -81,11 +81,13 @@ class LegalProbe {
 
   Probed probe_state(Place place) {
     LOCKSTEP_ASSIGN(place.listed, place.cursor.legal());
-    LOCKSTEP_PROBE(compare_names(place));
+    // A runtime that samples its commands does not claim to list them all.
+    const bool lists_all = !place.cursor.hello().can("sample");
+    if (lists_all) LOCKSTEP_PROBE(compare_names(place));
     add_candidates(place.listed);
     LOCKSTEP_ASSIGN(place.mark, place.cursor.mark());
     LOCKSTEP_PROBE(try_listed(place));
-    LOCKSTEP_PROBE(try_unlisted(place));
+    if (lists_all) LOCKSTEP_PROBE(try_unlisted(place));
     LOCKSTEP_TRY(place.cursor.drop(place.mark));
     return std::nullopt;
   }

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "base/cat.h"
+#include "base/compressed_file.h"
 #include "base/json_text.h"
 #include "base/os/file.h"
 #include "base/os/interrupt.h"
@@ -16,7 +17,7 @@ namespace {
 
 class Recorder {
  public:
-  Recorder(Session& session, AtomicFile& file, const RecordOptions& options)
+  Recorder(Session& session, CompressedFile& file, const RecordOptions& options)
       : session_(session), file_(file), options_(options) {
     keys_.values = !options.hash_only;
   }
@@ -24,7 +25,7 @@ class Recorder {
   absl::Status write_opening(const std::string& trace_folder) {
     Start start = session_.start();
     std::string extra;
-    if (is_scenario_file(start.scenario) && is_regular_file(start.scenario)) {
+    if (is_scenario_file(session_.hello(), start.scenario) && is_regular_file(start.scenario)) {
       LOCKSTEP_ASSIGN(const Digest hash, sha256_of_file(start.scenario));
       extra = cat(R"(,"scenario_sha256":")", hash.hex(), "\"");
       start.scenario = relative_path(start.scenario, trace_folder);
@@ -92,13 +93,17 @@ class Recorder {
 
   absl::Status write_with_reply() {
     lines_ += '\n';
-    append_reply(session_.reply(), keys_, lines_);
+    const Reply& reply = session_.reply();
+    // A hash that is not that of the values says something of its own.
+    keys_.hash = !options_.values_only || !keys_.values || reply.values.empty() ||
+                 reply.hash != sha256(reply.values);
+    append_reply(reply, keys_, lines_);
     lines_ += '\n';
     return file_.write(lines_);
   }
 
   Session& session_;
-  AtomicFile& file_;
+  CompressedFile& file_;
   const RecordOptions& options_;
   ReplyKeys keys_;
   std::string lines_;
@@ -112,7 +117,7 @@ class Recorder {
 absl::StatusOr<Recording> record(Session& session, const Start& start, const CommandSource& next,
                                  const std::string& path, const RecordOptions& options) {
   LOCKSTEP_TRY(session.reset(start));
-  LOCKSTEP_ASSIGN(AtomicFile file, AtomicFile::create(path));
+  LOCKSTEP_ASSIGN(CompressedFile file, CompressedFile::create(path));
   Recorder recorder(session, file, options);
   LOCKSTEP_TRY(recorder.write_opening(folder_of(path)));
   const absl::Status played = recorder.play(next);

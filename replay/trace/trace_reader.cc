@@ -144,6 +144,7 @@ struct TraceReader::Impl {
                     JsonDocument::parse(line, lines.name(), lines.line_number()));
     hello = decode_hello(reply.root());
     LOCKSTEP_TRY(reply.status());
+    lines.allow_lines_of(hello.max_line_bytes);
     LOCKSTEP_ASSIGN(volatile_fields, PointerSet::parse(hello.volatile_fields));
     return absl::OkStatus();
   }
@@ -225,7 +226,7 @@ std::string TraceReader::place() const {
 
 absl::StatusOr<Start> TraceReader::locate(const Request& reset) const {
   const std::string& name = reset.start.scenario;
-  if (!is_scenario_file(name)) return reset.start;
+  if (!reset.scenario_hash && !is_scenario_file(hello(), name)) return reset.start;
   const std::string folder = folder_of(impl_->lines.name());
   absl::Status problem;
   for (const std::string& path :
@@ -245,7 +246,7 @@ absl::StatusOr<Start> TraceReader::locate(const Request& reset) const {
 
 bool is_named_as_trace(const std::string& path) {
   const std::string name = absl::AsciiStrToLower(path);
-  return name.ends_with(".jsonl") || name.ends_with(".jsonl.gz");
+  return name.ends_with(".jsonl") || name.ends_with(".jsonl.gz") || name.ends_with(".jsonl.zst");
 }
 
 absl::StatusOr<Playthrough> read_playthrough(const std::string& path) {

@@ -55,7 +55,7 @@ class TraceReader {
   std::unique_ptr<Impl> impl_;
 };
 
-/// Whether the path ends in .jsonl or .jsonl.gz, in any letter case.
+/// Whether the path ends in .jsonl, .jsonl.gz or .jsonl.zst, in any letter case.
 [[nodiscard]] bool is_named_as_trace(const std::string& path);
 
 /// What was played in a trace since its last reset, less the refused commands.

@@ -96,6 +96,23 @@ struct Field<FixedString<Capacity>>
     return size <= Capacity && text.assign(room.substr(0, size)) &&
            room.find_first_not_of('\0', size) == std::string_view::npos;
   }
+
+  static constexpr bool kHasSpareCapacity = true;
+
+  static void pack_used(const FixedString<Capacity>& text, PackCursor& to) {
+    Field<Size>::pack(text.size_, to);
+    std::memcpy(to.keyed, text.bytes_.data(), text.size_);
+    to.keyed += text.size_;
+  }
+
+  static bool unpack_used(FixedString<Capacity>& text, UnpackCursor& from) {
+    Size size = 0;
+    Field<Size>::unpack(size, from);
+    if (size > Capacity) return false;
+    const std::string_view held(reinterpret_cast<const char*>(from.keyed), size);
+    from.keyed += size;
+    return text.assign(held);
+  }
 };
 
 }  // namespace lockstep

@@ -138,6 +138,26 @@ struct Field<FixedVector<T, Capacity>> {
     return valid;
   }
 
+  static constexpr bool kHasSpareCapacity = true;
+
+  static void pack_used(const Vector& vector, PackCursor& to) {
+    PackCursor at = to;
+    Field<Size>::pack(vector.size_, at);
+    for (const T& element : vector) detail::pack_used(element, at);
+    to = at;
+  }
+
+  static bool unpack_used(Vector& vector, UnpackCursor& from) {
+    UnpackCursor at = from;
+    Size size = 0;
+    Field<Size>::unpack(size, at);
+    bool valid = size <= Capacity;
+    vector.size_ = valid ? size : 0;
+    for (T& element : vector) valid &= detail::unpack_used(element, at);
+    from = at;
+    return valid;
+  }
+
   static void list_roles(const std::string& pointer, FieldRoles& roles) {
     Field<T>::list_roles(pointer + "/*", roles);
   }

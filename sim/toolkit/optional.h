@@ -38,6 +38,21 @@ struct Field<std::optional<T>> {
     return detail::Absent<T>::unpack(from);
   }
 
+  static constexpr bool kHasSpareCapacity = true;
+
+  static void pack_used(const std::optional<T>& value, PackCursor& to) {
+    Field<bool>::pack(value.has_value(), to);
+    if (value) detail::pack_used(*value, to);
+  }
+
+  static bool unpack_used(std::optional<T>& value, UnpackCursor& from) {
+    bool present = false;
+    const bool flagged = Field<bool>::unpack(present, from);
+    if (present) return detail::unpack_used(value ? *value : value.emplace(T{}), from) && flagged;
+    value.reset();
+    return true;
+  }
+
   static void list_roles(const std::string& pointer, FieldRoles& roles) {
     Field<T>::list_roles(pointer, roles);
   }

@@ -122,6 +122,23 @@ struct Field<Pool<T, Capacity>> {
     return valid;
   }
 
+  static constexpr bool kHasSpareCapacity = true;
+
+  static void pack_used(const Pool<T, Capacity>& pool, PackCursor& to) {
+    PackCursor at = to;
+    Ids::pack(pool.live_, at);
+    for (const std::size_t id : pool.live_) detail::pack_used(pool.slots_[id], at);
+    to = at;
+  }
+
+  static bool unpack_used(Pool<T, Capacity>& pool, UnpackCursor& from) {
+    UnpackCursor at = from;
+    bool valid = Ids::unpack(pool.live_, at);
+    for (const std::size_t id : pool.live_) valid &= detail::unpack_used(pool.slots_[id], at);
+    from = at;
+    return valid;
+  }
+
   static void list_roles(const std::string& pointer, FieldRoles& roles) {
     Field<T>::list_roles(pointer + "/*", roles);
   }

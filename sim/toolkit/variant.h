@@ -90,11 +90,30 @@ struct VariantField<Variant, std::index_sequence<Index...>> {
     return ((held == Index && unpack_case<Index>(value, inner)) || ...);
   }
 
+  static constexpr bool kHasSpareCapacity = true;
+
+  static void pack_used(const Variant& value, PackCursor& to) {
+    const std::size_t held = value.index();
+    *to.keyed++ = static_cast<std::uint8_t>(held);
+    (void)((held == Index && (detail::pack_used(*std::get_if<Index>(&value), to), true)) || ...);
+  }
+
+  static bool unpack_used(Variant& value, UnpackCursor& from) {
+    const std::size_t held = *from.keyed++;
+    return ((held == Index && unpack_used_case<Index>(value, from)) || ...);
+  }
+
   static void list_roles(const std::string& pointer, FieldRoles& roles) {
     (Case<Index>::list_roles(pointer, roles), ...);
   }
 
  private:
+  template <std::size_t At>
+  static bool unpack_used_case(Variant& value, UnpackCursor& from) {
+    if (value.index() != At) value.template emplace<At>(typename Case<At>::Type{});
+    return detail::unpack_used(*std::get_if<At>(&value), from);
+  }
+
   template <std::size_t At>
   static void pack_case(const Variant& value, PackCursor& to) {
     Case<At>::Codec::pack(*std::get_if<At>(&value), to);

@@ -85,6 +85,7 @@ class ExternalSpaceFactory final : public SpaceFactory {
     } else {
       never_complete_because = "partial_state";
     }
+    if (hello.can("sample")) never_complete_because = never_complete_because.value_or("sampled");
     if (game_.alphabet.empty()) return;
     if (hello.can("legal")) never_complete_because = never_complete_because.value_or("alphabet");
     notes.push_back(cat("Only the ", counted(game_.alphabet.size(), "command"),
@@ -118,7 +119,7 @@ class ExternalSpaceFactory final : public SpaceFactory {
     };
     identity["program or profile"] = hashes_of_named_files(*game_.runtime).value_or("");
     // The file may be on the runtime's machine only.
-    if (is_scenario_file(start.scenario)) {
+    if (is_scenario_file(hello, start.scenario)) {
       identity["scenario data"] = sha256_of_file(start.scenario).value_or(Digest{}).hex();
     }
     // Checkpoints hold one digest of the list of those files' hashes.

@@ -97,6 +97,7 @@ class ModelSpace final : public Space {
     const std::uint8_t* const parents = is_coarse() ? without_keys(own, records, count) : records;
     const auto began = std::chrono::steady_clock::now();
     const std::size_t done = model_.expand(parents, count, refinement_, out);
+    if (model_.outgrown()) return runtime_failure("a state has outgrown its record");
     const bool was_slow = std::chrono::steady_clock::now() - began > kSlowBatch;
     own.batch_limit = was_slow ? (count + 1) / 2 : std::min(2 * own.batch_limit, batch_size());
     if (done == 0 || done > count || out.count > capacity_) {
@@ -151,7 +152,7 @@ class ModelSpace final : public Space {
   }
 
   absl::Status audit() override {
-    if (!is_coarse()) hidden_state_ = find_unkeyed_influence(model_, entry_state_, goal_);
+    if (!is_coarse()) hidden_state_ = find_unkeyed_influence(model_.whole(), entry_state_, goal_);
     return absl::OkStatus();
   }
   [[nodiscard]] std::optional<HiddenState> hidden_state() const override { return hidden_state_; }

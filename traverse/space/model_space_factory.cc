@@ -14,7 +14,20 @@ namespace {
 class ModelSpaceFactory final : public SpaceFactory {
  public:
   ModelSpaceFactory(std::shared_ptr<const Model> model, unsigned threads)
-      : model_(std::move(model)), threads_(threads) {}
+      : whole_(model), model_(std::move(model)), threads_(threads) {}
+
+  // Records then hold only what is in use, with some room to grow.
+  void narrow_records() {
+    if (!whole_->has_used_form() || whole_->packed_size() < kLeastSizeToNarrow) return;
+    const Model::UsedForm first = whole_->pack_used(whole_->reset(start.seed));
+    fit_records({first.key.size(), first.unkeyed.size()});
+  }
+
+  bool widen_records() override {
+    const std::optional<lockstep_used_size> needed = model_->outgrown();
+    if (needed) fit_records(*needed);
+    return needed.has_value();
+  }
 
   [[nodiscard]] MemoryNeeds needs(int refinement) const override {
     return {.threads = threads_,
@@ -51,13 +64,29 @@ class ModelSpaceFactory final : public SpaceFactory {
   }
 
  private:
+  static constexpr std::size_t kLeastSizeToNarrow = 256;
+
+  void fit_records(lockstep_used_size needed) {
+    const auto grow = [](std::size_t& room, std::size_t size, std::size_t most) {
+      if (size > room) room = std::min(most, std::max(size + size / 2 + 16, 2 * room));
+    };
+    grow(room_.key, std::max<std::size_t>(needed.key, 1), whole_->key_size());
+    grow(room_.unkeyed, needed.unkeyed, whole_->packed_size() - whole_->key_size());
+    // The whole form is quicker to work on, and never needs a second search.
+    model_ = 2 * (room_.key + room_.unkeyed) > whole_->packed_size()
+                 ? whole_
+                 : Model::narrowed(whole_, whole_->reset(start.seed), room_);
+  }
+
   [[nodiscard]] std::int64_t longest_hold(const Action& action) const {
     const auto& parameters = model_->description().commands[action.command].parameters;
     const auto hold = std::ranges::find(parameters, Parameter::Type::hold, &Parameter::type);
     return hold == parameters.end() ? 1 : hold->high;
   }
 
+  std::shared_ptr<const Model> whole_;
   std::shared_ptr<const Model> model_;
+  lockstep_used_size room_{};
   unsigned threads_;
 };
 
@@ -88,18 +117,23 @@ absl::StatusOr<std::unique_ptr<SpaceFactory>> SpaceFactory::open_compiled(
       options.cluster == nullptr ? 1 : options.cluster->ranks_on_this_machine();
   const unsigned threads =
       options.threads != 0 ? options.threads : std::max(1U, available_processors() / sharers);
-  std::unique_ptr<SpaceFactory> factory = std::make_unique<ModelSpaceFactory>(model, threads);
+  auto factory = std::make_unique<ModelSpaceFactory>(model, threads);
   factory->start = {scenario, options.start.seed};
   factory->info = model->description().info;
   factory->refinements = model->description().refinements;
   factory->key = "state";
+  if (model->samples_actions()) factory->never_complete_because = "sampled";
+  // Checkpoints and other ranks rely on one size of record.
+  if (options.work_dir.empty() && (options.cluster == nullptr || options.cluster->size() == 1)) {
+    factory->narrow_records();
+  }
   if (!options.work_dir.empty()) {
     LOCKSTEP_ASSIGN(const Digest code, sha256_of_file(game.code_path()));
     factory->identity = {{"model build", code.hex()}, {"scenario data", model->identity().hex()}};
     LOCKSTEP_ASSIGN(const CodeIdentity loaded, code_identity(game));
     factory->identity[kLoadedCodeSetting] = loaded.digest;
   }
-  return factory;
+  return std::unique_ptr<SpaceFactory>(std::move(factory));
 }
 
 }  // namespace lockstep

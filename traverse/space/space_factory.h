@@ -27,6 +27,9 @@ class SpaceFactory {
   virtual absl::StatusOr<std::unique_ptr<Space>> space(SearchContext& context,
                                                        const SearchQuery& query,
                                                        int refinement) = 0;
+  /// Whether the last search met a state too large for its records, so that its result is void.
+  /// The next space has larger ones.
+  virtual bool widen_records() { return false; }
   /// Joins runs of one command into holds, where that plays the same.
   [[nodiscard]] virtual std::vector<Command> shortened(std::vector<Command> commands) const {
     return commands;

@@ -68,7 +68,8 @@ std::optional<Finding> try_listed_actions(const Model& model, const Sample& samp
     if (action.command < 64) commands |= std::uint64_t{1} << action.command;
     ++tried;
   }
-  if (commands == model.legal_commands(sample.state, room)) return std::nullopt;
+  const std::uint64_t named = model.legal_commands(sample.state, room);
+  if (commands == (model.samples_actions() ? named & commands : named)) return std::nullopt;
   return sample.finding("legal_commands disagrees with the list of legal actions");
 }
 

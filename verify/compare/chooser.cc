@@ -22,6 +22,8 @@ absl::Status Chooser::list_candidates() {
   is_fresh_ = true;
   if (!alphabet.empty()) {
     if (listed_.empty()) listed_ = alphabet;
+  } else if (lister_.hello().can("sample")) {
+    LOCKSTEP_ASSIGN(listed_, lister_.cursor().session().sample_legal(random_.next()));
   } else if (is_steady && !was_refused_ && ++moves_since_listing_ < kMovesPerSteadyListing) {
     is_fresh_ = false;
   } else {

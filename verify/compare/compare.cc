@@ -6,6 +6,7 @@
 #include <cstdio>
 
 #include "base/cat.h"
+#include "base/compressed_file.h"
 #include "base/os/file.h"
 #include "base/os/workers.h"
 #include "base/text.h"
@@ -21,8 +22,10 @@ namespace compare {
 namespace {
 
 absl::Status copy_draft(const std::string& draft, const std::string& trace) {
-  LOCKSTEP_ASSIGN(const std::string bytes, read_file(draft));
-  return write_file(trace, bytes);
+  LOCKSTEP_ASSIGN(const std::string bytes, read_file(draft, SIZE_MAX));
+  LOCKSTEP_ASSIGN(CompressedFile file, CompressedFile::create(trace));
+  LOCKSTEP_TRY(file.write(bytes));
+  return file.commit();
 }
 
 // More steps than one in this many that only an alternative explains are no rare race.

@@ -107,6 +107,7 @@ class JobRun {
         !model.hello().can("legal") || !oracle.hello().can("legal")) {
       return absl::OkStatus();
     }
+    if (oracle.hello().can("sample") || model.hello().can("sample")) return play_oracle_sample();
     LOCKSTEP_ASSIGN(const std::vector<Command> allowed, model.legal());
     LOCKSTEP_ASSIGN(const std::vector<Command> expected, oracle.legal());
     if (allowed == expected) return absl::OkStatus();
@@ -121,6 +122,14 @@ class JobRun {
                              command->name, " ", command->args);
     }
     return absl::OkStatus();
+  }
+
+  // Samples cannot be held against each other, so the model is tried on one of the oracle's.
+  absl::Status play_oracle_sample() {
+    LOCKSTEP_ASSIGN(const std::vector<Command> sample,
+                    pair_.oracle().cursor().session().sample_legal(random_.next()));
+    if (sample.empty()) return absl::OkStatus();
+    return step(context_.pool.move_for(sample[random_.below(sample.size())]).command);
   }
 
   std::vector<const Command*> missing_from(const std::vector<Command>& list,

@@ -1,11 +1,12 @@
+#include "canonical/inventory_format.h"
+
 #include <algorithm>
 
 #include "absl/strings/str_replace.h"
 #include "base/cat.h"
+#include "base/json_document.h"
 #include "base/json_writer.h"
 #include "base/text.h"
-#include "evidence/inventory/inventory.h"
-#include "evidence/yaml/yaml.h"
 
 namespace lockstep {
 namespace {
@@ -32,6 +33,14 @@ std::string read_name(const JsonNode& entry, const std::string& key) {
   return bytes.value_or("");
 }
 
+Digest read_entry_hash(const JsonNode& node) {
+  constexpr std::string_view kPrefix = "sha256:";
+  const std::string text = node.string();
+  const auto digest = Digest::from_hex(text.substr(text.starts_with(kPrefix) ? kPrefix.size() : 0));
+  if (!digest) node.fail(cat("expected a SHA-256 of 64 hex digits, found ", excerpt(text, 80)));
+  return digest.value_or(Digest());
+}
+
 InventoryEntry read_entry(const JsonNode& node) {
   InventoryEntry entry{.path = read_name(node, "path")};
   if (!is_plain_relative_path(entry.path)) node["path"].fail("expected a path inside the vault");
@@ -40,8 +49,8 @@ InventoryEntry read_entry(const JsonNode& node) {
   if (entry.kind == InventoryEntry::Kind::link) entry.target = read_name(node, "target");
   if (entry.kind == InventoryEntry::Kind::file) {
     entry.size = node["size"].unsigned_integer();
-    entry.hash = digest_of(node["sha256"]);
-    if (digest_of(node["id"]) != entry.hash) node["id"].fail("is not the id of that SHA-256");
+    entry.hash = read_entry_hash(node["sha256"]);
+    if (read_entry_hash(node["id"]) != entry.hash) node["id"].fail("is not the id of that SHA-256");
   }
   return entry;
 }
@@ -63,17 +72,28 @@ std::string inventory_json(const Inventory& inventory) {
   return cat(R"({"version":)", kInventoryVersion, ",\"entries\":[\n", join(lines, ",\n"), "\n]}\n");
 }
 
-absl::StatusOr<Inventory> read_inventory(const std::string& path) {
-  LOCKSTEP_ASSIGN(const JsonDocument document, JsonDocument::load(path));
-  document.root().format_version(kInventoryVersion);
+bool is_plain_relative_path(const std::string& path) {
+  const std::string framed = cat("/", path, "/");
+  const auto has = [&](std::string_view part) { return framed.find(part) != std::string::npos; };
+  return !has("//") && !has("/./") && !has("/../") && path.find('\0') == std::string::npos;
+}
+
+Inventory inventory_in(const JsonNode& node) {
+  node.format_version(kInventoryVersion);
   Inventory inventory;
-  for (const JsonNode& node : document.root()["entries"].required().items()) {
-    InventoryEntry entry = read_entry(node);
+  for (const JsonNode& item : node["entries"].required().items()) {
+    InventoryEntry entry = read_entry(item);
     if (!inventory.empty() && entry.path <= inventory.back().path) {
-      node["path"].fail("is repeated or out of order");
+      item["path"].fail("is repeated or out of order");
     }
     inventory.push_back(std::move(entry));
   }
+  return inventory;
+}
+
+absl::StatusOr<Inventory> read_inventory(const std::string& path) {
+  LOCKSTEP_ASSIGN(const JsonDocument document, JsonDocument::load(path));
+  Inventory inventory = inventory_in(document.root());
   LOCKSTEP_TRY(document.status());
   return inventory;
 }
