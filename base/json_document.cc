@@ -5,6 +5,7 @@
 
 #include "base/cat.h"
 #include "base/json_writer.h"
+#include "base/odd_space.h"
 #include "base/os/file.h"
 #include "base/text.h"
 
@@ -30,6 +31,15 @@ void write_value(const JsonValue& value, JsonWriter& json) {
 template <class Integer>
 bool read_integer(const std::string& text, Integer& out) {
   return std::from_chars(text.data(), text.data() + text.size(), out).ec == std::errc();
+}
+
+bool holds_odd_space(const JsonValue& value) {
+  return find_odd_space(value.key) < value.key.size() ||
+         find_odd_space(value.text) < value.text.size();
+}
+
+bool is_container(JsonValue::Kind kind) {
+  return kind == JsonValue::Kind::array || kind == JsonValue::Kind::object;
 }
 
 }  // namespace
@@ -183,17 +193,28 @@ std::string JsonNode::place() const {
 }
 
 void JsonNode::fail(std::string_view message) const {
-  if (document_->error.ok()) document_->error = bad_input(cat(place(), ": ", message));
+  if (!document_->error.ok()) return;
+  document_->error = bad_input(
+      cat(place(), ": ", message, holds_odd_space(*value_) ? cat("; it holds ", kOddSpace) : ""));
 }
 
 bool JsonNode::expect(Kind kind, std::string_view expected) const {
+  // Lua and PHP have one empty table for both.
+  if (is_container(kind) && exists_ && is_container(value_->kind) && value_->children.empty() &&
+      !pointer_.empty()) {
+    return true;
+  }
   if (!is(kind)) fail_expected(expected);
   return is(kind);
 }
 
 void JsonNode::fail_expected(std::string_view expected) const {
   if (!document_->error.ok()) return;
-  fail(cat("expected ", expected, ", found ", exists_ ? excerpt(json(), 60) : "nothing"));
+  const std::string& text = value_->text;
+  const bool is_whole =
+      is(Kind::fraction) && text.ends_with(".0") && expected.starts_with("an integer");
+  fail(cat("expected ", expected, ", found ", exists_ ? excerpt(json(), 60) : "nothing",
+           is_whole ? cat("; write ", excerpt(text.substr(0, text.size() - 2), 60)) : ""));
 }
 
 }  // namespace lockstep

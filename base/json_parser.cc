@@ -7,6 +7,7 @@
 #include "base/cat.h"
 #include "base/json_text.h"
 #include "base/json_value.h"
+#include "base/odd_space.h"
 #include "base/text.h"
 
 namespace lockstep {
@@ -95,6 +96,9 @@ class TreeBuilder {
     const std::size_t last = text_.substr(0, offset_).find_last_not_of(" \t\r\n");
     const char before = last == std::string_view::npos ? ' ' : text_[last];
     if (rest.starts_with("```")) return "remove the Markdown fence";
+    if (find_odd_space(rest.substr(0, 3)) == 0) return "this is a no-break space; type a plain one";
+    if (rest.starts_with("\u201C") || rest.starts_with("\u201D"))
+      return "this is a curly quote; type a plain one";
     if (rest.starts_with("//") || rest.starts_with("/*") || rest.starts_with('#')) {
       return "it cannot hold a comment";
     }

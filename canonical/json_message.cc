@@ -3,6 +3,7 @@
 #include <simdjson.h>
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 #include <vector>
 
@@ -40,6 +41,24 @@ std::string pointer_to(std::string_view key) {
   return pointer;
 }
 
+// From 2^53 on, a double stands for several integers.
+std::optional<std::int64_t> whole_float(dom::element value) {
+  if (value.type() != dom::element_type::DOUBLE) return std::nullopt;
+  const double number = value.get_double().value_unsafe();
+  if (std::abs(number) >= 0x1p53 || number != std::trunc(number)) return std::nullopt;
+  return static_cast<std::int64_t>(number);
+}
+
+std::string whole_float_remedy(std::int64_t number) {
+  return cat("not an integer as it is spelled: write ", number, ", not ", number,
+             R"(.0; a runtime that cannot may say "whole_floats":true in its hello reply)");
+}
+
+bool is_empty_container(dom::element value) {
+  return value.is_object() ? value.get_object().value_unsafe().size() == 0
+                           : value.is_array() && value.get_array().value_unsafe().size() == 0;
+}
+
 // Writes a parsed value in canonical form.
 class Canonicaliser {
  public:
@@ -54,6 +73,8 @@ class Canonicaliser {
     if (write_value(value, true, dropped != nullptr && !dropped->empty())) return std::nullopt;
     return std::move(problem_);
   }
+
+  bool takes_whole_floats = false;
 
  private:
   struct Member {
@@ -73,6 +94,12 @@ class Canonicaliser {
     return false;
   }
 
+  bool write_float(dom::element value) {
+    const std::optional<std::int64_t> number = whole_float(value);
+    if (!number) return refuse(kFractionRemedy);
+    return takes_whole_floats ? write_integer(*number) : refuse(whole_float_remedy(*number));
+  }
+
   // `watched` says that a volatile field may lie below, so that the pointer must be tracked.
   bool write_value(dom::element value, bool is_top, bool watched) {
     switch (value.type()) {
@@ -85,7 +112,7 @@ class Canonicaliser {
       case dom::element_type::UINT64:
         return write_integer(value.get_uint64().value_unsafe());
       case dom::element_type::DOUBLE:
-        return in_dropped_ || refuse(kFractionRemedy);
+        return in_dropped_ || write_float(value);
       case dom::element_type::STRING:
         append_json_string(*out_, value.get_string().value_unsafe());
         return true;
@@ -248,7 +275,14 @@ struct JsonMessage::Impl {
   }
 
   void write(std::string_view key, Shape shape, const PointerSet* dropped, std::string& out) {
-    const std::optional<dom::element> value = shaped(key, shape);
+    const std::optional<dom::element> given = find(key);
+    // Lua and PHP have one empty table for both.
+    if (given && shape != Shape::any && key != kWhole && is_empty_container(*given)) {
+      out = shape == Shape::object ? "{}" : "[]";
+      return;
+    }
+    const std::optional<dom::element> value =
+        given && has_shape(*given, shape) ? given : shaped(key, shape);
     const auto found = value ? canonicaliser.write(*value, dropped, out) : std::nullopt;
     if (found && !problem) problem = {pointer_to(key) + found->pointer, found->message};
     if (found || !value) out.clear();
@@ -296,11 +330,23 @@ void JsonMessage::parse(std::string_view text, Shape shape) {
   if (self.shaped(kWhole, shape) && root.is_object()) self.list_members();
 }
 
+void JsonMessage::take_whole_floats(bool wanted) {
+  impl_->canonicaliser.takes_whole_floats = wanted;
+}
+
 bool JsonMessage::has(std::string_view key) const { return impl_->find(key).has_value(); }
 
 bool JsonMessage::boolean(std::string_view key) { return impl_->read<bool>(key, "true or false"); }
 
 std::uint64_t JsonMessage::unsigned_integer(std::string_view key) {
+  const std::optional<dom::element> value = impl_->find(key);
+  if (value && value->is_uint64()) [[likely]] {
+    return value->get_uint64().value_unsafe();
+  }
+  if (const auto number = value ? whole_float(*value) : std::nullopt; number && *number >= 0) {
+    if (!impl_->canonicaliser.takes_whole_floats) fail(key, whole_float_remedy(*number));
+    return *number;
+  }
   return impl_->read<std::uint64_t>(key, "an integer that is not negative");
 }
 

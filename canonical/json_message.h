@@ -27,6 +27,9 @@ class JsonMessage {
   /// The text must stay valid until the next parse.
   void parse(std::string_view text, Shape shape = Shape::object);
 
+  /// Whether 3.0 is read as 3, in this text and later ones. At first it is refused.
+  void take_whole_floats(bool wanted);
+
   /// A member that is null counts as absent.
   [[nodiscard]] bool has(std::string_view key) const;
   [[nodiscard]] bool boolean(std::string_view key);
@@ -34,7 +37,7 @@ class JsonMessage {
   /// Valid until the next parse.
   [[nodiscard]] std::string_view string(std::string_view key);
 
-  /// Replaces `out` with the canonical form.
+  /// Replaces `out` with the canonical form. An empty member may be {} or [] for any shape.
   void canonical(std::string_view key, Shape shape, std::string& out);
   /// Likewise for a state: an object, less the standard volatile fields and the given ones.
   void canonical_state(std::string_view key, const PointerSet& volatile_fields, std::string& out);

@@ -11,6 +11,7 @@
 #include "absl/strings/str_replace.h"
 #include "base/cat.h"
 #include "base/json_text.h"
+#include "base/odd_space.h"
 #include "base/os/file.h"
 #include "base/text.h"
 #include "evidence/yaml/yaml.h"
@@ -160,6 +161,7 @@ class YamlTreeBuilder final : public YAML::EventHandler {
     if (key.kind != Kind::string) {
       refuse(key, "expected a plain key; put quotes around text that starts with { or [");
     }
+    if (find_odd_space(key.text) == 0) refuse(key, cat("this line is indented with ", kOddSpace));
     if (!open_.back().keys.insert(key.text).second) {
       refuse(key, cat("duplicate key '", excerpt(key.text, 60), "'"));
     }
@@ -182,6 +184,10 @@ absl::Status check_characters(std::string_view text, const std::string& name) {
       return bad_input(cat(name, ":", line, ": byte ", at - line_start + 1, ": ",
                            length == 0 ? "not UTF-8" : "a control character"));
     }
+    if (at == line_start && text.substr(at).starts_with("```")) {
+      return bad_input(
+          cat(name, ":", line, ": byte 1: remove the Markdown fence, and any text outside it"));
+    }
     at += length;
     if (byte == '\n') {
       ++line;
@@ -189,6 +195,14 @@ absl::Status check_characters(std::string_view text, const std::string& name) {
     }
   }
   return absl::OkStatus();
+}
+
+// What may have caused a syntax error, and cannot be seen.
+std::string invisible_cause(std::string_view text) {
+  if (const std::size_t at = find_odd_space(text); at < text.size()) {
+    return cat("; line ", 1 + std::ranges::count(text.substr(0, at), '\n'), " holds ", kOddSpace);
+  }
+  return text.find("\n\t") == std::string::npos ? "" : "; YAML cannot be indented with tabs";
 }
 
 absl::StatusOr<JsonDocument> parse_yaml(std::string text, const std::string& name) {
@@ -205,11 +219,10 @@ absl::StatusOr<JsonDocument> parse_yaml(std::string text, const std::string& nam
     }
   } catch (const YAML::Exception& error) {
     const bool is_at_end = error.mark.line >= lines;
-    return bad_input(
-        cat(name, ":", is_at_end ? lines : std::max(error.mark.line + 1, 1), ": byte ",
-            std::max(error.mark.column + 1, 1), ": ",
-            is_at_end ? "the file ends inside a quotation or a bracket" : error.msg,
-            text.find("\n\t") == std::string::npos ? "" : "; YAML cannot be indented with tabs"));
+    return bad_input(cat(name, ":", is_at_end ? lines : std::max(error.mark.line + 1, 1), ": byte ",
+                         std::max(error.mark.column + 1, 1), ": ",
+                         is_at_end ? "the file ends inside a quotation or a bracket" : error.msg,
+                         error.msg.ends_with(kOddSpace) ? "" : invisible_cause(text)));
   }
   JsonValue root = builder.take();
   if (root.kind == Kind::null) root.line = 1;

@@ -36,6 +36,7 @@ std::optional<std::int32_t> index_of_name(const Parameter& parameter, std::strin
 }
 
 std::optional<std::int32_t> set_of_names(const Parameter& parameter, std::string_view json) {
+  if (json == "{}") return 0;  // Lua's empty table.
   if (!json.starts_with('[')) return std::nullopt;
   std::uint32_t bits = 0;
   for (Children items(json); items.next();) {

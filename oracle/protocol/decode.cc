@@ -5,7 +5,6 @@
 #include "base/cat.h"
 #include "base/line_reader.h"
 #include "base/text.h"
-#include "canonical/canonical_json.h"
 #include "canonical/children.h"
 #include "canonical/diff.h"
 #include "oracle/protocol/encode.h"
@@ -73,6 +72,20 @@ JsonNode optional_member(const JsonNode& object, std::string_view key) {
   return member.is(JsonNode::Kind::null) ? object[cat(key, " (null)")] : member;
 }
 
+std::string canonical_member(const JsonNode& node, Shape shape, bool whole_floats) {
+  const std::string text = node.json();
+  if (text.empty() || text == "[]") return "{}";
+  thread_local JsonMessage message;
+  std::string canonical;
+  message.take_whole_floats(whole_floats);
+  message.parse(text, shape);
+  message.canonical(JsonMessage::kWhole, shape, canonical);
+  if (!message.failed()) return canonical;
+  const std::string problem = message_of(message.status("", 1));  // ":1: byte N: PROBLEM"
+  node.fail(problem.substr(problem.find(": ", problem.find("byte")) + 2));
+  return "{}";
+}
+
 }  // namespace
 
 void decode_command(JsonMessage& message, Command& command) {
@@ -134,7 +147,8 @@ std::vector<Command> decode_legal(JsonMessage& message) {
   std::vector<Command> commands;
   for (Children items(list); items.next();) {
     const std::string_view name = field_at(items.value(), "/command").value_or("");
-    const std::string_view args = field_at(items.value(), "/args").value_or("{}");
+    std::string_view args = field_at(items.value(), "/args").value_or("{}");
+    if (args == "[]" || args == "null") args = "{}";
     if (!name.starts_with('"') || !args.starts_with('{')) {
       message.fail("commands", cat(R"(expected {"command","args"} at index )", items.name(),
                                    ", found ", excerpt(items.value(), 60)));
@@ -155,7 +169,10 @@ std::vector<std::string> decode_pointers(const JsonNode& list) {
 
 Hello decode_hello(const JsonNode& reply) {
   const auto member = [&](std::string_view key) { return optional_member(reply, key); };
-  if (member("protocol").integer_or(kProtocolVersion) != kProtocolVersion) {
+  const bool whole_floats = has_whole_floats(reply);
+  const bool is_float_version =
+      whole_floats && member("protocol").json() == cat(kProtocolVersion, ".0");
+  if (!is_float_version && member("protocol").integer_or(kProtocolVersion) != kProtocolVersion) {
     reply["protocol"].fail(cat("this Lockstep speaks protocol ", kProtocolVersion));
   }
   Hello hello;
@@ -175,20 +192,21 @@ Hello decode_hello(const JsonNode& reply) {
   hello.whole_steps = member("whole_steps").boolean_or(false);
   if (member("has_goal").exists()) hello.has_goal = reply["has_goal"].boolean();
   if (const JsonNode provenance = member("provenance"); provenance.exists()) {
-    const absl::StatusOr<std::string> canonical = canonical_json(provenance.json());
-    if (!canonical.ok()) provenance.fail("write numbers with a fraction as strings here");
-    hello.provenance = canonical.value_or("");
+    hello.provenance = canonical_member(provenance, Shape::any, whole_floats);
   }
   return hello;
 }
 
-std::vector<Command> decode_sample_commands(const JsonNode& object) {
+bool has_whole_floats(const JsonNode& hello) {
+  return optional_member(hello, "whole_floats").boolean_or(false);
+}
+
+std::vector<Command> decode_commands(const JsonNode& list, bool whole_floats) {
   std::vector<Command> commands;
-  for (const JsonNode& item : optional_member(object, "sample_commands").items()) {
-    const absl::StatusOr<std::string> args =
-        item["args"].exists() ? canonical_json(item["args"].json()) : "{}";
-    if (!args.ok() || !args->starts_with('{')) item["args"].fail("expected an object of arguments");
-    commands.push_back({item["command"].string(), args.value_or("{}")});
+  if (list.is(JsonNode::Kind::null)) return commands;
+  for (const JsonNode& item : list.items()) {
+    commands.push_back({item["command"].string(), canonical_member(optional_member(item, "args"),
+                                                                   Shape::object, whole_floats)});
   }
   return commands;
 }

@@ -28,11 +28,14 @@ void decode_reply(JsonMessage& message, const PointerSet& volatile_fields, Reply
 /// An accepted reply to hello.
 [[nodiscard]] Hello decode_hello(const JsonNode& reply);
 
+/// Whether that reply says that 3.0 stands for 3.
+[[nodiscard]] bool has_whole_floats(const JsonNode& hello);
+
 /// Replaces those members of `info` that the object has.
 void decode_scenario_info(const JsonNode& object, ScenarioInfo& info);
 
-/// The "sample_commands" of a reply to describe.
-[[nodiscard]] std::vector<Command> decode_sample_commands(const JsonNode& object);
+/// A list of {"command","args"}; absent or null gives none.
+[[nodiscard]] std::vector<Command> decode_commands(const JsonNode& list, bool whole_floats = false);
 
 /// A list of JSON Pointers; absent gives none.
 [[nodiscard]] std::vector<std::string> decode_pointers(const JsonNode& list);

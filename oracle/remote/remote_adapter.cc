@@ -28,6 +28,8 @@ class RemoteAdapter final : public OracleAdapter {
     Hello hello = decode_hello(reply.root());
     const JsonNode one_run = reply.root()["one_run"];
     plays_one_run_ = one_run.exists() && one_run.json() != "null" && one_run.boolean();
+    whole_floats_ = has_whole_floats(reply.root());
+    message_.take_whole_floats(whole_floats_);
     LOCKSTEP_TRY(conforms(reply.status()));
     LOCKSTEP_ASSIGN(volatile_, PointerSet::parse(hello.volatile_fields));
     lines_.allow_lines_of(hello.max_line_bytes);
@@ -86,7 +88,7 @@ class RemoteAdapter final : public OracleAdapter {
     LOCKSTEP_ASSIGN(const JsonDocument reply, ask_for_document(Op::describe));
     ScenarioInfo info{.content = hello_.content, .has_goal = hello_.has_goal};
     decode_scenario_info(reply.root(), info);
-    info.commands = decode_sample_commands(reply.root());
+    info.commands = decode_commands(reply.root()["sample_commands"], whole_floats_);
     add_from_hello(info);
     LOCKSTEP_TRY(conforms(reply.status()));
     return info;
@@ -280,6 +282,7 @@ class RemoteAdapter final : public OracleAdapter {
   JsonMessage message_;
   PointerSet volatile_;
   bool hashes_other_fields_ = false;
+  bool whole_floats_ = false;
   Hello hello_;
   std::string scenario_;
   bool is_running_ = true;

@@ -55,14 +55,9 @@ CommandSource listed_commands(std::span<const Command> commands) {
 }
 
 absl::StatusOr<CommandSource> commands_in_file(const std::string& path) {
-  LOCKSTEP_ASSIGN(LineReader opened, LineReader::open(path));
-  return [lines = std::make_shared<LineReader>(std::move(opened)),
-          is_first = true](Session&) mutable -> absl::StatusOr<std::optional<Command>> {
-    LOCKSTEP_ASSIGN(std::optional<Command> command, read_command(*lines));
-    if (std::exchange(is_first, false) && !command) {
-      return bad_input(lines->place() + ": the file holds no command");
-    }
-    return command;
+  LOCKSTEP_ASSIGN(CommandReader opened, CommandReader::open(path));
+  return [reader = std::make_shared<CommandReader>(std::move(opened))](Session&) {
+    return reader->next();
   };
 }
 

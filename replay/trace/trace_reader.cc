@@ -143,6 +143,7 @@ struct TraceReader::Impl {
     LOCKSTEP_ASSIGN(const JsonDocument reply,
                     JsonDocument::parse(line, lines.name(), lines.line_number()));
     hello = decode_hello(reply.root());
+    message.take_whole_floats(has_whole_floats(reply.root()));
     LOCKSTEP_TRY(reply.status());
     lines.allow_lines_of(hello.max_line_bytes);
     LOCKSTEP_ASSIGN(volatile_fields, PointerSet::parse(hello.volatile_fields));
