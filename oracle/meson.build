@@ -3,6 +3,7 @@ oracle_sources += custom_target(
   input: files(
     'adapter.cc',
     'identity.cc',
+    'keys.cc',
     'media.cc',
     'media_folder.cc',
     'runtime.cc',

@@ -14,7 +14,8 @@ feature_packages=(
 test_packages=(
   doctest-dev librapidcheck-dev libbenchmark-dev
   python3-pytest python3-pytest-xdist python3-mpmath python3-networkx python3-pil python3-yaml
-  efp libretro-nestopia libretro-gambatte libretro-mgba
+  efp libretro-nestopia libretro-gambatte libretro-mgba libretro-desmume
+  libretro-beetle-{pce-fast,psx,vb,wswan} libretro-bsnes-mercury-{accuracy,balanced,performance}
   dsda-doom freedoom gdbserver qemu-system-x86 assimp-utils chromium time clang-16 zstd
   wine wine64 gcc-mingw-w64-x86-64-posix g++-mingw-w64-x86-64-posix
   fceux xvfb lua5.1 lua5.2 lua5.3 lua5.4
@@ -58,7 +59,7 @@ has_equivalent() {
     librapidcheck-dev) has_header rapidcheck.h ;;
     libclang-rt-16-dev) command -v clang-16 ;;
     lib*-dev) pkg-config --exists "${1%-dev}" || pkg-config --exists "${1:3:-4}" ;;
-    libretro-*) compgen -G "/usr/lib*/libretro/${1#*-}_*" || compgen -G "/usr/lib/*/libretro/${1#*-}_*" ;;
+    libretro-*) has_core "${1#*-}" ;;
     python3-pytest-xdist) python3 -c 'import xdist' ;;
     python3-pil) python3 -c 'import PIL' ;;
     python3-*) python3 -c "import ${1#*-}" ;;
@@ -67,6 +68,11 @@ has_equivalent() {
     *) command -v "$1" ;;
   esac
 } >/dev/null 2>&1
+
+has_core() {
+  local name=${1/beetle/mednafen}
+  compgen -G "/usr/lib*/libretro/${name//-/_}_*" || compgen -G "/usr/lib/*/libretro/${name//-/_}_*"
+}
 
 has_header() {
   c++ -E -x c++ -include "$1" /dev/null

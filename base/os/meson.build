@@ -11,6 +11,7 @@ base_sources += custom_target(
     'reaper.cc',
     'socket.cc',
     'stack.cc',
+    'threads.cc',
     'waiter.cc',
     'workers.cc',
   ),

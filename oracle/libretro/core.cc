@@ -4,17 +4,41 @@
 #include <libretro-common/libretro.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstdarg>
 #include <cstdio>
+#include <cstring>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/str_split.h"
 #include "base/cat.h"
 #include "base/check.h"
 #include "base/os/file.h"
 #include "base/text.h"
+#include "oracle/libretro/bus_layout.h"
+#include "oracle/libretro/media_files.h"
 
 namespace lockstep {
+namespace {
+
+struct StateSignature {
+  std::string_view start;
+  std::string_view core;
+};
+
+constexpr StateSignature kStateSignatures[] = {
+    {"FCS", "fceumm"},      {"NST\x1A", "nestopia"},           {"#!s9xsnp", "snes9x"},
+    {"BST1", "bsnes"},      {"GENPLUS-GX", "genesis_plus_gx"}, {"MDFNSVST", "mednafen"},
+    {"DeSmuME", "desmume"},
+};
+
+// A descriptor without a length covers all that its address bits can reach.
+std::size_t length_of(const retro_memory_descriptor& map, std::uint64_t all_addresses) {
+  if (map.len != 0 || map.select == 0) return map.len;
+  const int bits = std::popcount(all_addresses & ~map.select & ~map.disconnect & UINT32_MAX);
+  return std::size_t{1} << bits;
+}
+
+}  // namespace
 
 // clang-format off
 #define LOCKSTEP_CORE_FUNCTIONS(EACH) \
@@ -56,14 +80,9 @@ struct Core::Callbacks {
     library.set_audio_sample([](std::int16_t, std::int16_t) {});
     library.set_audio_sample_batch([](const std::int16_t*, size_t frames) { return frames; });
     library.set_input_poll([] {});
-    library.set_input_state(input_state);
-  }
-
-  static std::int16_t input_state(unsigned port, unsigned device, unsigned /*index*/, unsigned id) {
-    if (port >= PadInput::kMaxPads || (device & RETRO_DEVICE_MASK) != RETRO_DEVICE_JOYPAD) return 0;
-    const std::uint16_t held = core->input_.pads[port];
-    if (id == RETRO_DEVICE_ID_JOYPAD_MASK) return static_cast<std::int16_t>(held);
-    return id < 16 ? static_cast<std::int16_t>(held >> id & 1) : std::int16_t{0};
+    library.set_input_state([](unsigned port, unsigned device, unsigned index, unsigned id) {
+      return core->ports_.answer(port, device, index, id);
+    });
   }
 
   static void log(retro_log_level level, const char* format, ...) {
@@ -86,7 +105,8 @@ struct Core::Callbacks {
       case RETRO_ENVIRONMENT_GET_INPUT_BITMASKS:
         return answer(data, true);
       case RETRO_ENVIRONMENT_GET_VARIABLE_UPDATE:
-        return answer(data, false);
+        // mGBA reads some options only when it is told that they have changed.
+        return answer(data, core->is_first_frame_ && core->name_ == "mGBA");
       case RETRO_ENVIRONMENT_GET_SYSTEM_DIRECTORY:
       case RETRO_ENVIRONMENT_GET_SAVE_DIRECTORY:
         return answer(data, core->folder_.c_str());
@@ -94,8 +114,25 @@ struct Core::Callbacks {
         return answer(data, retro_log_callback{log});
       case RETRO_ENVIRONMENT_SET_PIXEL_FORMAT:
         return set_format(*static_cast<const retro_pixel_format*>(data));
+      case RETRO_ENVIRONMENT_SET_MESSAGE:
+        return show_message(static_cast<const retro_message*>(data)->msg);
+      case RETRO_ENVIRONMENT_SET_MESSAGE_EXT:
+        return show_message(static_cast<const retro_message_ext*>(data)->msg);
+      case RETRO_ENVIRONMENT_SET_HW_RENDER:
+        show_message("The core asks for OpenGL or Vulkan, which Lockstep does not offer.");
+        return false;
+      case RETRO_ENVIRONMENT_SET_CONTROLLER_INFO:
+        core->ports_.declare(static_cast<const retro_controller_info*>(data));
+        return true;
+      case RETRO_ENVIRONMENT_SET_KEYBOARD_CALLBACK:
+        core->ports_.set_key_listener(static_cast<const retro_keyboard_callback*>(data)->callback);
+        return true;
+      case RETRO_ENVIRONMENT_SET_SERIALIZATION_QUIRKS:
+        core->quirks_ = *static_cast<const std::uint64_t*>(data);
+        return answer(data, core->quirks_ | RETRO_SERIALIZATION_QUIRK_FRONT_VARIABLE_SIZE);
       case RETRO_ENVIRONMENT_SET_VARIABLES:
-        return declare_options(static_cast<const retro_variable*>(data));
+        core->options_.declare(static_cast<const retro_variable*>(data));
+        return true;
       case RETRO_ENVIRONMENT_GET_VARIABLE:
         return data == nullptr || give_option(*static_cast<retro_variable*>(data));
       case RETRO_ENVIRONMENT_SET_MEMORY_MAPS:
@@ -111,56 +148,58 @@ struct Core::Callbacks {
     return true;
   }
 
-  // Each reads "Description; default|other|other".
-  static bool declare_options(const retro_variable* option) {
-    for (; option != nullptr && option->key != nullptr; ++option) {
-      const absl::string_view text = option->value == nullptr ? "" : option->value;
-      const std::size_t end = text.find("; ");
-      if (end == absl::string_view::npos) continue;
-      core->option_choices_[option->key] = absl::StrSplit(text.substr(end + 2), '|');
-    }
+  static bool show_message(const char* text) {
+    if (text != nullptr) std::fprintf(stderr, "%s\n", text);
     return true;
   }
 
   static bool give_option(retro_variable& option) {
-    option.value = nullptr;
-    if (option.key == nullptr) return false;
-    const auto& pinned = core->setup_.profile.options;
-    if (const auto chosen = pinned.find(option.key); chosen != pinned.end()) {
-      option.value = chosen->second.value.c_str();
-    } else if (const auto declared = core->option_choices_.find(option.key);
-               declared != core->option_choices_.end()) {
-      option.value = declared->second.front().c_str();
-    }
+    option.value = option.key == nullptr ? nullptr : core->options_.value_of(option.key);
     return option.value != nullptr;
   }
 
   // The descriptors may be on the core's stack.
   static bool copy_maps(const retro_memory_map& maps) {
-    std::vector<CoreMemory::Region> regions;
-    for (const retro_memory_descriptor& map : std::span(maps.descriptors, maps.num_descriptors)) {
-      if (map.ptr == nullptr || (map.addrspace != nullptr && *map.addrspace != '\0')) continue;
-      regions.push_back({{static_cast<std::uint8_t*>(map.ptr) + map.offset, map.len},
-                         map.start,
-                         map.select,
-                         map.disconnect,
-                         (map.flags & RETRO_MEMDESC_CONST) != 0});
+    const std::span descriptors(maps.descriptors, maps.num_descriptors);
+    std::uint64_t used_bits = 1;
+    for (const retro_memory_descriptor& map : descriptors) {
+      used_bits |= map.select != 0 ? map.select : map.start + std::max<std::size_t>(map.len, 1) - 1;
     }
-    core->memory_.set_maps(std::move(regions));
+    const std::uint64_t all_addresses = UINT64_MAX >> std::countl_zero(used_bits);
+    core->maps_.clear();
+    for (const retro_memory_descriptor& map : descriptors) {
+      BusLayout::Bytes bytes;
+      if (map.ptr != nullptr) {
+        bytes = {static_cast<std::uint8_t*>(map.ptr) + map.offset, length_of(map, all_addresses)};
+      }
+      core->maps_.push_back({bytes, map.start, map.select, map.disconnect,
+                             (map.flags & RETRO_MEMDESC_CONST) != 0,
+                             map.addrspace == nullptr ? "" : map.addrspace});
+    }
+    core->are_maps_new_ = true;
     return true;
   }
 };
 
-Core::Core(const LibretroSetup& setup, std::string folder)
-    : setup_(setup), folder_(std::move(folder)), library_(std::make_unique<Library>()) {}
+Core::Core(const LibretroSetup& setup, std::string folder, CaveatFile& caveats)
+    : setup_(setup),
+      folder_(std::move(folder)),
+      library_(std::make_unique<Library>()),
+      options_(setup.profile),
+      ports_(setup.profile, caveats),
+      state_([this](std::string& state) { return serialize(state); },
+             [this](std::string_view state) { return unserialize(state); }),
+      memory_(state_),
+      rest_check_(memory_) {}
 
 Core::~Core() = default;
 
-absl::StatusOr<std::unique_ptr<Core>> Core::load(const LibretroSetup& setup,
-                                                 const std::string& folder) {
+absl::StatusOr<Core*> Core::load(const LibretroSetup& setup, const std::string& folder,
+                                 CaveatFile& caveats) {
   LOCKSTEP_CHECK(Callbacks::core == nullptr);
-  std::unique_ptr<Core> core(new Core(setup, folder));
-  Callbacks::core = core.get();
+  // Even a core that has refused its game may call back, so this is never freed.
+  Core* core = new Core(setup, folder, caveats);
+  Callbacks::core = core;
   LOCKSTEP_TRY(at_place(setup.profile.core_place, core->library_->open(setup.core_path)));
   retro_system_info info{};
   core->library_->get_system_info(&info);
@@ -169,19 +208,18 @@ absl::StatusOr<std::unique_ptr<Core>> Core::load(const LibretroSetup& setup,
   core->version_ = std::string(absl::StripAsciiWhitespace(text(info.library_version)));
   LOCKSTEP_TRY(core->fill_folder(text(info.valid_extensions)));
   LOCKSTEP_TRY(core->load_game());
-  LOCKSTEP_TRY(core->check_options());
+  LOCKSTEP_TRY(core->options_.check());
   return core;
 }
 
-// Cores read meaning into a game's file name and its neighbours, so they get a plainly named copy.
+// Cores read meaning into a game's neighbours, and may write beside it, so they get a copy.
 absl::Status Core::fill_folder(std::string_view extensions) {
-  const std::vector<std::string> known = absl::StrSplit(std::string(extensions), '|');
-  const std::string& path = setup_.media.path;
-  const std::string own = absl::AsciiStrToLower(path.substr(path.rfind('.') + 1));
-  const bool is_known = std::find(known.begin(), known.end(), own) != known.end();
-  game_path_ = path_in(folder_, "game." + (is_known ? own : known.front()));
-  for (const auto& [name, file] : setup_.system_files) {
-    LOCKSTEP_TRY(write_file(path_in(folder_, name), file.bytes));
+  const bool keeps_name = setup_.profile.version >= 2 || !setup_.media_files.empty();
+  game_path_ = path_in(folder_, name_for_core(setup_.media.path, extensions, keeps_name));
+  for (const auto* files : {&setup_.system_files, &setup_.media_files}) {
+    for (const auto& [name, file] : *files) {
+      LOCKSTEP_TRY(write_file(path_in(folder_, name), file.bytes));
+    }
   }
   return write_file(game_path_, setup_.media.bytes);
 }
@@ -192,37 +230,22 @@ absl::Status Core::load_game() {
   const std::string& bytes = setup_.media.bytes;
   const retro_game_info game{game_path_.c_str(), bytes.data(), bytes.size(), nullptr};
   if (!library_->load_game(&game)) {
-    return bad_input(cat(setup_.media.path, ": the core ", name_, " cannot load this game"));
+    const std::string given = file_name_of(game_path_);
+    return bad_input(cat(setup_.media.path, ": the core ", name_, " cannot load this game",
+                         given == file_name_of(setup_.media.path) ? "" : ", given as " + given));
   }
-  // The second port is filled even for one pad, as on a console: an empty one reads differently.
-  const unsigned ports = std::max(setup_.profile.pads.count(), 2U);
-  for (unsigned port = 0; port < ports; ++port) {
-    library_->set_controller_port_device(port, RETRO_DEVICE_JOYPAD);
+  LOCKSTEP_ASSIGN(const std::vector<unsigned> devices, ports_.choose_devices(name_));
+  for (unsigned port = 0; port < devices.size(); ++port) {
+    library_->set_controller_port_device(port, devices[port]);
   }
   retro_system_av_info av{};
   library_->get_system_av_info(&av);
   screen_.show(nullptr, av.geometry.base_width, av.geometry.base_height, 0);
-  can_save_ = library_->serialize_size() > 0;  // This also makes mGBA finish its set-up.
-  find_plain_ram();
-  return absl::OkStatus();
-}
-
-absl::Status Core::check_options() const {
-  std::vector<std::string> names;
-  names.reserve(option_choices_.size());
-  for (const auto& [name, choices] : option_choices_) names.push_back(name);
-  for (const auto& [name, option] : setup_.profile.options) {
-    const auto declared = option_choices_.find(name);
-    if (declared == option_choices_.end()) {
-      return bad_input(cat(option.place, ": the core has no such option", suggestion(name, names)));
-    }
-    const std::vector<std::string>& choices = declared->second;
-    if (std::find(choices.begin(), choices.end(), option.value) == choices.end()) {
-      return bad_input(
-          cat(option.place, ": the core has no such value", suggestion(option.value, choices)));
-    }
-  }
-  return absl::OkStatus();
+  ports_.describe_core(name_, options_, av.geometry.base_width, av.geometry.base_height);
+  const bool has_state = library_->serialize_size() > 0;  // This also makes mGBA finish its set-up.
+  can_save_ = (has_state || (quirks_ & RETRO_SERIALIZATION_QUIRK_MUST_INITIALIZE) != 0) &&
+              (quirks_ & RETRO_SERIALIZATION_QUIRK_INCOMPLETE) == 0;
+  return find_memory();
 }
 
 std::span<std::uint8_t> Core::plain_ram(unsigned id) const {
@@ -230,46 +253,99 @@ std::span<std::uint8_t> Core::plain_ram(unsigned id) const {
   return {bytes, bytes == nullptr ? 0 : library_->get_memory_size(id)};
 }
 
-void Core::find_plain_ram() {
-  const ConsoleSystem& system = setup_.profile.system;
-  std::vector<CoreMemory::Region> ram = {{plain_ram(RETRO_MEMORY_SYSTEM_RAM), system.ram_address}};
-  if (system.save_ram_address != 0) {
-    ram.push_back({plain_ram(RETRO_MEMORY_SAVE_RAM), system.save_ram_address});
-  }
-  memory_.set_plain_ram(std::move(ram), system.swaps_bytes);
+absl::Status Core::find_memory() {
+  are_maps_new_ = false;
+  const ShownMemory shown{name_, setup_.media.bytes, maps_,
+                          [this](unsigned id) { return plain_ram(id); }};
+  LOCKSTEP_ASSIGN(BusLayout layout, lay_out_bus(setup_.profile, shown, state_));
+  memory_.set_layout(std::move(layout));
+  return absl::OkStatus();
 }
 
-void Core::run_frame(const PadInput& input) {
-  input_ = input;
+void Core::before_change() {
+  rest_check_.before_call();
+  state_.forget();
+}
+
+absl::Status Core::run_frame(const PadInput& input) {
+  before_change();
+  ports_.hold(input);
   library_->run();
+  // Some cores have their memory only once they run.
+  if (std::exchange(is_first_frame_, false) || are_maps_new_) LOCKSTEP_TRY(find_memory());
+  rest_check_.after_frame();
+  if (!rest_check_.has_failed()) return absl::OkStatus();
+  return runtime_failure(cat("the core ", name_, " is still running after a frame has ended: ",
+                             "another thread changes its memory, so no snapshot can be trusted"));
 }
 
-void Core::press_reset() {
+absl::Status Core::press_reset() {
+  before_change();
   library_->reset();
-  find_plain_ram();
+  return find_memory();
 }
 
 absl::Status Core::cycle_power() {
+  before_change();
   const std::span<std::uint8_t> before = plain_ram(RETRO_MEMORY_SAVE_RAM);
   const std::vector<std::uint8_t> battery(before.begin(), before.end());
   library_->unload_game();
   library_->deinit();
-  memory_.set_maps({});
+  maps_.clear();
+  is_first_frame_ = true;
   LOCKSTEP_TRY(load_game());
   const std::span<std::uint8_t> after = plain_ram(RETRO_MEMORY_SAVE_RAM);
   std::copy_n(battery.begin(), std::min(battery.size(), after.size()), after.begin());
+  state_.forget();
   return absl::OkStatus();
 }
 
-absl::Status Core::save(std::string& state) {
+bool Core::has_portable_states() const {
+  return (quirks_ & RETRO_SERIALIZATION_QUIRK_SINGLE_SESSION) == 0;
+}
+
+absl::Status Core::serialize(std::string& state) {
+  rest_check_.before_call();
   state.assign(library_->serialize_size(), '\0');
   if (!state.empty() && library_->serialize(state.data(), state.size())) return absl::OkStatus();
-  return runtime_failure(cat("the core ", name_, " cannot save its state"));
+  const bool is_early = (quirks_ & RETRO_SERIALIZATION_QUIRK_MUST_INITIALIZE) != 0;
+  return runtime_failure(cat("the core ", name_, " cannot save its state",
+                             is_early ? " yet; let the scenario start with some frames" : ""));
+}
+
+absl::Status Core::unserialize(std::string_view state) {
+  before_change();
+  if (library_->unserialize(state.data(), state.size())) return absl::OkStatus();
+  return runtime_failure(cat("the core ", name_, " refuses the saved state"));
+}
+
+// A core hears of a key only when it moves, so the keys that are down belong to the state.
+absl::Status Core::save(std::string& state) {
+  if (!can_save_) return runtime_failure(cat("the core ", name_, " cannot save all of its state"));
+  LOCKSTEP_TRY(serialize(state));
+  const auto& keys = ports_.held().keys;
+  if (setup_.profile.pads.has_keyboard())
+    state.append(reinterpret_cast<const char*>(&keys), sizeof keys);
+  return absl::OkStatus();
 }
 
 absl::Status Core::restore(std::string_view state) {
-  if (library_->unserialize(state.data(), state.size())) return absl::OkStatus();
-  return runtime_failure(cat("the core ", name_, " refuses the saved state"));
+  if (PadInput input; setup_.profile.pads.has_keyboard() && state.size() > sizeof input.keys) {
+    state.remove_suffix(sizeof input.keys);
+    std::memcpy(&input.keys, state.data() + state.size(), sizeof input.keys);
+    ports_.hold(input);
+  }
+  return unserialize(state);
+}
+
+absl::Status Core::load_start_state(std::string_view state) {
+  const absl::Status status = unserialize(state);
+  for (const StateSignature& signature : kStateSignatures) {
+    if (status.ok() || !state.starts_with(signature.start)) continue;
+    return runtime_failure(cat(message_of(status), ", which a version of ", signature.core,
+                               " has made; a state fits only the core that made it"));
+  }
+  return status;
 }
 
 }  // namespace lockstep

@@ -21,7 +21,8 @@ constexpr auto kSignOfLifeInterval = std::chrono::milliseconds(20);
 
 class CoreAdapter final : public LocalAdapter {
  public:
-  explicit CoreAdapter(HostOptions options) : options_(std::move(options)) {}
+  explicit CoreAdapter(HostOptions options)
+      : options_(std::move(options)), caveats_(absolute_path(options_.folder)) {}
 
   absl::StatusOr<Hello> handshake() override {
     if (player_ == nullptr) LOCKSTEP_TRY(load());
@@ -33,8 +34,8 @@ class CoreAdapter final : public LocalAdapter {
     hello.capabilities = {"reset", "step", "snapshot", "describe", "screenshot"};
     if (profile.pads.can_list()) hello.capabilities.emplace_back("legal");
     if (core_->can_save()) {
-      hello.capabilities.insert(hello.capabilities.end(),
-                                {"save", "restore", "drop", "portable_save"});
+      hello.capabilities.insert(hello.capabilities.end(), {"save", "restore", "drop"});
+      if (core_->has_portable_states()) hello.capabilities.emplace_back("portable_save");
     }
     hello.scenarios = scenario_names();
     hello.provenance = setup_.provenance();
@@ -45,6 +46,11 @@ class CoreAdapter final : public LocalAdapter {
   absl::StatusOr<std::vector<Command>> legal() override {
     LOCKSTEP_TRY(require_reset());
     if (!setup_.profile.pads.can_list()) return OracleAdapter::legal();
+    if (const std::vector<std::string> names = setup_.profile.pads.unlisted(); !names.empty()) {
+      caveats_.set("unlisted", Caveat::Kind::skipped,
+                   cat("its legal commands do not use ", join(names, ", "),
+                       R"(; list what to try under "axes" or "keyboard")"));
+    }
     return is_over() ? std::vector<Command>() : setup_.profile.pads.combinations();
   }
 
@@ -67,6 +73,7 @@ class CoreAdapter final : public LocalAdapter {
   absl::Status load() {
     LOCKSTEP_ASSIGN(setup_, LibretroSetup::load(options_.profile, options_.media));
     identity_ = cat(setup_.core_hash.hex(), setup_.media.hash.hex());
+    for (const auto& [name, file] : setup_.media_files) identity_ += file.hash.hex();
     if (!options_.frame_log.empty()) {
       LOCKSTEP_ASSIGN(log_, FrameLog::create(options_.frame_log));
     }
@@ -76,7 +83,12 @@ class CoreAdapter final : public LocalAdapter {
     for (const char* name : {"HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"}) {
       ::setenv(name, folder.c_str(), 1);
     }
-    LOCKSTEP_ASSIGN(core_, Core::load(setup_, folder));
+    LOCKSTEP_ASSIGN(core_, Core::load(setup_, folder, caveats_));
+    if (!core_->has_portable_states()) identity_ += folder;
+    if (setup_.profile.tick.kind == TickRule::Kind::pad_read && !core_->can_save()) {
+      caveats_.set("pad_read", Caveat::Kind::assumed,
+                   "the core cannot save, so a frame counts as a tick if the core asks for input");
+    }
     player_ = std::make_unique<Player>(*core_, setup_.profile, log_ ? &*log_ : nullptr,
                                        [this] { show_life(); });
     return absl::OkStatus();
@@ -123,7 +135,7 @@ class CoreAdapter final : public LocalAdapter {
     }
     if (!scenario.state_path.empty()) {
       const std::string& state = setup_.start_states.at(scenario.name).bytes;
-      LOCKSTEP_TRY(at_place(scenario.state_path, core_->restore(state)));
+      LOCKSTEP_TRY(at_place(scenario.state_path, core_->load_start_state(state)));
     }
     LOCKSTEP_TRY(player_->begin(scenario, seed));
     return on_snapshot(reply);
@@ -136,6 +148,10 @@ class CoreAdapter final : public LocalAdapter {
       last_press_ = setup_.profile.pads.parse(command, reply);
     }
     if (!last_press_) return absl::OkStatus();
+    if (const std::string fault = core_->ports().fault_in(last_press_->input); !fault.empty()) {
+      reply.refuse(refusal::kBadRequest, fault);
+      return absl::OkStatus();
+    }
     LOCKSTEP_TRY(player_->press(*last_press_));
     return on_snapshot(reply);
   }
@@ -160,10 +176,11 @@ class CoreAdapter final : public LocalAdapter {
   }
 
   HostOptions options_;
+  CaveatFile caveats_;
   LibretroSetup setup_;
   std::string identity_;
   std::optional<FrameLog> log_;
-  std::unique_ptr<Core> core_;
+  Core* core_ = nullptr;
   std::unique_ptr<Player> player_;
   bool has_run_ = false;
   Command last_command_;

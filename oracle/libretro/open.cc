@@ -3,9 +3,14 @@
 #include <algorithm>
 #include <cstring>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
 #include "base/cat.h"
 #include "base/os/file.h"
 #include "base/os/process.h"
+#include "base/text.h"
+#include "oracle/libretro/caveat_file.h"
 #include "oracle/libretro/setup.h"
 #include "oracle/remote/remote_adapter.h"
 
@@ -13,6 +18,7 @@ namespace lockstep {
 namespace {
 
 constexpr auto kLongestReply = std::chrono::hours(24 * 7);
+constexpr std::size_t kLastLines = 12;
 
 // A host's process. Each sign of life between two replies starts the time-out afresh.
 class HostChannel final : public Channel {
@@ -41,6 +47,18 @@ class HostChannel final : public Channel {
   std::optional<int> finish(Deadline deadline) override { return process_->finish(deadline); }
   absl::Status failure(std::string_view what) override { return process_->failure(what); }
 
+  [[nodiscard]] const std::string& folder() const { return folder_.path(); }
+
+  /// Ends the host, and gives the last lines that its core has printed.
+  std::string last_words() {
+    process_->finish(deadline_in(timeout_));
+    const absl::string_view all = absl::StripAsciiWhitespace(process_->error_tail());
+    const std::vector<std::string> lines = absl::StrSplit(all, '\n', absl::SkipWhitespace());
+    const std::span<const std::string> last =
+        std::span(lines).last(std::min(lines.size(), kLastLines));
+    return printable(absl::StrReplaceAll(join(last, "\n"), {{folder() + "/", ""}}), true);
+  }
+
  private:
   absl::StatusOr<std::size_t> read_in_time(std::span<char> buffer) {
     const Deadline deadline = deadline_in(timeout_);
@@ -56,15 +74,23 @@ class HostChannel final : public Channel {
   bool is_between_replies_ = true;
 };
 
+struct Host {
+  OracleAdapter* operator->() const { return adapter.get(); }
+
+  std::unique_ptr<OracleAdapter> adapter;
+  HostChannel* channel = nullptr;  // The adapter's.
+};
+
 struct HostLaunch {
-  [[nodiscard]] absl::StatusOr<std::unique_ptr<OracleAdapter>> start() const {
+  [[nodiscard]] absl::StatusOr<Host> start() const {
     LOCKSTEP_ASSIGN(TemporaryFolder folder, TemporaryFolder::create());
     ProcessOptions options{.command = command, .private_channel = true};
     options.command.insert(options.command.end(), {"--folder", folder.path()});
     LOCKSTEP_ASSIGN(std::unique_ptr<Process> process, Process::start(options));
-    return make_remote_adapter(
-        std::make_unique<HostChannel>(std::move(folder), std::move(process), timeout),
-        kLongestReply);
+    auto channel = std::make_unique<HostChannel>(std::move(folder), std::move(process), timeout);
+    Host host{.channel = channel.get()};
+    host.adapter = make_remote_adapter(std::move(channel), kLongestReply);
+    return host;
   }
 
   std::vector<std::string> command;
@@ -74,13 +100,21 @@ struct HostLaunch {
 // Only a new process is certain to hold nothing of the last run, so each reset gets one.
 class LibretroAdapter final : public OracleAdapter {
  public:
-  LibretroAdapter(HostLaunch launch, std::unique_ptr<OracleAdapter> host)
+  LibretroAdapter(HostLaunch launch, Host host)
       : launch_(std::move(launch)), host_(std::move(host)) {}
 
-  absl::StatusOr<Hello> handshake() override { return host_->handshake(); }
+  absl::StatusOr<Hello> handshake() override {
+    absl::StatusOr<Hello> hello = host_->handshake();
+    if (hello.ok() || is_runtime_failure(hello.status())) return hello;
+    // Only a refusal by the core itself has its reason in what the core prints.
+    const std::string reason = message_of(hello.status());
+    if (reason.find("cannot load this game") == std::string::npos) return hello;
+    const std::string words = host_.channel->last_words();
+    return bad_input(words.empty() ? reason : cat(reason, "\nthe core said:\n", words));
+  }
 
   absl::Status reset(const Start& start, Reply& reply) override {
-    std::unique_ptr<OracleAdapter> fresh;
+    Host fresh;
     if (has_run_) {
       LOCKSTEP_ASSIGN(fresh, launch_.start());
       LOCKSTEP_TRY(fresh->handshake().status());
@@ -90,7 +124,10 @@ class LibretroAdapter final : public OracleAdapter {
     LOCKSTEP_TRY(follow((has_run_ ? fresh : host_)->reset(located, reply), reply));
     if (reply.error == refusal::kUnknownScenario) return absl::OkStatus();
     if (!reply.ok()) return bad_input(reply.message);
-    if (has_run_) host_ = std::move(fresh);
+    if (has_run_) {
+      CaveatFile(host_.channel->folder()).read_into(earlier_caveats_);
+      host_ = std::move(fresh);
+    }
     has_run_ = true;
     return absl::OkStatus();
   }
@@ -115,12 +152,19 @@ class LibretroAdapter final : public OracleAdapter {
 
   absl::Status snapshot(Reply& reply) override { return host_->snapshot(reply); }
   absl::Status close() override { return host_->close(); }
-  [[nodiscard]] std::vector<Caveat> caveats() const override { return host_->caveats(); }
   absl::StatusOr<std::string> save() override { return host_->save(); }
   /// The string holds the whole state, so the host has nothing to free.
   absl::Status drop(const std::string& /*state*/) override { return absl::OkStatus(); }
   absl::StatusOr<ScenarioInfo> describe() override { return host_->describe(); }
   absl::StatusOr<std::string> screenshot() override { return host_->screenshot(); }
+
+  [[nodiscard]] std::vector<Caveat> caveats() const override {
+    CaveatFile::ByTopic by_topic = earlier_caveats_;
+    CaveatFile(host_.channel->folder()).read_into(by_topic);
+    std::vector<Caveat> all = host_->caveats();
+    for (const auto& [topic, caveat] : by_topic) all.push_back(caveat);
+    return all;
+  }
 
  private:
   absl::Status follow(absl::Status status, const Reply& reply) {
@@ -129,7 +173,8 @@ class LibretroAdapter final : public OracleAdapter {
   }
 
   HostLaunch launch_;
-  std::unique_ptr<OracleAdapter> host_;
+  Host host_;
+  CaveatFile::ByTopic earlier_caveats_;
   std::vector<Command> legal_;
   bool has_run_ = false;
   bool is_over_ = false;
@@ -161,7 +206,7 @@ absl::StatusOr<AdapterFactory> open_libretro(const std::string& profile_path,
     launch.command.insert(launch.command.end(), {"--frame-log", extras.frame_log});
   }
   return AdapterFactory([launch]() -> absl::StatusOr<std::unique_ptr<OracleAdapter>> {
-    LOCKSTEP_ASSIGN(std::unique_ptr<OracleAdapter> host, launch.start());
+    LOCKSTEP_ASSIGN(Host host, launch.start());
     return std::make_unique<LibretroAdapter>(launch, std::move(host));
   });
 }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "base/status.h"
@@ -42,7 +43,8 @@ class Player {
   absl::StatusOr<bool> run_unless_tick();
   absl::StatusOr<bool> run_and_judge(const PadInput& input);
   absl::StatusOr<bool> overwrites_marker(const PadInput& input);
-  void run(const PadInput& input);
+  absl::StatusOr<bool> reads_pad();
+  absl::Status run(const PadInput& input);
   absl::Status commit(const PadInput& input);
   absl::StatusOr<bool> is_over();
   [[nodiscard]] absl::Status no_tick() const;
@@ -53,6 +55,8 @@ class Player {
   std::function<void()> on_frame_;
   SavedRun run_;        // But for `core`, which is in the core.
   std::string before_;  // The core, before the frame that is being tried.
+  std::string before_trial_;
+  std::optional<std::uint64_t> frames_ = 0;  // Since the run began; nothing after a restore.
   Screen shown_;
   bool looked_ahead_ = false;
 };

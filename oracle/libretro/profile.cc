@@ -1,42 +1,25 @@
 #include "oracle/libretro/profile.h"
 
-#include <array>
-
 #include "base/json_document.h"
 #include "base/os/file.h"
 
 namespace lockstep {
 namespace {
 
-constexpr std::int64_t kLibretroProfileVersion = 1;
-constexpr std::string_view kEightButtons = "a b select start up down left right";
-constexpr std::string_view kTwelveButtons = "a b select start up down left right l r x y";
-
-constexpr std::array<ConsoleSystem, 10> kSystems = {{
-    {"other", kTwelveButtons, "<u4"},
-    {"nes", kEightButtons, "<u2", 0, 0x6000},
-    {"gb", kEightButtons, "<u2", 0xC000},
-    {"gba", "a b select start up down left right l r", "<u4", 0x03000000},
-    {"snes", kTwelveButtons, "<u3", 0x7E0000},
-    {"atari2600", "b select start up down left right", "<u2", 0x80},
-    {"sms", "a b start up down left right", "<u2", 0xC000},
-    {"gamegear", "a b start up down left right", "<u2", 0xC000},
-    {"pce", kEightButtons, "<u2", 0xF80000},
-    {"genesis", kTwelveButtons, ">u4", 0xFF0000, 0, true},
-}};
+constexpr std::int64_t kLibretroProfileVersion = 2;
 
 ConsoleSystem read_system(const JsonNode& node) {
   std::vector<std::string> names;
-  names.reserve(kSystems.size());
-  for (const ConsoleSystem& system : kSystems) names.emplace_back(system.name);
-  return kSystems[node.choice(names)];
+  for (const ConsoleSystem& system : ConsoleSystem::all()) names.emplace_back(system.name);
+  return ConsoleSystem::all()[node.choice(names)];
 }
 
 TickRule read_tick_rule(const JsonNode& node, const ValueMap& map) {
   using Kind = TickRule::Kind;
   TickRule rule;
   if (!node.exists()) return rule;
-  node.allow_only({"frames", "changes", "when", "ready", "overwrites", "look_ahead", "max_lag"});
+  node.allow_only(
+      {"frames", "changes", "when", "ready", "overwrites", "pad_read", "look_ahead", "max_lag"});
   int given = 0;
   const auto has = [&](std::string_view key, Kind kind) {
     if (!node[key].exists()) return false;
@@ -52,9 +35,15 @@ TickRule read_tick_rule(const JsonNode& node, const ValueMap& map) {
     rule.value = Scalar(Address::read(node["overwrites"], map.context()), NumberType());
     if (!rule.value.address().fixed()) node["overwrites"].fail("must be a fixed address");
   }
-  if (given != 1) node.fail("needs exactly one of frames, changes, when, ready and overwrites");
-  if (node["look_ahead"].exists() && rule.kind != Kind::changes && rule.kind != Kind::when) {
-    node["look_ahead"].fail(R"(goes only with "changes" or "when")");
+  if (has("pad_read", Kind::pad_read) && !node["pad_read"].boolean()) {
+    node["pad_read"].fail("can only be true");
+  }
+  if (given != 1) {
+    node.fail("needs exactly one of frames, changes, when, ready, overwrites and pad_read");
+  }
+  if (node["look_ahead"].exists() && rule.kind != Kind::changes && rule.kind != Kind::when &&
+      rule.kind != Kind::pad_read) {
+    node["look_ahead"].fail(R"(goes only with "changes", "when" or "pad_read")");
   }
   rule.looks_ahead = node["look_ahead"].boolean_or(rule.kind == Kind::overwrites);
   rule.max_lag = node["max_lag"].integer_or(rule.max_lag, rule.frames, Press::kMaxHold);
@@ -70,8 +59,8 @@ StartStep read_start_step(const JsonNode& node, const LibretroProfile& profile) 
     if (node["value"].json() != "\"seed\"") step.value = read_number(node["value"]);
     return step;
   }
-  node.allow_only({"buttons", "frames", "until", "write"});
-  step.input = profile.pads.read_buttons(node["buttons"]);
+  node.allow_only({"buttons", "axes", "keys", "frames", "until", "write"});
+  step.input = profile.pads.read_input(node);
   if (node["until"].exists()) step.until = profile.map.read_condition(node["until"]);
   step.frames = node["frames"].integer_or(step.until ? 3600 : 1, 1, Press::kMaxHold);
   return step;
@@ -98,14 +87,37 @@ void read_scenarios(const JsonNode& root, LibretroProfile& profile) {
   profile.scenarios.push_back({.name = "power-on"});
 }
 
-void read_system_files(const JsonNode& node, LibretroProfile& profile) {
+std::map<std::string, MediaRule> read_named_files(const JsonNode& node, const std::string& folder) {
+  std::map<std::string, MediaRule> files;
   for (const JsonNode& file : node.members()) {
     const std::string& name = file.key();
     if (name.empty() || name.starts_with('/') || name.find("..") != std::string::npos) {
-      file.fail("must be a name within the core's system folder");
+      file.fail("must be a name within the core's folder");
     }
-    profile.system_files[name] = MediaRule::read(file, folder_of(profile.path));
+    files[name] = MediaRule::read(file, folder);
   }
+  return files;
+}
+
+MappedMemory read_mapped_memory(const JsonNode& node) {
+  const auto number = [](const JsonNode& given, WideInteger low) -> std::uint64_t {
+    const WideInteger value = read_number(given);
+    if (value >= low && value <= UINT32_MAX) return static_cast<std::uint64_t>(value);
+    given.fail("is out of range");
+    return 1;
+  };
+  MappedMemory mapped{.address = number(node["address"], 0), .place = node.place()};
+  if (node["space"].exists()) {
+    node.allow_only({"address", "space"});
+    mapped.space = node["space"].string();
+    if (mapped.space.empty()) node["space"].fail("expected the name of an address space");
+    return mapped;
+  }
+  node.allow_only({"address", "size", "after", "skip", "space"});
+  mapped.tag = node["after"].string_or("");
+  mapped.skip = node["skip"].exists() ? number(node["skip"], 0) : 0;
+  mapped.size = number(node["size"], 1);
+  return mapped;
 }
 
 }  // namespace
@@ -113,24 +125,30 @@ void read_system_files(const JsonNode& node, LibretroProfile& profile) {
 absl::StatusOr<LibretroProfile> LibretroProfile::load(const std::string& path) {
   LOCKSTEP_ASSIGN(const JsonDocument document, JsonDocument::load(path));
   const JsonNode root = document.root();
-  root.format_version(kLibretroProfileVersion);
   LibretroProfile profile;
+  profile.version = root.format_version(kLibretroProfileVersion);
   profile.path = path;
   profile.core = root["core"].string();
   profile.core_place = root["core"].place();
   profile.system = read_system(root["system"]);
-  profile.map = ValueMap::read(
-      root, folder_of(path), {.pointer = *NumberType::parse(profile.system.pointer)},
-      {"version", "comment", "game", "build", "core", "system", "media", "system_files", "options",
-       "pads", "buttons", "tick", "scenarios", "default_scenario"});
+  profile.map =
+      ValueMap::read(root, folder_of(path), {.pointer = *NumberType::parse(profile.system.pointer)},
+                     {"version", "comment", "game", "build", "core", "system", "media",
+                      "media_files", "system_files", "options", "memory", "devices", "pads",
+                      "buttons", "axes", "keyboard", "tick", "scenarios", "default_scenario"});
   profile.game = root["game"].string_or("");
   profile.build = root["build"].string_or("");
   profile.media = MediaRule::read(root["media"].required(), folder_of(path));
-  read_system_files(root["system_files"], profile);
+  profile.media_files = read_named_files(root["media_files"], folder_of(path));
+  profile.system_files = read_named_files(root["system_files"], folder_of(path));
+  for (const JsonNode& item : root["memory"].items()) {
+    profile.memory.push_back(read_mapped_memory(item));
+  }
   for (const JsonNode& option : root["options"].members()) {
     profile.options[option.key()] = {option.string(), option.place()};
   }
-  profile.pads = Pads::read(root, profile.system.buttons);
+  const bool has_console_names = profile.version >= 2 || profile.system.name != "genesis";
+  profile.pads = Pads::read(root, profile.system, has_console_names);
   profile.tick = read_tick_rule(root["tick"], profile.map);
   read_scenarios(root, profile);
   LOCKSTEP_TRY(document.status());

@@ -14,19 +14,19 @@
 
 namespace lockstep {
 
-/// What a core does not say about its console.
-struct ConsoleSystem {
-  std::string_view name;
-  std::string_view buttons;
-  std::string_view pointer;
-  std::uint64_t ram_address = 0;
-  std::uint64_t save_ram_address = 0;  ///< 0 if it has no fixed one.
-  bool swaps_bytes = false;            ///< Cores keep its RAM as 16-bit words of the host.
+/// An entry of "memory": a part of the core's save state, or else one of its named address spaces.
+struct MappedMemory {
+  std::uint64_t address = 0;
+  std::string space;
+  std::string tag;
+  std::size_t skip = 0;
+  std::size_t size = 0;
+  std::string place;
 };
 
 /// How to tell a game tick from a lag frame.
 struct TickRule {
-  enum class Kind : std::uint8_t { frames, changes, when, ready, overwrites };
+  enum class Kind : std::uint8_t { frames, changes, when, ready, overwrites, pad_read };
 
   /// Whether a snapshot is taken only once the next frame is known to be a tick.
   [[nodiscard]] bool waits() const { return kind == Kind::ready || looks_ahead; }
@@ -69,13 +69,16 @@ struct LibretroProfile {
   };
 
   std::string path;
+  std::int64_t version = 1;
   std::string game;
   std::string build;
   std::string core;
   std::string core_place;
   ConsoleSystem system;
   MediaRule media;
+  std::map<std::string, MediaRule> media_files;
   std::map<std::string, MediaRule> system_files;
+  std::vector<MappedMemory> memory;
   std::map<std::string, Option> options;
   Pads pads;
   TickRule tick;

@@ -8,6 +8,7 @@
 #include <cstdlib>
 
 #include "absl/strings/escaping.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "base/cat.h"
 #include "base/json_document.h"
@@ -15,6 +16,7 @@
 #include "base/os/file.h"
 #include "base/text.h"
 #include "canonical/file_hash.h"
+#include "oracle/libretro/media_files.h"
 
 namespace lockstep {
 namespace {
@@ -48,8 +50,9 @@ absl::StatusOr<std::string> find_core(const LibretroProfile& profile) {
   for (const std::string& folder : folders) {
     if (path_exists(path_in(folder, file))) return absolute_path(path_in(folder, file));
   }
+  const std::string package = absl::StrReplaceAll(core, {{"mednafen", "beetle"}, {"_", "-"}});
   return bad_input(cat(profile.core_place, ": the core ", file, " is not in ", join(folders, ", "),
-                       "; install it (Debian: libretro-", core,
+                       "; install it (Debian: libretro-", package,
                        ") or name its folder in LOCKSTEP_CORE_PATH"));
 }
 
@@ -90,6 +93,7 @@ absl::StatusOr<LibretroSetup> LibretroSetup::load(const std::string& profile_pat
   LOCKSTEP_ASSIGN(setup.core_path, find_core(setup.profile));
   LOCKSTEP_ASSIGN(setup.core_hash, sha256_of_file(setup.core_path));
   LOCKSTEP_ASSIGN(setup.media, find_media(setup.profile.media, media));
+  LOCKSTEP_ASSIGN(setup.media_files, find_media_files(setup.media, setup.profile.media_files));
   for (const auto& [name, rule] : setup.profile.system_files) {
     const bool is_there = std::any_of(rule.places.begin(), rule.places.end(), path_exists);
     absl::StatusOr<Media> file =
@@ -122,6 +126,7 @@ std::string LibretroSetup::provenance() const {
   json.begin_object().key("core").begin_object();
   json.field("name", file_name_of(core_path)).field("sha256", core_hash.hex()).end_object();
   json.key("media").raw(media.provenance_json());
+  write_hashes("media_files", media_files, json);
   if (!profile.options.empty()) {
     json.key("options").begin_object();
     for (const auto& [name, option] : profile.options) json.field(name, option.value);

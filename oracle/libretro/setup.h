@@ -20,6 +20,7 @@ struct LibretroSetup {
   std::string core_path;  ///< Absolute.
   Digest core_hash;
   Media media;
+  std::map<std::string, Media> media_files;
   std::map<std::string, Media> system_files;
   std::map<std::string, Media> start_states;  ///< By scenario, unpacked.
 };

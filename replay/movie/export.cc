@@ -65,6 +65,7 @@ absl::StatusOr<MovieExport> export_by_script(const std::string& trace, const std
 }
 
 absl::StatusOr<MovieFrame> fm2_frame(PadInput input) {
+  if (input.uses_devices()) return bad_input("the trace uses a device that is not a NES pad");
   MovieFrame frame{.console = static_cast<MovieFrame::Console>(input.console)};
   for (std::size_t pad = 0; pad < input.pads.size(); ++pad) {
     for (std::size_t button = 0; button < kFm2Buttons.size(); ++button) {

@@ -62,3 +62,11 @@ class Served:
     def step(self, command):
         self.sequence += 1
         return self.ask("step", sequence=self.sequence, tick=self.tick, **command)
+
+
+def record_with_warnings(folder, runtime, commands):
+    """The replies as from `record`, and the warnings about the core."""
+    trace = folder / "trace.jsonl"
+    listed = write_lines(folder / "commands.jsonl", commands)
+    lines = lockstep("record", runtime, "--commands", listed, "-o", trace).stderr.splitlines()
+    return read_lines(trace)[3::2], "\n".join(line for line in lines if f"{runtime}: " in line)

@@ -106,12 +106,16 @@ inner:  0D 20 >inner
 """
 
 
+LOGO_START = bytes.fromhex("CEED6666")  # By these four bytes mGBA knows a Game Boy cartridge.
+
+
 def game_boy_rom(switches_lcd=False):
     """Right and Left move x."""
     source = GAME_BOY_PROGRAM.format(lcd=LCD_OFF_AND_ON if switches_lcd else "")
     code, _ = assemble(0x150, source)
     rom = bytearray(0x8000)
     rom[0x100:0x104] = bytes.fromhex("00 C3 50 01")
+    rom[0x104:0x108] = LOGO_START
     rom[0x14D] = -25 & 0xFF  # The checksum of a header of zeros.
     rom[0x150:0x150 + len(code)] = code
     return bytes(rom)
