@@ -10,6 +10,7 @@
 #include "base/cat.h"
 #include "base/os/file.h"
 #include "base/os/file_watch.h"
+#include "base/run_control.h"
 #include "canonical/file_hash.h"
 #include "oracle/model/compiled_game.h"
 #include "oracle/runtime.h"
@@ -36,8 +37,6 @@ std::vector<std::string> files_behind(const RuntimeTraits& traits) {
 
 absl::Status play_briefly(const Runtime& runtime, const Start& start,
                           std::span<const Command> alphabet) {
-  // A profile is read when a runtime is opened, and with it those that it extends.
-  if (!runtime.traits().file.empty()) Runtime::open(runtime.spelling(), {}).IgnoreError();
   LOCKSTEP_ASSIGN(Session session, runtime.start());
   LOCKSTEP_TRY(session.reset(start));
   std::vector<Command> choices(alphabet.begin(), alphabet.end());
@@ -70,25 +69,39 @@ std::string digest_of_files(const UsedFiles& used) {
   return all.finish().hex();
 }
 
-}  // namespace
-
-absl::StatusOr<CodeIdentity> code_identity(const CompiledGame& game) {
+// A game should do no I/O, but nothing stops a plug-in from loading its rules when it first plays.
+absl::StatusOr<CodeIdentity> identity_of_compiled(const Runtime& runtime, const Start& start) {
+  const CompiledGame& game = *runtime.compiled();
+  UsedFiles used;
+  if (game.code_path() != own_program_path()) {
+    used = watch_files([&] { play_briefly(runtime, start, {}).IgnoreError(); });
+    LOCKSTEP_TRY(runtime.control()->check());
+    used.files.erase(real_path(start.scenario));
+  }
   Sha256 all;
-  for (const std::string& path : {game.code_path()}) {
+  for (const std::string& path : game.code_files()) {
     LOCKSTEP_ASSIGN(const Digest hash, sha256_of_file(path));
     all.update(hash.hex());
+    used.files.erase(real_path(path));
   }
+  all.update(digest_of_files(used));
   return CodeIdentity{all.finish().hex()};
 }
 
+}  // namespace
+
 absl::StatusOr<CodeIdentity> code_identity(const Runtime& runtime, const Start& start,
                                            std::span<const Command> alphabet) {
-  if (runtime.compiled() != nullptr) return code_identity(*runtime.compiled());
+  if (runtime.compiled() != nullptr) return identity_of_compiled(runtime, start);
   if (!runtime.traits().starts_process) {
     return CodeIdentity{.unknown_because = "Lockstep does not start it"};
   }
   absl::Status played;
-  const UsedFiles used = watch_files([&] { played = play_briefly(runtime, start, alphabet); });
+  const UsedFiles used = watch_files([&] {
+    // A profile is read when a runtime is opened, and with it those that it extends.
+    if (!runtime.traits().file.empty()) Runtime::open(runtime.spelling(), {}).IgnoreError();
+    played = play_briefly(runtime, start, alphabet);
+  });
   if (absl::IsCancelled(played)) return played;
   if (!used.gap.empty()) return CodeIdentity{.unknown_because = used.gap};
   if (!played.ok()) return CodeIdentity{.unknown_because = "it failed while it was being watched"};

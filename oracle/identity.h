@@ -8,7 +8,6 @@
 
 namespace lockstep {
 
-class CompiledGame;
 class Runtime;
 
 /// What tells one build of a runtime from another.
@@ -18,10 +17,9 @@ struct CodeIdentity {
   std::string unknown_because;
 };
 
-absl::StatusOr<CodeIdentity> code_identity(const CompiledGame& game);
-
-/// A runtime outside this process is started and watched for a short play, with the commands of
-/// `alphabet` unless that is empty. What it would load only later is not seen.
+/// The runtime is started and watched for a short play, with the commands of `alphabet` unless that
+/// is empty. What it would load only later is not seen, nor what a plug-in read for a scenario that
+/// had been loaded before.
 absl::StatusOr<CodeIdentity> code_identity(const Runtime& runtime, const Start& start = {},
                                            std::span<const Command> alphabet = {});
 

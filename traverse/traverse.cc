@@ -305,7 +305,7 @@ absl::StatusOr<Traversal> traverse(const Runtime& given, const TraversalOptions&
   Cluster alone;
   Cluster& cluster = options.cluster != nullptr ? *options.cluster : alone;
   const auto factory = runtime.compiled() != nullptr
-                           ? SpaceFactory::open_compiled(*runtime.compiled(), options)
+                           ? SpaceFactory::open_compiled(runtime, options)
                            : SpaceFactory::open_external(runtime, options);
   absl::Status ready = factory.ok() ? check_request(**factory, options) : factory.status();
   Descriptor lock;

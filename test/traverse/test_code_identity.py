@@ -1,4 +1,4 @@
-"""A stored verdict is reused only for the code that earned it."""
+"""A checkpoint is reused only for the code that earned it."""
 
 import shutil
 import socket
@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from harness import LOCKSTEP, ROOT, lockstep
+from harness import LOCKSTEP, ROOT, lockstep, lockstep_json
 
 GAME = ROOT / "test/verify/certify/counter_game.py"
 
@@ -30,18 +30,19 @@ def folder(tmp_path, monkeypatch):
 
 
 def traverse(folder, code):
-    return lockstep("traverse", "exec:sh launch", "--work-dir", "w", cwd=folder, code=code).stderr
+    return lockstep("traverse", "exec:sh launch", "--work-dir", "w", "--max-depth", 1, cwd=folder,
+                    code=code).stderr
 
 
 def test_a_log_and_cached_byte_code_are_no_change(folder):
-    traverse(folder, 0)
+    traverse(folder, 4)
     assert (folder / "__pycache__").exists()
-    assert "reusing the finished search" in traverse(folder, 0)
+    assert "resuming from depth 1" in traverse(folder, 4)
 
 
 @pytest.mark.parametrize("name", ["launch", "helper", "main", "game.py", "late.py", "rules.txt"])
 def test_whatever_is_behind_a_shell_line_counts(folder, name):
-    traverse(folder, 0)
+    traverse(folder, 4)
     with open(folder / name, "ab") as file:
         file.write(b"# changed\n")
     assert "another script, library or data file" in traverse(folder, 2)
@@ -55,8 +56,11 @@ def test_the_verdict_of_a_server_is_not_reused(tmp_path):
     with subprocess.Popen(words, stderr=subprocess.PIPE) as server:
         try:
             server.stderr.readline()
-            options = "tcp:" + address, "--scenario", "3x3", "--work-dir", tmp_path
+            options = "tcp:" + address, "--scenario", "4x3", "--work-dir", tmp_path
             assert "cannot know the runtime's code" in lockstep("traverse", *options).stderr
-            assert "searching again" in lockstep("traverse", *options).stderr
+            again = lockstep("traverse", *options, "--max-depth", 1, code=4)
+            assert "reusing" not in again.stderr
+            [resumed] = lockstep_json("traverse", *options)
+            assert any("checkpoint" in caveat["text"] for caveat in resumed["caveats"])
         finally:
             server.kill()

@@ -34,7 +34,8 @@ def figures(report):
 def test_a_runtime_with_restore(tmp_path):
     report = traverse(maze(), "--witnesses", tmp_path, code=1)
     assert figures(report) == MAZE
-    assert "assumed to cover the whole state" in report["notes"][0] and len(report["notes"]) == 1
+    of_the_hash, of_invariants = report["notes"]
+    assert "assumed to cover the whole state" in of_the_hash and "between commands" in of_invariants
     assert {name: commands_of(path) for name, path in report["witnesses"].items()} == {
         "win": ["right", "take", "right", "right"],
         "content:exit": ["right", "take", "right", "right"],
@@ -50,7 +51,7 @@ def test_a_runtime_with_restore(tmp_path):
 def test_reset_and_replay_stands_in_for_a_restore_that_is_missing_or_unsound(flag):
     report = traverse(maze(flag), "--threads", 3, code=1)
     assert figures(report) == MAZE
-    assert "reset and replay" in report["notes"][-1]
+    assert "reset and replay" in report["notes"][1]
 
 
 def test_an_alphabet_stands_in_for_legal(tmp_path):

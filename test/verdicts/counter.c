@@ -1,5 +1,6 @@
 /* A counter that is won at GOAL. Macros choose its rules. With RULES it is instead the library
- * that a LINKED game takes its rule from. */
+ * that a LINKED or LOADS_RULES game takes its rule from. */
+#include <dlfcn.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -15,7 +16,21 @@
 #define TICKS 1
 #endif
 
-#ifdef LINKED
+#ifdef READS_RULES
+static int32_t next_count(int32_t n) {
+  int last = 0;
+  FILE* file = fopen("last.txt", "r");
+  if (fscanf(file, "%d", &last) != 1) last = 0;
+  fclose(file);
+  return n < last ? n + 1 : n;
+}
+#elif defined(LOADS_RULES)
+static int32_t next_count(int32_t n) {
+  int32_t (*rule)(int32_t);
+  *(void**)&rule = dlsym(dlopen("./librules.so", RTLD_NOW), "next_count");
+  return rule(n);
+}
+#elif defined(LINKED)
 int32_t next_count(int32_t n);
 #else
 int32_t next_count(int32_t n) { return NEXT; }

@@ -21,11 +21,16 @@ def test_two_builds_of_one_game_keep_their_own_rules_and_tables(counter, later_c
     assert "/n" in differing_paths(report)
 
 
-def test_a_stored_verdict_does_not_outlive_a_library_that_the_game_links(tmp_path):
+@pytest.mark.parametrize("way", ["LINKED", "LOADS_RULES", "READS_RULES"])
+def test_a_stored_verdict_does_not_outlive_rules_that_the_game_keeps_elsewhere(tmp_path, way):
     c_counter("librules.so", "RULES")
-    game = c_counter("game.so", "LINKED", link=["-L.", "-lrules", f"-Wl,-rpath,{tmp_path}"])
+    Path("last.txt").write_text("3")
+    link = ["-L.", "-lrules", f"-Wl,-rpath,{tmp_path}"] * (way == "LINKED")
+    game = c_counter("game.so", way, link=link)
     lockstep("traverse", game, "--work-dir", "work")
+    assert "reusing" in lockstep("traverse", game, "--work-dir", "work").stderr
     c_counter("librules.so", "RULES", UNWINNABLE)
+    Path("last.txt").write_text("2")
     lockstep("traverse", game, code=1)
     assert lockstep("traverse", game, "--work-dir", "work", code=None).returncode in (1, 2)
 

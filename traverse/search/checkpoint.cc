@@ -89,9 +89,9 @@ absl::StatusOr<SearchResult> Checkpoints::resume() {
   }
   resumed_on_trust_ = is_unknown && !manifest.levels.empty();
   if (resumed_on_trust_) {
-    graph_.context.on_note(
-        "the checkpoint is taken on trust: it cannot tell whether the runtime's libraries and "
-        "scripts have changed");
+    graph_.context.control->add({Caveat::Kind::assumed,
+                                 "the checkpoint was taken on trust: it cannot tell whether the "
+                                 "runtime's libraries and scripts have changed"});
   }
   if (manifest.result.finished) {
     graph_.context.on_note(cat("reusing the finished search in ", options_.folder));

@@ -107,10 +107,15 @@ absl::StatusOr<std::string> choose_scenario(const CompiledGame& game,
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<SpaceFactory>> SpaceFactory::open_compiled(
-    const CompiledGame& game, const TraversalOptions& options) {
+    const Runtime& runtime, const TraversalOptions& options) {
   if (!options.alphabet.empty()) {
     return bad_input("--alphabet is for external runtimes: a model lists its own commands");
   }
+  CodeIdentity loaded;
+  if (!options.work_dir.empty()) {
+    LOCKSTEP_ASSIGN(loaded, code_identity(runtime, options.start));
+  }
+  const CompiledGame& game = *runtime.compiled();
   LOCKSTEP_ASSIGN(const std::string scenario, choose_scenario(game, options));
   LOCKSTEP_ASSIGN(const auto model, game.load(scenario));
   const unsigned sharers =
@@ -130,7 +135,6 @@ absl::StatusOr<std::unique_ptr<SpaceFactory>> SpaceFactory::open_compiled(
   if (!options.work_dir.empty()) {
     LOCKSTEP_ASSIGN(const Digest code, sha256_of_file(game.code_path()));
     factory->identity = {{"model build", code.hex()}, {"scenario data", model->identity().hex()}};
-    LOCKSTEP_ASSIGN(const CodeIdentity loaded, code_identity(game));
     factory->identity[kLoadedCodeSetting] = loaded.digest;
   }
   return std::unique_ptr<SpaceFactory>(std::move(factory));

@@ -17,7 +17,7 @@ class SpaceFactory {
  public:
   /// Both arguments must outlive the result.
   static absl::StatusOr<std::unique_ptr<SpaceFactory>> open_compiled(
-      const CompiledGame& game, const TraversalOptions& options);
+      const Runtime& runtime, const TraversalOptions& options);
   static absl::StatusOr<std::unique_ptr<SpaceFactory>> open_external(
       const Runtime& runtime, const TraversalOptions& options);
   virtual ~SpaceFactory() = default;
