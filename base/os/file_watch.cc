@@ -17,6 +17,7 @@
 #include <array>
 #include <climits>
 #include <cstring>
+#include <filesystem>
 #include <future>
 #include <set>
 #include <thread>
@@ -120,13 +121,16 @@ bool looks_like_code(const std::string& path) {
          starts_with_any({head, sizeof head}, {"#!", ELFMAG});
 }
 
-// Whether `name` is the first argument, options apart, of an interpreter.
-bool is_main_script(const std::string& process, const std::string& program, std::string_view name) {
-  const std::string file = file_name_of(program);
-  const std::string stem = file.substr(0, file.find_first_of("0123456789."));
+bool is_interpreter(const std::string& program) {
   constexpr std::array kInterpreters = {"sh",  "dash",   "bash", "zsh",  "python", "pypy", "perl",
                                         "lua", "luajit", "ruby", "node", "php",    "tclsh"};
-  if (std::ranges::count(kInterpreters, stem) == 0) return false;
+  const std::string file = file_name_of(program);
+  return std::ranges::count(kInterpreters, file.substr(0, file.find_first_of("0123456789."))) > 0;
+}
+
+// Whether `name` is the first argument, options apart, of an interpreter.
+bool is_main_script(const std::string& process, const std::string& program, std::string_view name) {
+  if (!is_interpreter(program)) return false;
   const std::vector<std::string> words =
       absl::StrSplit(read_file(process + "/cmdline").value_or(""), '\0');
   return *std::find_if(words.begin() + (words.size() > 1), words.end() - 1,
@@ -258,6 +262,25 @@ bool is_system_file(const std::string& path) {
   return !starts_with_any(path, {"/usr/src/", "/usr/local/src/"}) &&
          starts_with_any(path, {"/usr/", "/bin/", "/sbin/", "/lib/", "/lib32/", "/lib64/", "/etc/",
                                 "/var/cache/", "/nix/store/"});
+}
+
+std::vector<std::string> interpreter_installations() {
+  const char* const search_path = std::getenv("PATH");
+  const std::vector<std::string> folders =
+      absl::StrSplit(search_path == nullptr ? "" : search_path, ':');
+  std::set<std::string> found;
+  for (const std::string& folder : folders) {
+    if (!folder.starts_with('/') || is_system_file(real_path(folder) + "/")) continue;
+    std::error_code missing;
+    for (const auto& entry : std::filesystem::directory_iterator(folder, missing)) {
+      if (!is_interpreter(entry.path())) continue;
+      // A virtual environment's interpreter is a link into another installation.
+      for (const std::string& home : {real_path(folder), folder_of(real_path(entry.path()))}) {
+        if (home.ends_with("/bin") || home.ends_with("/shims")) found.insert(folder_of(home));
+      }
+    }
+  }
+  return {found.begin(), found.end()};
 }
 
 std::vector<std::string> own_libraries() {

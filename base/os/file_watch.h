@@ -31,6 +31,10 @@ struct UsedFiles {
 /// Whether a real path lies where the operating system keeps its programs and settings.
 [[nodiscard]] bool is_system_file(const std::string& path);
 
+/// The real paths of the other folders in which an interpreter on the PATH is installed, as by
+/// pyenv, conda or nvm.
+[[nodiscard]] std::vector<std::string> interpreter_installations();
+
 /// The real paths of the libraries that this process has loaded.
 [[nodiscard]] std::vector<std::string> own_libraries();
 

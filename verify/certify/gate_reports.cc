@@ -260,7 +260,9 @@ std::string subject_of_search(const JsonNode& report) {
 Words judge_search(const JsonNode& report, Judgement& judgement) {
   const std::string subject = subject_of_search(report);
   const Words known = report["accepted"].strings();
-  Words findings = report["findings"].required().strings(), caveats = report["notes"].strings();
+  Words findings = report["findings"].required().strings();
+  // Older reports have no caveats, which now repeat the notes.
+  Words caveats = report["caveats"].exists() ? Words() : report["notes"].strings();
   std::erase_if(findings, [&](const std::string& one) { return std::ranges::count(known, one); });
   if (!findings.empty()) {
     judgement.lower(GateStatus::fail, cat(subject, ": ", excerpt(join(findings, ", "), 400)));

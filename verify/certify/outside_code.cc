@@ -1,6 +1,7 @@
 #include "verify/certify/outside_code.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <set>
 
 #include "absl/strings/str_join.h"
@@ -50,6 +51,30 @@ bool displaces_packaged_library(const std::string& path, const UsedFiles& used,
   return is_packaged;
 }
 
+// The same for a module that is also installed among an interpreter's own.
+bool displaces_packaged_module(const std::string& path, const UsedFiles& used,
+                               const GateContext& context) {
+  const std::size_t folder = path.rfind("-packages/");  // Python's site-packages and dist-packages.
+  if (folder == std::string::npos) return false;
+  const std::string module = path.substr(path.find('/', folder));
+  return std::ranges::any_of(context.package_content, [&](const InventoryEntry& entry) {
+    return ("/" + entry.path).ends_with(module) &&
+           !used.files.contains(real_path(path_in(context.package_folder, entry.path)));
+  });
+}
+
+// A folder such as ~/bin may hold an interpreter too, and makes no installation of all around it.
+std::vector<std::string> installations_apart_from_the_user(const GateContext& context) {
+  const char* const home = std::getenv("HOME");
+  std::vector<std::string> folders = interpreter_installations();
+  std::erase_if(folders, [&](const std::string& folder) {
+    const Places installation({&folder, 1});
+    return installation.hold(real_path(context.plan_folder)) ||
+           (home != nullptr && installation.hold(real_path(home)));
+  });
+  return folders;
+}
+
 std::string listed_briefly(const std::vector<std::string>& paths) {
   return excerpt(join(paths, ", "), 600);
 }
@@ -63,12 +88,14 @@ void write_outside_files(const UsedFiles& used, std::span<const std::string> too
       std::vector{context.package_folder, context.scratch_folder, context.evidence_folder});
   const Places inputs(context.inputs), declared(tools), judge_libraries(own_libraries());
   const Places judge(std::vector{context.lockstep});
+  const Places interpreters(installations_apart_from_the_user(context));
   std::vector<std::string> code, system_binaries, system_scripts, used_tools, other_data;
   for (const auto& [path, use] : used.files) {
     if (inside.hold(path) || judge.hold(path) || (use != binary && inputs.hold(path))) continue;
+    const bool displaces = use == binary ? displaces_packaged_library(path, used, context)
+                                         : displaces_packaged_module(path, used, context);
     const bool is_systems = judge_libraries.hold(path) ||
-                            (is_system_file(path) &&
-                             (use != binary || !displaces_packaged_library(path, used, context)));
+                            ((is_system_file(path) || interpreters.hold(path)) && !displaces);
     if (is_systems) {
       if (use != data) (use == binary ? system_binaries : system_scripts).push_back(path);
     } else {
@@ -101,7 +128,8 @@ void judge_outside_files(const JsonNode& observed, Judgement& judgement) {
   }
   std::set<std::string> names;
   for (const std::string& path : outside["system_binaries"].strings()) {
-    names.insert(path.starts_with("/usr/local/") ? path : file_name_of(path));
+    names.insert(is_system_file(path) && !path.starts_with("/usr/local/") ? file_name_of(path)
+                                                                          : path);
   }
   const std::size_t scripts = outside["system_scripts"].items().size();
   if (names.empty() && scripts == 0) return;

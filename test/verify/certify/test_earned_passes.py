@@ -69,6 +69,19 @@ def test_a_library_by_search_path_must_be_the_packaged_one(candidate):
     assert "{plan}/librules.so" in limits
 
 
+def test_an_interpreter_on_the_path_counts_as_the_system_s(candidate, tmp_path, monkeypatch):
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "env"], check=True)
+    [modules] = (tmp_path / "env").glob("lib/*/site-packages")
+    (modules / "rules.py").write_text("")
+    settings = {"command": f"{tmp_path}/env/bin/python3 {{package}}/game.py"}
+    candidate.pack({"game.py": b"import rules\n"})
+    assert "rules.py" in candidate.gate("smoke", settings, "fail")
+    monkeypatch.setenv("PATH", f"{tmp_path}/env/bin", prepend=":")
+    candidate.gate("smoke", settings, "pass")
+    candidate.pack({"game.py": b"import rules\n", "lib/rules.py": b""})
+    assert "site-packages/rules.py" in candidate.gate("smoke", settings, "fail")
+
+
 def test_a_runtime_from_outside_fails_a_gate_that_plays(candidate):
     shutil.copy(GAME, candidate.folder)
     settings = {"runtime": f"exec:cd {{package}} && {sys.executable} -S {{plan}}/{GAME.name}"}
