@@ -21,7 +21,8 @@ std::string refused_though_listed(const Reply& reply) {
 
 class LegalProbe {
  public:
-  LegalProbe(std::span<const Command> alphabet, LegalTally& tally) : tally_(tally) {
+  LegalProbe(ReferenceRuns runs, std::span<const Command> alphabet, LegalTally& tally)
+      : runs_(runs), tally_(tally) {
     add_candidates(alphabet);
   }
 
@@ -30,6 +31,8 @@ class LegalProbe {
     if (seen_.empty()) {
       LOCKSTEP_ASSIGN(const ScenarioInfo info, cursor.session().describe());
       add_candidates(info.commands);
+      // The first states too must be tried with what only later ones list.
+      for (const ReferenceRun& other : runs_) add_candidates(other.commands);
     }
     for (std::size_t position = 0;; ++position) {
       const Reply& state = run.state_at(position);
@@ -152,6 +155,7 @@ class LegalProbe {
     return std::nullopt;
   }
 
+  ReferenceRuns runs_;
   LegalTally& tally_;
   std::vector<Command> candidates_;
   std::set<Spelling> known_;
@@ -173,7 +177,7 @@ Probed probe_legal(const Runtime& runtime, ReferenceRuns runs, std::span<const C
     }
     tally.listed += run.size();
   }
-  LegalProbe probe(alphabet, tally);
+  LegalProbe probe(runs, alphabet, tally);
   return probe_each_run(runtime, runs, restores, [&](Cursor& cursor, const ReferenceRun& run) {
     return probe.along(cursor, run);
   });

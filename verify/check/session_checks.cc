@@ -12,6 +12,8 @@ namespace {
 
 constexpr std::size_t kFreshRestores = 4;
 constexpr std::size_t kStepsAfterEachThoroughSave = 64;
+constexpr std::size_t kMostCommandsForRefusals = 64;
+constexpr std::uint64_t kStepsForRefusals = 200;
 constexpr char kNoRestore[] = "the runtime has no save and restore";
 
 Checked restore_every_save(const Context& context) {
@@ -28,6 +30,30 @@ Checked restore_every_save(const Context& context) {
     saves += run.size();
   }
   return CheckResult::of({}, cat(counted(saves, "save"), " continued alike in fresh processes"));
+}
+
+std::uint64_t refusals_in(ReferenceRuns runs) {
+  std::uint64_t refusals = 0;
+  for (const ReferenceRun& run : runs) {
+    refusals += std::ranges::count(run.replies, false, &Reply::ok);
+  }
+  return refusals;
+}
+
+// Play that follows the legal lists meets no refusal, so this plays its commands in any state.
+absl::StatusOr<std::vector<ReferenceRun>> play_ignoring_the_lists(const Context& context) {
+  std::vector<Command> alphabet;
+  for (const ReferenceRun& run : context.runs) {
+    for (const Command& command : run.commands) {
+      if (alphabet.size() == kMostCommandsForRefusals) break;
+      if (std::ranges::count(alphabet, command) == 0) alphabet.push_back(command);
+    }
+  }
+  LOCKSTEP_ASSIGN(Cursor cursor, Cursor::open(context.runtime, {context.options.start}));
+  LOCKSTEP_ASSIGN(auto runs, play_reference_runs(cursor, alphabet,
+                                                 std::min(context.steps(), kStepsForRefusals)));
+  LOCKSTEP_TRY(cursor.close());
+  return runs;
 }
 
 }  // namespace
@@ -76,12 +102,14 @@ Checked check_fresh_restore(const Context& context) {
 }
 
 Checked check_refusals(const Context& context) {
-  std::uint64_t refusals = 0;
-  for (const ReferenceRun& run : context.runs) {
-    refusals += std::ranges::count(run.replies, false, &Reply::ok);
+  std::vector<ReferenceRun> careless;
+  if (refusals_in(context.runs) == 0 && context.options.alphabet.empty()) {
+    LOCKSTEP_ASSIGN(careless, play_ignoring_the_lists(context));
   }
+  const ReferenceRuns runs = careless.empty() ? context.runs : careless;
+  const std::uint64_t refusals = refusals_in(runs);
   if (refusals == 0) return CheckResult::skip("no command was refused");
-  LOCKSTEP_ASSIGN(auto found, probe_refusals(context.runtime, context.runs));
+  LOCKSTEP_ASSIGN(auto found, probe_refusals(context.runtime, runs));
   return CheckResult::of(std::move(found), cat(counted(refusals, "refusal"), " changed nothing"));
 }
 

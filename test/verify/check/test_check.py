@@ -65,7 +65,7 @@ def test_a_fault_in_a_plugin_is_named(fault, failed, words):
 
 
 def test_a_sound_process_passes_all_that_applies():
-    assert having("skipped", check(ring(), code=0)) == {"refusal", "packed", "expand"}
+    assert having("skipped", check(ring(), code=0)) == {"packed", "expand"}
 
 
 @pytest.mark.parametrize("fault, failed, words", [
