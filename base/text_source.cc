@@ -14,6 +14,8 @@
 
 #include "base/cat.h"
 #include "base/os/descriptor.h"
+#include "base/os/interrupt.h"
+#include "base/run_control.h"
 
 namespace lockstep {
 
@@ -76,6 +78,7 @@ class TextSource::Bytes {
   }
 
   absl::StatusOr<uInt> read_into(Bytef* place, std::size_t size) {
+    if (!has_ended_ && !await_input(file_.get())) return absl::CancelledError(cut::kInterrupted);
     ssize_t count = 0;
     while (!has_ended_ && (count = ::read(file_.get(), place, size)) < 0) {
       if (errno != EINTR) return errno_failure(path_);

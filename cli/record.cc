@@ -86,11 +86,11 @@ absl::StatusOr<ExitCode> run_record(const RecordArguments& arguments) {
   }
   LOCKSTEP_ASSIGN(const Runtime runtime,
                   Runtime::open(arguments.runtime, arguments.runtime_options));
+  catch_interrupts();
   LOCKSTEP_ASSIGN(Session session, runtime.start());
   RecordOptions options{.hash_only = arguments.hash_only, .values_only = arguments.values_only};
   Start start = arguments.start;
   LOCKSTEP_ASSIGN(const CommandSource next, commands_to_record(arguments, session, options, start));
-  catch_interrupts();
   LOCKSTEP_ASSIGN(const Recording recording,
                   record(session, start, next, arguments.output, options));
   LOCKSTEP_TRY(session.close());

@@ -143,8 +143,11 @@ AdapterResult Runtime::start_adapter() const { return factory_(); }
 
 absl::StatusOr<Session> Runtime::start() const {
   LOCKSTEP_TRY(control_->check());
-  LOCKSTEP_ASSIGN(auto adapter, start_adapter());
-  return Session::open(std::move(adapter), spelling_, control_, traits_.in_process);
+  const PendingRequest connecting(*control_);
+  AdapterResult adapter = start_adapter();
+  LOCKSTEP_TRY(connecting.abandoned());
+  LOCKSTEP_TRY(adapter.status());
+  return Session::open(*std::move(adapter), spelling_, control_, traits_.in_process);
 }
 
 }  // namespace lockstep

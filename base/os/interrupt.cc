@@ -1,5 +1,7 @@
 #include "base/os/interrupt.h"
 
+#include <poll.h>
+
 #include <atomic>
 #include <csignal>
 
@@ -19,5 +21,14 @@ void catch_interrupts() {
 }
 
 bool was_interrupted() { return interrupt_seen.load(std::memory_order_relaxed); }
+
+bool await_input(int descriptor) {
+  constexpr int kPatienceMs = 200;
+  pollfd watched{descriptor, POLLIN, 0};
+  while (::poll(&watched, 1, kPatienceMs) <= 0) {
+    if (was_interrupted()) return false;
+  }
+  return true;
+}
 
 }  // namespace lockstep

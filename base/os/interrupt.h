@@ -8,4 +8,7 @@ void catch_interrupts();
 
 [[nodiscard]] bool was_interrupted();
 
+/// Waits until a read would not block. False if an interrupt comes and the input stays silent.
+[[nodiscard]] bool await_input(int descriptor);
+
 }  // namespace lockstep

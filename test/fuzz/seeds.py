@@ -27,9 +27,12 @@ REPLIES = [
     {"ok": True, "engine": "e", "build": "1", "volatile": ["/t"], "content": ["c"],
      "capabilities": ["reset", "step", "snapshot", "legal", "save", "restore", "describe"]},
     SNAPSHOT,
+    SNAPSHOT,  # A snapshot is asked for after each reset, step and restore.
     {**SNAPSHOT, "tick": 1, "events": [{"type": "hit"}], "legal": ["wait"], "reached": ["c"]},
+    {**SNAPSHOT, "tick": 1},
     {"ok": True, "commands": [{"command": "wait", "args": {}}]},
     {"ok": True, "state": "1"},
+    {**SNAPSHOT, "tick": 1},
     {**SNAPSHOT, "tick": 1},
     {"ok": True, "content": ["c"], "stages": [{"name": "one", "goal": "c"}]},
 ]

@@ -37,8 +37,9 @@ class ScriptedPeer final : public Channel {
 
   absl::Status write(std::string_view /*bytes*/, Deadline /*deadline*/) override { return {}; }
   absl::StatusOr<std::size_t> read(std::span<char> buffer, Deadline /*deadline*/) override {
-    // In small pieces, so that messages also arrive torn.
-    const std::size_t size = rest_.copy(buffer.data(), std::min<std::size_t>(buffer.size(), 61));
+    // In small pieces, so that messages also arrive torn, and no line before it is asked for.
+    const std::size_t piece = std::min<std::size_t>(rest_.find('\n'), 60) + 1;
+    const std::size_t size = rest_.copy(buffer.data(), std::min(buffer.size(), piece));
     rest_.remove_prefix(size);
     return size;
   }

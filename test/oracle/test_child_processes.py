@@ -11,18 +11,19 @@ import pytest
 from harness import LOCKSTEP, counter
 
 # Each leaves a sleeper, which writes down its own id.
-SLEEPER = "sh -c 'echo $$ >id.new; mv id.new id; exec sleep 100'"
+SLEEPER = "echo $$ >id.new; mv id.new id; exec sleep 100"
 ESCAPES = {
-    "session": f"setsid {SLEEPER} &",
-    "daemon": f"(env -i setsid {SLEEPER} <&- >&- 2>&- &);",
-    "gdbserver": f"sleep 100 | (printf '+$c#63'; cat) | "
-                 f"gdbserver --once --no-startup-with-shell - /bin/{SLEEPER} >/dev/null 2>&1 &",
+    "session": "setsid sh sleeper &",
+    "daemon": "(env -i setsid sh sleeper <&- >&- 2>&- &);",
+    "gdbserver": "sleep 100 | (printf '+$c#63'; cat) | "
+                 "gdbserver --once --no-startup-with-shell - /bin/sh sleeper >/dev/null 2>&1 &",
 }
 
 
 @pytest.mark.parametrize("ending", ["normal", "timeout", "SIGTERM", "SIGKILL"])
 @pytest.mark.parametrize("escape", ESCAPES)
 def test_no_process_is_left_behind(tmp_path, escape, ending):
+    (tmp_path / "sleeper").write_text(SLEEPER)
     game = counter().removeprefix("exec:") if ending == "normal" else "sleep 100"
     line = f"{ESCAPES[escape]} until test -e go; do sleep 0.02; done; {game}"
     timeout = "3s" if ending == "timeout" else "60s"

@@ -1,13 +1,14 @@
 """Time limits, signals and a lack of memory end a command with the right exit code."""
 
 import resource
+import socket
 import subprocess
 from pathlib import Path
 
 import pytest
 
 from harness import LOCKSTEP, lockstep
-from verdicts.support import c_counter, wait_until
+from verdicts.support import bare, c_counter, wait_until
 
 
 def with_memory(megabytes):
@@ -57,3 +58,22 @@ def test_running_out_of_memory_gives_a_message():
     result = lockstep("traverse", "tactics", "--scenario", "map.json", "--threads", 1, code=2,
                       **with_memory(400))
     assert "memory" in result.stderr or "map.json" in result.stderr
+
+
+def test_sigterm_ends_a_recording_whose_commands_have_stopped_coming():
+    command = [LOCKSTEP, "record", bare(), "--commands", "-", "-o", "trace.jsonl"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE) as process:
+        process.stdin.write(b'{"command":"go","args":{}}\n')
+        process.stdin.flush()
+        wait_until(lambda: any(Path().glob(".*.tmp")), process)
+        process.terminate()
+        assert process.wait(timeout=10) == 4
+
+
+def test_max_time_ends_a_connection_that_is_never_accepted():
+    with socket.create_server(("127.0.0.1", 0), backlog=0) as server:
+        address = server.getsockname()
+        # This one fills the server's queue.
+        with socket.create_connection(address):
+            lockstep("traverse", "tcp:%s:%d" % address, "--max-time", 1, "--timeout", 60, code=4,
+                     timeout=30)

@@ -118,8 +118,14 @@ class Comparer {
 
   // Done before fresh copies start, since a runtime on a socket may serve only one at a time.
   absl::Status close_pairs() {
-    for (RuntimePair& pair : pairs_) LOCKSTEP_TRY(pair.close());
+    // Together, since each copy may take seconds to end.
+    std::vector<absl::Status> closed(2 * pairs_.size());
+    for_each_in_parallel(closed.size(), static_cast<unsigned>(closed.size()), [&](std::size_t at) {
+      RuntimePair& pair = pairs_[at / 2];
+      closed[at] = (at % 2 == 0 ? pair.model() : pair.oracle()).cursor().close();
+    });
     pairs_.clear();
+    for (const absl::Status& status : closed) LOCKSTEP_TRY(status);
     return absl::OkStatus();
   }
 
@@ -200,7 +206,9 @@ class Comparer {
     LOCKSTEP_TRY(close_pairs());
     if (control_->is_interrupted()) no_pass(Caveat::Kind::cut_short, "the search was interrupted");
     if (tally_.steps == 0) {
-      no_pass(Caveat::Kind::cut_short, "the time ran out before any step was compared");
+      no_pass(Caveat::Kind::cut_short,
+              cat(control_->is_interrupted() ? "it ended" : "the time ran out",
+                  " before any step was compared"));
     } else if (tally_.coverage.commands.seen.empty()) {
       no_pass(Caveat::Kind::skipped, "both sides refused every command");
     } else if (tally_.stateless_steps > 0) {
