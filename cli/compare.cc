@@ -122,7 +122,7 @@ void add_compare_budgets(Command& command, CompareOptions& options) {
 
 void add_compare(Command& root) {
   Command command = root.subcommand(
-      "compare", "Hunt for a divergence between two runtimes, and shrink it",
+      "compare", "Search for a divergence between two runtimes, and shrink it",
       "lockstep compare efp libretro:games/efp/nestopia.json --max-time 1m -o found.jsonl\n"
       "lockstep compare build/game.so 'exec:python3 original.py' --ignore /score");
   CompareArguments& arguments = command.runs(run_compare);

@@ -1,6 +1,7 @@
 #include "cli/command.h"
 #include "cli/output.h"
 #include "evidence/inventory/vault.h"
+#include "replay/judge/verdict.h"
 #include "report/certification/inventory_report.h"
 
 namespace lockstep::cli {
@@ -16,7 +17,7 @@ struct InventoryArguments {
 ExitCode show_vault(const InventoryArguments& arguments, const VaultReport& report) {
   for (const std::string& warning : report.warnings) note("warning: " + warning);
   print((arguments.json ? vault_json : vault_text)(arguments.vault, report));
-  return report.differences.empty() ? ExitCode::passed : ExitCode::finding;
+  return judge::Verdict().add_evidence().add_finding(!report.differences.empty()).exit_code();
 }
 
 absl::StatusOr<ExitCode> run_inventory_create(const InventoryArguments& arguments) {

@@ -1,7 +1,7 @@
 #include "cli/output.h"
 #include "cli/runtime_arguments.h"
 #include "oracle/libretro/open.h"
-#include "replay/recorder.h"
+#include "replay/drive/idle_commands.h"
 #include "report/watch_report.h"
 
 namespace lockstep::cli {
@@ -30,12 +30,7 @@ absl::StatusOr<CommandSource> commands_to_watch(const WatchArguments& arguments,
                                                 const Session& session) {
   if (!arguments.commands.empty()) return commands_in_file(arguments.commands);
   if (arguments.random) return random_commands(*arguments.random, arguments.start.seed);
-  // A gdb: profile names its own commands, whose arguments default to no input.
-  const std::vector<std::string> names = names_in(session.reply().legal);
-  if (!names.empty() && std::ranges::count(names, "press") == 0) {
-    return random_commands(arguments.idle, 0, {{names.front()}});
-  }
-  return random_commands(arguments.idle, 0, {{"press", R"({"buttons":[],"ticks":1})"}});
+  return idle_commands(session.reply(), arguments.idle);
 }
 
 absl::StatusOr<ExitCode> run_watch(const WatchArguments& arguments) {

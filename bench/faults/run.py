@@ -36,7 +36,7 @@ def lockstep(fault: Fault, *arguments: str, stdin: str = "") -> subprocess.Compl
     return done
 
 
-def hunt(fault: Fault, oracle: str, trace: Path, *options: str) -> dict[str, Any]:
+def compare(fault: Fault, oracle: str, trace: Path, *options: str) -> dict[str, Any]:
     done = lockstep(fault, "compare", plugin_of(fault), oracle, "--json",
                     "--scenario", fault.scenario, "-o", str(trace), *options)
     report: dict[str, Any] = json.loads(done.stdout)
@@ -78,7 +78,7 @@ def measure(fault: Fault, arguments: argparse.Namespace, folder: Path) -> bool:
     options += ["--unguided", "--no-shrink"] if arguments.unguided else ["--shrink-time", "1h"]
     oracle = fault.game if arguments.stand_in else ORACLES[fault.game]
     began, used = time.monotonic(), processor_seconds()
-    report = hunt(fault, oracle, folder / "found.jsonl", *options)
+    report = compare(fault, oracle, folder / "found.jsonl", *options)
     seconds, used = time.monotonic() - began, processor_seconds() - used
     shrunk = report["shrunk"]
     passed = bool(shrunk and shrunk["minimal"] and seconds <= arguments.limit)

@@ -198,7 +198,7 @@ class ModelAdapter final : public LocalAdapter {
     }
     if (model_->has_broken()) {
       model_->broken(state_, words_);
-      if (const std::string& broken = broken_names_.json(words_); broken.size() > 2) {
+      if (const std::string& broken = broken_names_.json(words_); broken != "[]") {
         reply.broken = broken;
       }
     }

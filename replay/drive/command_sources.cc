@@ -1,8 +1,10 @@
+#include <algorithm>
 #include <memory>
 #include <random>
 
 #include "base/cat.h"
 #include "oracle/protocol/command_file.h"
+#include "replay/drive/idle_commands.h"
 #include "replay/recorder.h"
 
 namespace lockstep {
@@ -64,6 +66,15 @@ absl::StatusOr<CommandSource> commands_in_file(const std::string& path) {
 CommandSource random_commands(std::uint64_t count, std::uint64_t seed,
                               std::vector<Command> alphabet) {
   return RandomCommands(count, seed, std::move(alphabet));
+}
+
+CommandSource idle_commands(const Reply& state, std::uint64_t count) {
+  // A profile may name its own commands, whose arguments default to no input.
+  const std::vector<std::string> names = names_in(state.legal);
+  if (!names.empty() && std::ranges::count(names, "press") == 0) {
+    return random_commands(count, 0, {{names.front()}});
+  }
+  return random_commands(count, 0, {{"press", R"({"buttons":[],"ticks":1})"}});
 }
 
 }  // namespace lockstep

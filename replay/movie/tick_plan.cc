@@ -75,8 +75,9 @@ std::optional<std::size_t> rehearse(const Movie& movie, const TickSteps& ticks, 
 }
 
 // Why the movie cannot be played in ticks; empty if it can.
-absl::StatusOr<std::string> scout(Movie& movie, const LibretroProfile& profile, const Start& start,
-                                  const RuntimeOptions& options, TickPlan& plan) {
+absl::StatusOr<std::string> plan_by_trial(Movie& movie, const LibretroProfile& profile,
+                                          const Start& start, const RuntimeOptions& options,
+                                          TickPlan& plan) {
   LOCKSTEP_ASSIGN(AdapterFactory factory, open_libretro(profile.path, options, CoreExtras{}));
   LOCKSTEP_ASSIGN(Session session, Runtime("libretro:" + profile.path, std::move(factory)).start());
   LOCKSTEP_TRY(session.reset(start));
@@ -114,7 +115,7 @@ absl::StatusOr<TickPlan> plan_ticks(Movie& movie, const LibretroProfile& profile
     for (std::size_t frame = 0; frame < movie.frames.size(); ++frame)
       plan.ticks.push_back({.frame = frame});
   } else {
-    LOCKSTEP_ASSIGN(obstacle, scout(movie, profile, start, options, plan));
+    LOCKSTEP_ASSIGN(obstacle, plan_by_trial(movie, profile, start, options, plan));
   }
   if (obstacle.empty()) return plan;
   plan.ticks.clear();

@@ -37,7 +37,7 @@ absl::Status Chooser::list_candidates() {
   return absl::OkStatus();
 }
 
-// Half of the compare picks give each command name the same chance, however many forms it has.
+// Half of the guided picks give each command name the same chance, however many forms it has.
 std::size_t Chooser::pick_candidate() {
   if (context_.options.unguided || random_.one_in(2)) return random_.below(open_.size());
   std::vector<std::size_t> runs;

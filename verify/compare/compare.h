@@ -70,7 +70,7 @@ struct CompareResult {
   std::optional<ShrinkSummary> shrunk;
 };
 
-/// Hunts for a disagreement. One that is found is shrunk, confirmed on fresh copies of both
+/// Searches for a divergence. One that is found is shrunk, confirmed on fresh copies of both
 /// runtimes, and recorded from the oracle as `trace`, which is otherwise left as it was.
 /// A runtime that does not repeat itself is a runtime failure.
 [[nodiscard]] CompareResult compare_runtimes(const Runtime& model, const Runtime& oracle,

@@ -10,7 +10,7 @@ namespace lockstep::compare {
 
 /// Plays the counterexample on fresh copies of both runtimes, with no save or restore, and returns
 /// notes on it. If either side answers otherwise than before, that is a runtime failure which names
-/// it. `restored` says whether checkpoints may be to blame.
+/// it. `restored` says whether a restore may be to blame.
 absl::StatusOr<std::vector<std::string>> confirm(const Context& context,
                                                  const Counterexample& counterexample,
                                                  bool restored);

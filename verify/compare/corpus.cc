@@ -10,7 +10,7 @@ namespace {
 // Short playouts suit a game in which one wrong step undoes all; long ones suit most others.
 constexpr std::array<std::uint64_t, 5> kPlayoutSteps = {4, 4, 16, 32, 64};
 constexpr std::size_t kMaxNodes = 1'000'000;
-// What one step of the model_search counts for, next to one that is judged for novelty.
+// What one step of the model search counts for, next to one that is judged for novelty.
 constexpr std::uint64_t kSearchedStepsPerStep = 200;
 
 }  // namespace
@@ -31,7 +31,7 @@ absl::Status Corpus::explore(std::uint64_t steps, const TimeBudget& deadline) {
   for (std::uint64_t spent = 0; spent < steps && nodes_.size() < kMaxNodes && !deadline.passed();) {
     const std::uint64_t played = cursor_.steps_played();
     const std::uint64_t searched = steps_searched();
-    // The model_search leaves part of the time to random play.
+    // The model search leaves part of the time to random play.
     const bool searches = context_.model_search != nullptr &&
                           landmarks_searched_ < landmarks_.size() && spent < steps - steps / 4;
     LOCKSTEP_TRY(searches ? follow_model_search() : play_out(deadline));
@@ -56,7 +56,7 @@ absl::Status Corpus::follow_model_search() {
   Playout playout{{landmarks_[landmarks_searched_++]}};
   const Path base = path_to(playout.segment.origin);
   context_.model_search->learn(base);
-  LOCKSTEP_ASSIGN(const std::optional<Path> way, context_.model_search->way_to_new_content(base));
+  LOCKSTEP_ASSIGN(const std::optional<Path> way, context_.model_search->path_to_new_content(base));
   if (!way) return absl::OkStatus();
   LOCKSTEP_TRY(begin_playout(playout.segment.origin));
   std::uint64_t steps = 0;
@@ -71,7 +71,7 @@ absl::Status Corpus::follow_model_search() {
 absl::Status Corpus::play_out(const TimeBudget& deadline) {
   Playout playout{{pick_origin()}};
   LOCKSTEP_TRY(begin_playout(playout.segment.origin));
-  // Without checkpoints an playout costs its whole path, so it had better be as long.
+  // Without a restore, a playout costs its whole path, so it had better be as long.
   const std::uint64_t approach = cursor_.can_restore() ? 0 : nodes_[playout.segment.origin].depth;
   const std::uint64_t length = std::max(random_.pick(kPlayoutSteps), approach);
   LOCKSTEP_TRY(play_randomly(playout, length, deadline));
@@ -106,32 +106,32 @@ bool Corpus::observe(const Command* command, std::uint64_t step, Playout& playou
   const Find find{rarity, region_of(reply), reply.is_over()};
   if (rarity != Rarity::none) playout.finds[step] = find;
   for (const std::uint32_t record : novelty_.records()) playout.new_records[record] = {step, find};
-  return !is_gateway(find);
+  return !opens_region(find);
 }
 
-bool Corpus::is_gateway(const Find& find) const {
+bool Corpus::opens_region(const Find& find) const {
   return context_.model_search != nullptr && find.rarity == Rarity::landmark &&
          !region_index_.contains(find.region);
 }
 
 // Every path into the new region will begin with this one, on the oracle too.
-void Corpus::keep_straightened(const Segment& segment, const Find& find) {
+void Corpus::keep_shortened(const Segment& segment, const Find& find) {
   const NodeId landmark = nodes_[segment.origin].landmark;
   const Path base = path_to(landmark);
   Path moves = path_to(segment.origin);
   moves.erase(moves.begin(), moves.begin() + static_cast<std::ptrdiff_t>(base.size()));
   moves.insert(moves.end(), segment.moves.begin(), segment.moves.end());
-  moves = context_.model_search->straightened(base, std::move(moves), random_);
+  moves = context_.model_search->shortened(base, std::move(moves), random_);
   const std::uint64_t steps = steps_in(moves);
   segments_.push_back({landmark, std::move(moves)});
   add_node(steps, find);
 }
 
 void Corpus::keep(Playout playout) {
-  if (!playout.finds.empty() && is_gateway(playout.finds.rbegin()->second)) {
+  if (!playout.finds.empty() && opens_region(playout.finds.rbegin()->second)) {
     const std::uint64_t step = playout.finds.rbegin()->first;
-    keep_straightened(playout.segment, playout.finds[step]);
-    // The crooked way may have shown an event that the straight one lacks, so it is still led.
+    keep_shortened(playout.segment, playout.finds[step]);
+    // The longer path may have shown an event that the shorter one lacks, so it stays a candidate.
     playout.finds[step].rarity = Rarity::notable;
     playout.finds[step].is_dead_end = true;
     std::erase_if(playout.new_records, [&](const auto& made) { return made.second.first == step; });
@@ -148,7 +148,7 @@ void Corpus::keep(Playout playout) {
   }
 }
 
-// On the last segment.
+// The node lies on the last segment.
 Corpus::NodeId Corpus::add_node(std::uint64_t steps, const Find& find) {
   const auto id = static_cast<NodeId>(nodes_.size());
   const Node origin = nodes_[segments_.back().origin];

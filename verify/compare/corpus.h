@@ -30,7 +30,7 @@ class Corpus {
 
   /// Plays about that many more steps.
   absl::Status explore(std::uint64_t steps, const TimeBudget& deadline);
-  /// Landmarks first, then a mix that favours the rare. There is always one more.
+  /// Landmarks first, then a mix that favours rare nodes. It never runs out.
   Candidate next_candidate();
   [[nodiscard]] std::uint64_t steps_played() const { return steps_played_ + steps_searched(); }
 
@@ -74,9 +74,9 @@ class Corpus {
   absl::Status play_randomly(Playout& playout, std::uint64_t length, const TimeBudget& deadline);
   bool observe(const Command* command, std::uint64_t step, Playout& playout);
   void keep(Playout playout);
-  // A landmark in a new region.
-  [[nodiscard]] bool is_gateway(const Find& find) const;
-  void keep_straightened(const Segment& segment, const Find& find);
+  // Whether it is a landmark in a new region.
+  [[nodiscard]] bool opens_region(const Find& find) const;
+  void keep_shortened(const Segment& segment, const Find& find);
   NodeId add_node(std::uint64_t steps, const Find& find);
   NodeId pick_origin();
   NodeId pick_candidate();
@@ -94,7 +94,7 @@ class Corpus {
   std::unordered_map<std::uint32_t, std::size_t> record_index_;
   std::array<std::vector<NodeId>, 3> waiting_;  // By rarity.
   std::size_t landmarks_offered_ = 0;
-  std::vector<NodeId> landmarks_ = {kRoot};  // For the model_search to search from.
+  std::vector<NodeId> landmarks_ = {kRoot};  // Where the model search starts.
   std::size_t landmarks_searched_ = 0;
   std::uint64_t steps_played_ = 0;
 };

@@ -10,8 +10,8 @@ namespace {
 
 constexpr std::uint64_t kMaxSearchTransitions = 200'000;
 constexpr std::size_t kMaxSearchBytes = std::size_t{64} << 20;
-constexpr std::uint64_t kStraighteningTicks = 600'000;
-constexpr std::uint64_t kMaxStraighteningTrials = 20'000;
+constexpr std::uint64_t kShorteningTicks = 600'000;
+constexpr std::uint64_t kMaxShorteningTrials = 20'000;
 // Shrinking plays a path once for each of its moves, so a move costs as much as many steps.
 constexpr std::uint64_t kStepsPerMove = 24;
 constexpr std::uint32_t kLastMoveExtension = 48;
@@ -90,7 +90,7 @@ std::uint64_t ModelSearch::mean_hold(const ModelState& state, int refinement) co
   return actions.empty() ? 1 : steps / actions.size();
 }
 
-absl::StatusOr<std::optional<Path>> ModelSearch::way_to_new_content(PathView base) {
+absl::StatusOr<std::optional<Path>> ModelSearch::path_to_new_content(PathView base) {
   const GameDescription& description = model_->description();
   std::vector<std::uint32_t> wanted;
   for (std::uint32_t mark = 0; mark < description.info.content.size(); ++mark) {
@@ -124,8 +124,8 @@ absl::StatusOr<std::optional<Path>> ModelSearch::way_to_new_content(PathView bas
 }
 
 // The accepted moves up to the step that meets the goal, if one does within the cost.
-std::optional<Path> ModelSearch::cheaper_way(ModelState state, PathView moves, const Goal& goal,
-                                             std::uint64_t max_cost) {
+std::optional<Path> ModelSearch::cheaper_path(ModelState state, PathView moves, const Goal& goal,
+                                              std::uint64_t max_cost) {
   Path played;
   std::uint64_t steps = 0;
   for (const Move& move : moves) {
@@ -168,20 +168,20 @@ void ModelSearch::mutate(Path& moves, Random& random) const {
 }
 
 // Hill climbing: a changed path is kept if it still gets there and costs no more.
-Path ModelSearch::straightened(PathView base, Path moves, Random& random) {
+Path ModelSearch::shortened(PathView base, Path moves, Random& random) {
   const ModelState from = after(start_, base);
   const ModelState end = after(from, moves);
   Goal goal{{}, model_->status(end)};
   model_->reached(end, goal.content);
-  const std::uint64_t limit = ticks_played_ + kStraighteningTicks;
-  const std::uint64_t trials = std::min(kMaxStraighteningTrials, 200 * steps_in(moves));
+  const std::uint64_t limit = ticks_played_ + kShorteningTicks;
+  const std::uint64_t trials = std::min(kMaxShorteningTrials, 200 * steps_in(moves));
   Path changed;
   for (std::uint64_t trial = 0; trial < trials && ticks_played_ < limit; ++trial) {
     changed = moves;
     do {
       mutate(changed, random);
     } while (random.one_in(2));
-    if (auto way = cheaper_way(from, changed, goal, cost_of(moves))) moves = *std::move(way);
+    if (auto way = cheaper_path(from, changed, goal, cost_of(moves))) moves = *std::move(way);
   }
   return moves;
 }

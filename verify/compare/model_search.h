@@ -12,7 +12,7 @@
 
 namespace lockstep::compare {
 
-/// Finds ways through a compiled model at its full speed, with no text or hash for a step.
+/// Finds paths through a compiled model at its full speed, with no text or hash for a step.
 class ModelSearch {
  public:
   ModelSearch(std::shared_ptr<const Model> model, std::uint64_t game_seed, CommandPool& pool);
@@ -23,9 +23,9 @@ class ModelSearch {
   /// Notes the content at the end of this path as known.
   void learn(PathView path);
   /// Moves from the end of `base` to content that is not known, if a short coarse search has any.
-  absl::StatusOr<std::optional<Path>> way_to_new_content(PathView base);
-  /// Fewer and shorter moves that candidate from the end of `base` to the same content and status.
-  Path straightened(PathView base, Path moves, Random& random);
+  absl::StatusOr<std::optional<Path>> path_to_new_content(PathView base);
+  /// Fewer and shorter moves that lead from the end of `base` to the same content and status.
+  Path shortened(PathView base, Path moves, Random& random);
 
   [[nodiscard]] std::uint64_t steps_played() const { return steps_played_; }
 
@@ -40,8 +40,8 @@ class ModelSearch {
   ModelState after(ModelState state, PathView moves);
   std::vector<Command> accepted_commands(PathView moves, ModelState& state);
   std::uint64_t mean_hold(const ModelState& state, int refinement) const;
-  std::optional<Path> cheaper_way(ModelState state, PathView moves, const Goal& goal,
-                                  std::uint64_t max_cost);
+  std::optional<Path> cheaper_path(ModelState state, PathView moves, const Goal& goal,
+                                   std::uint64_t max_cost);
   void mutate(Path& moves, Random& random) const;
 
   std::shared_ptr<const Model> model_;

@@ -9,7 +9,7 @@
 namespace lockstep::compare {
 namespace {
 
-// Past this, only landmarks are remembered.
+// Once this many features are known, only landmarks are remembered.
 constexpr std::size_t kMaxFeatures = 3'000'000;
 // A field's range is cut into up to 2^kPlaceBits parts, and a change by one such part is sudden.
 constexpr int kPlaceBits = 4;

@@ -5,7 +5,7 @@
 namespace lockstep::compare {
 namespace {
 
-constexpr std::uint64_t kStepsBetweenCheckpoints = 6;
+constexpr std::uint64_t kStepsBetweenMarks = 6;
 
 }  // namespace
 
@@ -80,7 +80,7 @@ absl::StatusOr<std::optional<Counterexample>> RuntimePair::play(PathView path,
       }
       if (!goes_on) return std::nullopt;
     }
-    if (steps >= marked_at + kStepsBetweenCheckpoints || &move == &path.back()) {
+    if (steps >= marked_at + kStepsBetweenMarks || &move == &path.back()) {
       LOCKSTEP_TRY(oracle_.mark());
       marked_at = steps;
     }

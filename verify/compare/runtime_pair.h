@@ -27,7 +27,7 @@ class RuntimePair {
 
   static absl::StatusOr<RuntimePair> open(const Context& context, bool may_restore);
 
-  /// Plays the path, but for what a checkpoint spares of its first `skippable` steps.
+  /// Plays the path. As many of its first `skippable` steps as a mark covers are left out.
   absl::StatusOr<std::optional<Counterexample>> play(PathView path,
                                                      std::uint64_t skippable = UINT64_MAX,
                                                      const Observer& observer = {});
@@ -53,7 +53,7 @@ class RuntimePair {
       : model_(std::move(model)), oracle_(std::move(oracle)), context_(&context) {}
 
   bool replies_agree(bool is_step);
-  // The moves that are behind both sides; nothing if they differ at the reset.
+  // How many moves both sides have played; nothing if they differ at the reset.
   absl::StatusOr<std::optional<std::size_t>> begin(PathView skippable);
 
   PathCursor model_;

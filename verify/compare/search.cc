@@ -18,7 +18,7 @@ constexpr std::uint64_t kRoundSteps = 4096;
 constexpr std::chrono::seconds kSettlingTime{2};
 // A short round may hold only candidates at whose end the game is over.
 constexpr int kMaxIdleRounds = 32;
-// The random play after a candidate. An oracle without checkpoints pays for the whole candidate
+// The random play after a candidate. An oracle without a restore pays for the whole candidate
 // each time.
 constexpr std::uint64_t kTailSteps = 24;
 constexpr std::uint64_t kLongTailSteps = 256;
