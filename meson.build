@@ -61,6 +61,8 @@ csv_dep = cpp.find_library('csv', has_headers: 'csv.h', required: get_option('cs
 yaml_dep = dependency('yaml-cpp', required: get_option('certification'))
 archive_dep = dependency('libarchive', required: get_option('certification'))
 mpi_dep = dependency('ompi-c', required: get_option('mpi'))
+dw_dep = dependency('libdw', required: get_option('programs'))
+elf_dep = dependency('libelf', required: get_option('programs'))
 has_libretro_header = cpp.has_header(
   'libretro-common/libretro.h',
   required: get_option('emulators'),
@@ -71,6 +73,8 @@ features = {
     has_libretro_header and png_dep.found(),
     error_message: 'emulators need libretro.h and libpng',
   ).allowed(),
+  'programs': dw_dep.found() and elf_dep.found(),
+  'native': dw_dep.found() and elf_dep.found() and host_machine.cpu_family() == 'x86_64',
   'movies': zip_dep.found(),
   'csv': csv_dep.found(),
   'mpi': mpi_dep.found(),

@@ -188,8 +188,8 @@ std::int64_t JsonNode::format_version(std::int64_t newest) const {
 }
 
 std::string JsonNode::place() const {
-  return cat(document_->name, ":", value_->line, ": byte ", value_->byte,
-             pointer_.empty() ? "" : ": ", excerpt(pointer_, 200));
+  return cat(file(), ":", value_->line, ": byte ", value_->byte, pointer_.empty() ? "" : ": ",
+             excerpt(pointer_, 200));
 }
 
 void JsonNode::fail(std::string_view message) const {

@@ -89,6 +89,10 @@ class JsonNode {
   /// Checks that this object's "version" is between 1 and `newest`, and returns it.
   std::int64_t format_version(std::int64_t newest) const;
 
+  /// The name of the file that it was written in.
+  [[nodiscard]] const std::string& file() const {
+    return value_->file ? *value_->file : document_->name;
+  }
   /// "NAME:LINE: byte N: POINTER".
   [[nodiscard]] std::string place() const;
   /// Records an error at this place, unless the document already has one.

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,6 +24,8 @@ struct JsonValue {
   std::vector<JsonValue> children;
   std::size_t line = 1;
   std::size_t byte = 1;  ///< Within the line, from 1.
+  /// Its file, in a document that was merged from several; else null.
+  std::shared_ptr<const std::string> file;
 };
 
 /// Parses one JSON text, refusing duplicate keys and invalid Unicode. An error reads

@@ -12,6 +12,7 @@ oracle_sources += custom_target(
   kwargs: unit,
 )
 oracle_libraries = [dl_dep, simdjson_dep, xxhash_dep]
+subdir('clock')
 subdir('libretro')
 subdir('memory')
 subdir('model')

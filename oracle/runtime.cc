@@ -15,7 +15,12 @@
 
 #if LOCKSTEP_WITH_EMULATORS
 #include "oracle/libretro/open.h"
-#include "oracle/target/gdb/open.h"
+#endif
+#if LOCKSTEP_WITH_PROGRAMS
+#include "oracle/target/gdb/back_end.h"
+#endif
+#if LOCKSTEP_WITH_NATIVE
+#include "oracle/target/native/back_end.h"
 #endif
 
 namespace lockstep {
@@ -42,11 +47,20 @@ absl::StatusOr<AdapterFactory> open_tcp(const std::string& address, const Runtim
   };
 }
 
+#if LOCKSTEP_WITH_PROGRAMS
+template <auto MakeBackEnd>
+absl::StatusOr<AdapterFactory> open_target(const std::string& path, const RuntimeOptions& options,
+                                           RuntimeTraits& traits) {
+  return target::open_profile(MakeBackEnd(), path, options, traits);
+}
+#endif
+
 struct Scheme {
   std::string_view prefix;
   std::string_view argument;
   // Null if this build lacks it.
   absl::StatusOr<AdapterFactory> (*open)(const std::string&, const RuntimeOptions&, RuntimeTraits&);
+  std::string_view remedy;
 };
 
 constexpr Scheme kSchemes[] = {
@@ -54,18 +68,26 @@ constexpr Scheme kSchemes[] = {
     {"tcp:", "HOST:PORT", open_tcp},
 #if LOCKSTEP_WITH_EMULATORS
     {"libretro:", "PROFILE.json", open_libretro},
-    {"gdb:", "PROFILE.json", open_gdb},
 #else
-    {"libretro:", "PROFILE.json", nullptr},
-    {"gdb:", "PROFILE.json", nullptr},
+    {"libretro:", "PROFILE.json", nullptr, "configure it with -Demulators=enabled"},
+#endif
+#if LOCKSTEP_WITH_NATIVE
+    {"native:", "PROFILE.json", open_target<native::make_back_end>},
+#else
+    {"native:", "PROFILE.json", nullptr, "configure it on x86-64 with -Dprograms=enabled"},
+#endif
+#if LOCKSTEP_WITH_PROGRAMS
+    {"gdb:", "PROFILE.json", open_target<gdb::make_back_end>},
+#else
+    {"gdb:", "PROFILE.json", nullptr, "configure it with -Dprograms=enabled"},
 #endif
 };
 
 absl::StatusOr<AdapterFactory> open_scheme(const Scheme& scheme, const std::string& argument,
                                            const RuntimeOptions& options, RuntimeTraits& traits) {
   if (scheme.open == nullptr) {
-    return bad_input(cat("this Lockstep was built without ", scheme.prefix,
-                         " runtimes; configure it with -Demulators=enabled"));
+    return bad_input(
+        cat("this Lockstep was built without ", scheme.prefix, " runtimes; ", scheme.remedy));
   }
   if (argument.empty()) return bad_input(cat("expected ", scheme.prefix, scheme.argument));
   return scheme.open(argument, options, traits);

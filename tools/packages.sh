@@ -9,7 +9,7 @@ build_packages=(
 demo_packages=(retroarch-dev libpng-dev libretro-nestopia efp)
 feature_packages=(
   retroarch-dev libpng-dev libzip-dev libcsv-dev libyaml-cpp-dev libarchive-dev openssh-client
-  libopenmpi-dev openmpi-bin
+  libopenmpi-dev openmpi-bin libdw-dev libelf-dev
 )
 test_packages=(
   doctest-dev librapidcheck-dev libbenchmark-dev

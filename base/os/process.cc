@@ -227,11 +227,14 @@ absl::Status Process::failure(std::string_view what) {
                          strsignal(WTERMSIG(*wait_status_)), ")")
                    : cat("; it exited with status ", WEXITSTATUS(*wait_status_));
   }
+  return runtime_failure(message + kill_and_quote_errors());
+}
+
+std::string Process::kill_and_quote_errors() {
   kill_group();
   drain_errors();
   const std::string tail = error_tail_.substr(0, error_tail_.find_last_not_of("\r\n") + 1);
-  if (!tail.empty()) message += cat("\nthe end of its stderr:\n", printable(tail, true));
-  return runtime_failure(message);
+  return tail.empty() ? "" : cat("\nthe end of its stderr:\n", printable(tail, true));
 }
 
 absl::StatusOr<ProcessResult> run_process(const ProcessOptions& options,

@@ -53,13 +53,18 @@ class Process final : public Channel {
 
   /// Stops the process and gives the error "WHAT", with how it ended and the end of its stderr.
   [[nodiscard]] absl::Status failure(std::string_view what) override;
+  /// Stops the process, and gives the end of its stderr as the last lines of an error, if it has
+  /// any.
+  [[nodiscard]] std::string kill_and_quote_errors();
+  /// Waits for an event of poll on any descriptor, and keeps the process from blocking on its
+  /// stderr meanwhile. False at the deadline, or once the work must stop.
+  bool await(int descriptor, short event, Deadline deadline);
   /// The last few thousand bytes of its standard error.
   [[nodiscard]] const std::string& error_tail() const { return error_tail_; }
   [[nodiscard]] pid_t id() const { return id_; }
 
  private:
   Process();
-  bool await(int descriptor, short event, Deadline deadline);
   bool drain_errors();
   void kill_group();
 

@@ -60,6 +60,9 @@ class Socket final : public Channel {
 
   absl::StatusOr<std::size_t> read(std::span<char> buffer, Deadline deadline) override {
     while (socket_.is_open()) {
+      // A peer that sends a reply in pieces holds each back until the last is acknowledged.
+      const int on = 1;
+      ::setsockopt(socket_.get(), IPPROTO_TCP, TCP_QUICKACK, &on, sizeof on);
       if (PendingRequest::should_abandon() || !await_socket(socket_.get(), POLLIN, deadline)) {
         return runtime_failure("timed out");
       }

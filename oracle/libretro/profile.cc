@@ -132,7 +132,7 @@ absl::StatusOr<LibretroProfile> LibretroProfile::load(const std::string& path) {
   profile.core_place = root["core"].place();
   profile.system = read_system(root["system"]);
   profile.map =
-      ValueMap::read(root, folder_of(path), {.pointer = *NumberType::parse(profile.system.pointer)},
+      ValueMap::read(root, {.pointer = *NumberType::parse(profile.system.pointer)},
                      {"version", "comment", "game", "build", "core", "system", "media",
                       "media_files", "system_files", "options", "memory", "devices", "pads",
                       "buttons", "axes", "keyboard", "tick", "scenarios", "default_scenario"});

@@ -12,105 +12,46 @@
 namespace lockstep {
 namespace {
 
-constexpr std::size_t kMaxAddressSteps = 64;
+using Operation = Address::Operation;
 
-bool is_word_character(char c) {
-  return absl::ascii_isalnum(static_cast<unsigned char>(c)) || c == '_' || c == '.' || c == '$';
+constexpr Address::BinaryOperator kBinaryOperators[] = {
+    {"|", Operation::bit_or, 0},       {"^", Operation::bit_xor, 1},
+    {"&", Operation::bit_and, 2},      {"<<", Operation::shift_left, 3},
+    {">>", Operation::shift_right, 3}, {"+", Operation::add, 4},
+    {"-", Operation::subtract, 4},     {"*", Operation::times, 5},
+    {"/", Operation::divide, 5},       {"%", Operation::remainder, 5},
+};
+
+// Nothing for a division by zero.
+std::optional<std::uint64_t> apply_operation(Operation operation, std::uint64_t left,
+                                             std::uint64_t right) {
+  const WideInteger signed_left = static_cast<std::int64_t>(left);
+  const WideInteger signed_right = static_cast<std::int64_t>(right);
+  switch (operation) {
+    case Operation::add:
+      return left + right;
+    case Operation::subtract:
+      return left - right;
+    case Operation::times:
+      return left * right;
+    case Operation::bit_and:
+      return left & right;
+    case Operation::bit_or:
+      return left | right;
+    case Operation::bit_xor:
+      return left ^ right;
+    case Operation::shift_left:
+      return right < 64 ? left << right : 0;
+    case Operation::shift_right:
+      return static_cast<std::uint64_t>(signed_left >> std::min<std::uint64_t>(right, 63));
+    default:
+      if (right == 0) return std::nullopt;
+      return static_cast<std::uint64_t>(
+          operation == Operation::divide ? signed_left / signed_right : signed_left % signed_right);
+  }
 }
 
 }  // namespace
-
-class AddressParser {
- public:
-  AddressParser(const JsonNode& node, const MapContext& context)
-      : node_(node), context_(context), text_(node.string()), rest_(text_) {}
-
-  Address parse() {
-    Address address;
-    sum();
-    if (!take('\0')) fail("expected +, - or *");
-    if (!failed_) address.steps_ = steps_;
-    address.pointer_ = context_.pointer;
-    return address;
-  }
-
- private:
-  using Operation = Address::Operation;
-
-  // '\0' stands for the end.
-  bool take(char wanted) {
-    while (rest_.starts_with(' ')) rest_.remove_prefix(1);
-    if (wanted == '\0') return rest_.empty();
-    if (failed_ || !rest_.starts_with(wanted)) return false;
-    rest_.remove_prefix(1);
-    return true;
-  }
-
-  void fail(std::string_view message) {
-    node_.fail(cat(message, " at character ", text_.size() - rest_.size() + 1, " of \"",
-                   excerpt(text_, 80), "\""));
-    failed_ = true;
-  }
-
-  void emit(Operation operation, std::uint64_t operand = 0) {
-    steps_.push_back({operation, operand});
-    if (steps_.size() > kMaxAddressSteps) fail("too long an address");
-  }
-
-  void sum() {
-    product();
-    for (bool adds = false; (adds = take('+')) || take('-');) {
-      product();
-      emit(adds ? Operation::add : Operation::subtract);
-    }
-  }
-
-  void product() {
-    factor();
-    while (take('*')) {
-      factor();
-      emit(Operation::times);
-    }
-  }
-
-  void factor() {
-    if (take('[')) {
-      if (++pointers_ > kMaxAddressSteps) return fail("too long an address");
-      sum();
-      if (!take(']')) fail("expected ]");
-      return emit(Operation::load);
-    }
-    const bool is_record = take('@');
-    if (!is_record && !take('#')) return word();
-    if (!context_.in_record) fail("@ and # have a meaning only within a record, array or list");
-    emit(is_record ? Operation::record : Operation::index);
-  }
-
-  void word() {
-    const std::string name(rest_.begin(),
-                           std::find_if_not(rest_.begin(), rest_.end(), is_word_character));
-    if (name.empty()) return fail("expected a number, a symbol or [");
-    if (const auto number = parse_number(name)) {
-      emit(Operation::number, static_cast<std::uint64_t>(*number));
-    } else if (const auto known = context_.constants.find(name);
-               known != context_.constants.end()) {
-      emit(Operation::number, known->second);
-    } else if (const auto symbol = context_.symbol ? context_.symbol(name) : std::nullopt) {
-      emit(Operation::symbol, *symbol);
-    } else {
-      fail(cat("'", excerpt(name, 80), "' is neither a number (123, 0x7B) nor a known symbol"));
-    }
-    rest_.remove_prefix(name.size());
-  }
-
-  const JsonNode& node_;
-  const MapContext& context_;
-  std::string text_;
-  std::string_view rest_;
-  std::vector<Address::Step> steps_;
-  std::size_t pointers_ = 0;
-  bool failed_ = false;
-};
 
 void MapContext::read(const JsonNode& profile) {
   if (const JsonNode type = profile["pointer"]; type.exists()) pointer = read_type(type, *this);
@@ -119,41 +60,37 @@ void MapContext::read(const JsonNode& profile) {
   }
 }
 
-Address Address::read(const JsonNode& node, const MapContext& context) {
-  if (node.is(JsonNode::Kind::string)) return AddressParser(node, context).parse();
-  return Address(node.unsigned_integer());
-}
+std::span<const Address::BinaryOperator> Address::binary_operators() { return kBinaryOperators; }
 
 Address Address::in_record(std::uint64_t offset) {
-  Address record;
-  record.steps_ = {{Operation::record}};
-  return record.plus(offset);
+  return Address(Step{Operation::record, offset});
 }
 
-absl::StatusOr<std::optional<std::uint64_t>> Address::resolve(Memory& memory,
-                                                              const RecordPlace& record) const {
-  if (const auto address = fixed()) return address;
-  // An address within a record within a record is longer than any that a profile can spell.
-  std::array<std::uint64_t, kMaxAddressSteps> small_stack;
-  std::vector<std::uint64_t> large_stack(steps_.size() > kMaxAddressSteps ? steps_.size() : 0);
+absl::StatusOr<std::optional<std::uint64_t>> Address::evaluate(Memory& memory,
+                                                               const RecordPlace& record) const {
+  std::array<std::uint64_t, 32> small_stack;
+  std::vector<std::uint64_t> large_stack(steps_.size() > small_stack.size() ? steps_.size() : 0);
   std::uint64_t* top = large_stack.empty() ? small_stack.data() : large_stack.data();
-  for (const auto& [operation, operand] : steps_) {
-    if (operation == Operation::load) {
+  for (const Step& step : steps_) {
+    std::optional<std::uint64_t> result = 0;
+    if (step.operation >= Operation::add) {
+      top -= 2;
+      result = apply_operation(step.operation, top[0], top[1]);
+      if (!result) return runtime_failure("division by zero");
+    } else if (step.operation >= Operation::load_pointer) {
       std::array<std::uint8_t, NumberType::kMaxWidth> bytes{};
-      LOCKSTEP_TRY(memory.read(top[-1], std::span(bytes).first(pointer_.width)));
-      top[-1] = static_cast<std::uint64_t>(pointer_.decode(bytes));
-      if (top[-1] == 0) return std::nullopt;
-    } else if (operation >= Operation::add) {
-      const std::uint64_t right = *--top;
-      top[-1] = operation == Operation::add        ? top[-1] + right
-                : operation == Operation::subtract ? top[-1] - right
-                                                   : top[-1] * right;
-    } else {
-      *top++ = operation == Operation::number   ? operand
-               : operation == Operation::symbol ? operand + memory.symbol_base()
-               : operation == Operation::record ? record.address
-                                                : record.index;
+      LOCKSTEP_TRY(memory.read(*--top, std::span(bytes).first(step.type.width)));
+      result = static_cast<std::uint64_t>(step.type.decode(bytes));
+      if (result == 0 && step.operation == Operation::load_pointer) return std::nullopt;
+    } else if (step.operation == Operation::in_module) {
+      LOCKSTEP_ASSIGN(result, memory.module_base(step.module));
+    } else if (step.operation == Operation::variable) {
+      LOCKSTEP_ASSIGN(result, memory.variable(step.name));
+    } else if (step.operation != Operation::number) {
+      result = step.operation == Operation::record ? record.address : record.index;
     }
+    if (!result) return std::nullopt;
+    *top++ = *result + step.operand;
   }
   return top[-1];
 }
@@ -164,26 +101,48 @@ std::optional<std::uint64_t> Address::fixed() const {
 }
 
 Address Address::plus(std::uint64_t offset) const {
-  if (const auto address = fixed()) return Address(*address + offset);
   Address sum = *this;
-  sum.steps_.push_back({Operation::number, offset});
-  sum.steps_.push_back({Operation::add});
+  sum.steps_.back().operand += offset;
   return sum;
 }
 
+Address Address::with(Operation operation, const Address& right) const {
+  if (const std::optional<std::uint64_t> number = right.fixed()) {
+    if (operation == Operation::add) return plus(*number);
+    if (operation == Operation::subtract) return plus(0 - *number);
+    const auto folded = fixed() ? apply_operation(operation, *fixed(), *number) : std::nullopt;
+    if (folded) return Address(*folded);
+  }
+  Address result = *this;
+  result.steps_.insert(result.steps_.end(), right.steps_.begin(), right.steps_.end());
+  result.steps_.push_back({operation});
+  return result;
+}
+
+Address Address::pointer_at(const NumberType& type) const {
+  Address stored = number_at(type);
+  stored.steps_.back().operation = Operation::load_pointer;
+  return stored;
+}
+
+Address Address::number_at(const NumberType& type) const {
+  Address stored = *this;
+  stored.steps_.push_back({.operation = Operation::load_number, .type = type});
+  return stored;
+}
+
 Address Address::within(const Address& record, std::optional<std::uint64_t> index) const {
-  Address whole = *this;
+  Address whole;
   whole.steps_.clear();
   for (const Step& step : steps_) {
     if (step.operation == Operation::record) {
       whole.steps_.insert(whole.steps_.end(), record.steps_.begin(), record.steps_.end());
+      whole.steps_.back().operand += step.operand;
     } else {
       const bool is_known = step.operation == Operation::index && index;
-      whole.steps_.push_back(is_known ? Step{Operation::number, *index} : step);
+      whole.steps_.push_back(is_known ? Step{Operation::number, *index + step.operand} : step);
     }
   }
-  const auto loads = [](const Step& step) { return step.operation == Operation::load; };
-  if (std::none_of(steps_.begin(), steps_.end(), loads)) whole.pointer_ = record.pointer_;
   return whole;
 }
 

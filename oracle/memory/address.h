@@ -14,7 +14,10 @@
 
 namespace lockstep {
 
+class Address;
 class JsonNode;
+struct CType;
+struct CValue;
 
 /// What reading a map needs to know about the target.
 struct MapContext {
@@ -22,12 +25,16 @@ struct MapContext {
   void read(const JsonNode& profile);
 
   NumberType pointer{.width = 4};
-  /// The program's own symbols, less Memory::symbol_base. May be empty.
-  std::function<std::optional<std::uint64_t>(const std::string&)> symbol;
+  /// A symbol of the program or a library, "MODULE!NAME", "MODULE!OFFSET" or a "$" name. An error
+  /// says what is wrong with the name. May be empty.
+  std::function<absl::StatusOr<Address>(const std::string&)> symbol;
+  /// Compiles a C expression. Empty if there is no program.
+  std::function<absl::StatusOr<CValue>(const std::string&, const MapContext&)> compile;
   /// The profile's names for fixed addresses.
   std::map<std::string, std::uint64_t, std::less<>> constants;
   /// Whether `@` and `#` have a meaning here.
   bool in_record = false;
+  const CType* record_type = nullptr;  ///< What `@` points to, if that is known.
 };
 
 /// The record that is being read: `@` and `#` in an address.
@@ -36,44 +43,99 @@ struct RecordPlace {
   std::uint64_t index = 0;
 };
 
-/// An address as a profile spells it: an integer, or a string such as "0x15", "players+0xC" or
-/// "[[players]+0x18]+4", where [X] is the pointer stored at X.
+/// An address or other number as a profile spells it: an integer, a string such as "0x15",
+/// "players+0xC" or "[[players]+0x18]+4", where [X] is the pointer stored at X, or {"c": "..."}.
 class Address {
  public:
+  enum class Operation : std::uint8_t {
+    number,
+    in_module,
+    variable,
+    record,
+    index,
+    load_pointer,
+    load_number,
+    // Those with two operands, which are signed where that matters.
+    add,
+    subtract,
+    times,
+    divide,
+    remainder,
+    bit_and,
+    bit_or,
+    bit_xor,
+    shift_left,
+    shift_right,
+  };
+  struct BinaryOperator {
+    std::string_view spelling;
+    Operation operation;
+    int precedence;  ///< As in C, from 0 for the loosest.
+  };
+  static constexpr int kPrecedences = 6;
+  [[nodiscard]] static std::span<const BinaryOperator> binary_operators();
+
   Address() : Address(0) {}
   explicit Address(std::uint64_t fixed) : steps_{{Operation::number, fixed}} {}
   /// A mistake is recorded in the node's document.
   [[nodiscard]] static Address read(const JsonNode& node, const MapContext& context);
   /// `@ + offset`.
   [[nodiscard]] static Address in_record(std::uint64_t offset);
+  [[nodiscard]] static Address of_index() { return Address(Step{Operation::index}); }
+  /// From Memory::module_base.
+  [[nodiscard]] static Address in_module(std::uint32_t module, std::uint64_t offset) {
+    return Address(Step{.operation = Operation::in_module, .operand = offset, .module = module});
+  }
+  /// From Memory::variable.
+  [[nodiscard]] static Address of_variable(std::string name) {
+    return Address(Step{.operation = Operation::variable, .name = std::move(name)});
+  }
 
-  /// Nothing if a pointer on the way is null.
+  /// Nothing if a pointer on the way is null, a module is not loaded or a variable is not set.
   absl::StatusOr<std::optional<std::uint64_t>> resolve(Memory& memory,
-                                                       const RecordPlace& record = {}) const;
+                                                       const RecordPlace& record = {}) const {
+    // Most fields are at a fixed offset in their record.
+    if (steps_.size() == 1 && steps_[0].operation == Operation::record) {
+      return record.address + steps_[0].operand;
+    }
+    return evaluate(memory, record);
+  }
+
   /// The address, if it is a plain number.
   [[nodiscard]] std::optional<std::uint64_t> fixed() const;
   [[nodiscard]] Address plus(std::uint64_t offset) const;
+  [[nodiscard]] Address with(Operation operation, const Address& right) const;
+  /// What is stored there.
+  [[nodiscard]] Address pointer_at(const NumberType& type) const;
+  [[nodiscard]] Address number_at(const NumberType& type) const;
   /// This address with `record` in the place of `@`, and any `index` in that of `#`.
   [[nodiscard]] Address within(const Address& record, std::optional<std::uint64_t> index) const;
 
  private:
-  friend class AddressParser;
-  enum class Operation : std::uint8_t { number, symbol, record, index, add, subtract, times, load };
   struct Step {
     Operation operation;
-    std::uint64_t operand = 0;
+    std::uint64_t operand = 0;  // Added to what the operation gives.
+    std::uint32_t module = 0;
+    NumberType type;
+    std::string name;
   };
 
+  explicit Address(Step step) : steps_{std::move(step)} {}
+  absl::StatusOr<std::optional<std::uint64_t>> evaluate(Memory& memory,
+                                                        const RecordPlace& record) const;
+
   std::vector<Step> steps_;  // In postfix order.
-  NumberType pointer_;
 };
 
 /// "123", "0x7B" or "-5".
 [[nodiscard]] std::optional<WideInteger> parse_number(std::string_view text);
+
 /// A JSON integer, or a string that parse_number takes.
 [[nodiscard]] WideInteger read_number(const JsonNode& node);
+
 /// A type's spelling, or "pointer".
 [[nodiscard]] NumberType read_type(const JsonNode& node, const MapContext& context);
+
 /// "0x1F".
 [[nodiscard]] std::string address_text(std::uint64_t address);
 

@@ -35,11 +35,11 @@ Condition Condition::read(const JsonNode& node, const MapContext& context, const
     node.allow_only({"path", "equals", "not", "in", "bit", "min", "max"});
     condition.value_ = find_by_path(path, find);
   } else {
-    node.allow_only({"address", "offset", "type", "mask", "shift", "add", "as", "scale", "table",
-                     "otherwise", "equals", "not", "in", "bit", "min", "max"});
+    allow_scalar_keys(node, {"equals", "not", "in", "bit", "min", "max"});
     condition.value_ = Scalar::read(node, context);
   }
   condition.read_tests(node, context);
+  condition.value_ = condition.value_.as_number();
   return condition;
 }
 
@@ -62,9 +62,15 @@ void Condition::read_tests(const JsonNode& node, const MapContext& context) {
 
 Condition::Operand Condition::read_operand(const JsonNode& node, const MapContext& context) const {
   const bool is_string = node.is(JsonNode::Kind::string);
+  for (const auto& [number, name] : value_.enumerators()) {
+    if (is_string && name == node.string()) return {.number = number};
+  }
+  if (value_.is_pointer() && node.is(JsonNode::Kind::null)) return {.number = 0};
   if (value_.can_be(node.json())) return {.text = node.json()};
   if (value_.is_boolean()) node.fail("expected true or false");
-  if (is_string && !parse_number(node.string())) return {.address = Address::read(node, context)};
+  if (node.is(JsonNode::Kind::object) || (is_string && !parse_number(node.string()))) {
+    return {.address = Address::read(node, context)};
+  }
   return {.number = read_number(node)};
 }
 
@@ -94,7 +100,10 @@ absl::StatusOr<bool> Condition::is_among(const Reading& reading,
     Reading other{operand.number, operand.text};
     if (operand.address) {
       LOCKSTEP_ASSIGN(const auto address, operand.address->resolve(memory, record));
-      other.number = address.value_or(0);
+      // An expression is 64 bits with no sign of its own.
+      other.number = reading.number < 0
+                         ? WideInteger{static_cast<std::int64_t>(address.value_or(0))}
+                         : WideInteger{address.value_or(0)};
     }
     if (other == reading) return true;
   }

@@ -2,8 +2,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <span>
-#include <unordered_map>
+#include <string>
 #include <vector>
 
 #include "base/status.h"
@@ -17,8 +19,19 @@ class Memory {
 
   virtual absl::Status read(std::uint64_t address, std::span<std::uint8_t> bytes) = 0;
   virtual absl::Status write(std::uint64_t address, std::span<const std::uint8_t> bytes) = 0;
-  /// Where the program was loaded. It is added to each symbol that MapContext::symbol gives.
-  [[nodiscard]] virtual std::uint64_t symbol_base() const { return 0; }
+
+  /// How far a module was moved when it was loaded; nothing while it is not. The program is 0.
+  virtual absl::StatusOr<std::optional<std::uint64_t>> module_base(std::uint32_t /*module*/) {
+    return 0;
+  }
+  /// A register, or a name that a hook or a command has set; nothing while it is not set.
+  virtual absl::StatusOr<std::optional<std::uint64_t>> variable(const std::string& /*name*/) {
+    return std::nullopt;
+  }
+  /// As JSON, a name for the object of that size at the address, which is the same in every build.
+  virtual absl::StatusOr<std::string> name_of(std::uint64_t /*address*/, std::uint64_t /*size*/) {
+    return R"("heap")";
+  }
 };
 
 /// The error for an address that a Memory does not have.
@@ -58,8 +71,11 @@ class BatchedMemory : public Memory {
   absl::Status refresh();
 
   std::size_t block_size_;
-  std::unordered_map<std::uint64_t, Cached> blocks_;
+  std::map<std::uint64_t, Cached> blocks_;
   bool any_used_ = false;
+  // The block that was read last, since a record's fields are neighbours.
+  std::uint64_t recent_address_ = 0;
+  std::span<const std::uint8_t> recent_;
 };
 
 }  // namespace lockstep

@@ -1,12 +1,15 @@
 oracle_sources += custom_target(
   input: files(
     'address.cc',
+    'address_parser.cc',
+    'c_type.cc',
     'condition.cc',
     'memory.cc',
     'number_type.cc',
     'scalar.cc',
     'value_map.cc',
     'value_tree.cc',
+    'value_tree_c.cc',
     'watch.cc',
   ),
   kwargs: unit,

@@ -55,6 +55,13 @@ std::optional<NumberType> NumberType::parse(std::string_view spelling) {
 }
 
 WideInteger NumberType::decode(std::span<const std::uint8_t> bytes) const {
+  if (order == Order::little && width == 4 &&
+      format <= Format::signed_binary) {  // Most values are.
+    const std::uint32_t word =
+        bytes[0] | bytes[1] << 8 | bytes[2] << 16 | std::uint32_t{bytes[3]} << 24;
+    return format == Format::signed_binary ? WideInteger{static_cast<std::int32_t>(word)}
+                                           : WideInteger{word};
+  }
   const unsigned radix = radix_of(format);
   std::uint64_t number = 0;
   for (std::size_t rank = width; rank-- > 0;) {
@@ -72,6 +79,10 @@ WideInteger NumberType::decode(std::span<const std::uint8_t> bytes) const {
 void NumberType::encode(WideInteger number, std::span<std::uint8_t> bytes) const {
   const int radix = radix_of(format);
   for (std::size_t rank = 0; rank < width; ++rank) {
+    if (radix == 256) {
+      bytes[position_of(*this, rank)] = static_cast<std::uint8_t>(number >> 8 * rank);
+      continue;
+    }
     const auto digit = static_cast<int>((number % radix + radix) % radix);
     number = (number - digit) / radix;
     bytes[position_of(*this, rank)] =

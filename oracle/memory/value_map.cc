@@ -12,8 +12,7 @@
 namespace lockstep {
 namespace {
 
-void refuse_unknown_keys(const JsonNode& profile,
-                         std::initializer_list<std::string_view> own_keys) {
+void refuse_unknown_keys(const JsonNode& profile, const std::vector<std::string_view>& own_keys) {
   std::vector<std::string> known(own_keys.begin(), own_keys.end());
   known.insert(known.end(),
                {"pointer", "symbols", "values", "stable_retro", "won", "lost", "content",
@@ -33,15 +32,15 @@ void refuse_volatile_name(const JsonNode& member) {
 
 }  // namespace
 
-ValueMap ValueMap::read(const JsonNode& profile, const std::string& folder, MapContext context,
-                        std::initializer_list<std::string_view> own_keys) {
+ValueMap ValueMap::read(const JsonNode& profile, MapContext context,
+                        const std::vector<std::string_view>& own_keys) {
   refuse_unknown_keys(profile, own_keys);
   ValueMap map;
   map.context_ = std::move(context);
   map.context_.read(profile);
   map.values_ = ValueTree::read_group(profile["values"], map.context_);
   for (const JsonNode& member : profile["values"].members()) refuse_volatile_name(member);
-  if (profile["stable_retro"].exists()) map.import_stable_retro(profile["stable_retro"], folder);
+  if (profile["stable_retro"].exists()) map.import_stable_retro(profile["stable_retro"]);
   map.read_goals(profile);
   for (const JsonNode& pointer : profile["unkeyed"].items()) {
     map.unkeyed_.push_back(pointer.string());
@@ -58,8 +57,9 @@ ValueMap ValueMap::read(const JsonNode& profile, const std::string& folder, MapC
   return map;
 }
 
-void ValueMap::import_stable_retro(const JsonNode& node, const std::string& folder) {
-  const absl::StatusOr<JsonDocument> document = JsonDocument::load(path_in(folder, node.string()));
+void ValueMap::import_stable_retro(const JsonNode& node) {
+  const absl::StatusOr<JsonDocument> document =
+      JsonDocument::load(path_in(folder_of(node.file()), node.string()));
   if (!document.ok()) return node.fail(message_of(document.status()));
   for (const JsonNode& member : document->root()["info"].required().members()) {
     refuse_volatile_name(member);
@@ -104,8 +104,7 @@ Condition ValueMap::read_condition(const JsonNode& node) const {
 
 Scalar ValueMap::read_scalar(const JsonNode& node) const {
   if (!node["path"].exists()) {
-    node.allow_only(
-        {"address", "type", "mask", "shift", "add", "as", "scale", "table", "otherwise"});
+    allow_scalar_keys(node, {});
     return Scalar::read(node, context_);
   }
   node.allow_only({"path"});

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -18,10 +17,9 @@ class ValueMap {
  public:
   /// Reads these keys of a profile: pointer, symbols, values, stable_retro, won, lost, content,
   /// objectives, stages, invariants, unkeyed, whole_state and picture. Any other key must be among
-  /// `own_keys`. Files are found within `folder`. A mistake is recorded in the profile's document.
-  [[nodiscard]] static ValueMap read(const JsonNode& profile, const std::string& folder,
-                                     MapContext context,
-                                     std::initializer_list<std::string_view> own_keys);
+  /// `own_keys`. A mistake is recorded in the profile's document.
+  [[nodiscard]] static ValueMap read(const JsonNode& profile, MapContext context,
+                                     const std::vector<std::string_view>& own_keys);
 
   /// With the profile's pointer type and symbols, for reading further addresses.
   [[nodiscard]] const MapContext& context() const { return context_; }
@@ -46,7 +44,7 @@ class ValueMap {
     Condition condition;
   };
 
-  void import_stable_retro(const JsonNode& node, const std::string& folder);
+  void import_stable_retro(const JsonNode& node);
   void read_goals(const JsonNode& profile);
   std::vector<Named> read_named(const JsonNode& node, std::vector<std::string>& names) const;
   static absl::Status list_names(const std::vector<Named>& named, bool wanted, Memory& memory,

@@ -6,6 +6,7 @@
 #include "base/cat.h"
 #include "base/json_document.h"
 #include "base/json_text.h"
+#include "oracle/memory/c_type.h"
 
 namespace lockstep {
 namespace {
@@ -21,9 +22,12 @@ bool is_group(const JsonNode& node) {
                      [](const JsonNode& member) { return member.is(JsonNode::Kind::object); });
 }
 
-MapContext inside(MapContext context) {
-  context.in_record = true;
-  return context;
+// Beside "c", a string is C too.
+Address read_address_beside(const JsonNode& owner, const JsonNode& node,
+                            const MapContext& context) {
+  if (!owner["c"].exists() || !node.is(JsonNode::Kind::string)) return Address::read(node, context);
+  const std::optional<CValue> value = read_c(node, context);
+  return value ? value->value(context.pointer) : Address();
 }
 
 // Takes the first token off a pointer that starts with "/".
@@ -43,24 +47,38 @@ std::optional<std::uint64_t> index_below(const std::string& token, std::uint64_t
 
 }  // namespace
 
+MapContext ValueTree::inside(MapContext context, const CType* type) {
+  context.in_record = true;
+  context.record_type = type;
+  return context;
+}
+
+void ValueTree::forbid(const JsonNode& node, std::initializer_list<std::string_view> keys,
+                       std::string_view why) {
+  for (const std::string_view key : keys) {
+    if (node[key].exists()) node[key].fail(why);
+  }
+}
+
 ValueTree ValueTree::read_group(const JsonNode& node, const MapContext& context) {
   ValueTree group;
-  for (const JsonNode& member : node.members()) group.insert(member, read_value(member, context));
+  for (const JsonNode& member : node.members())
+    group.insert(member.key(), read_value(member, context));
   if (node.exists() && group.empty()) node.fail("is empty");
   return group;
 }
 
 void ValueTree::add(const JsonNode& member, Scalar scalar) {
+  if (this->member(member.key()) != nullptr) return member.fail("the map has this name already");
   ValueTree value;
   value.kind_ = Kind::scalar;
   value.scalar_ = std::move(scalar);
-  insert(member, std::move(value));
+  insert(member.key(), std::move(value));
 }
 
-void ValueTree::insert(const JsonNode& member, ValueTree value) {
-  if (this->member(member.key()) != nullptr) return member.fail("the map has this name already");
-  value.name_ = member.key();
-  value.label_ = json_string(member.key()) + ':';
+void ValueTree::insert(const std::string& name, ValueTree value) {
+  value.name_ = name;
+  value.label_ = json_string(name) + ':';
   const auto after =
       std::partition_point(children_.begin(), children_.end(),
                            [&](const ValueTree& other) { return other.name_ < value.name_; });
@@ -76,35 +94,41 @@ const ValueTree* ValueTree::member(std::string_view name) const {
 
 ValueTree ValueTree::read_value(const JsonNode& node, const MapContext& context) {
   if (is_group(node)) return read_group(node, context);
+  if (node["c"].exists()) return read_c_value(node, context);
   if (node["fields"].exists()) {
     node.allow_only(
         {"address", "offset", "fields", "count", "stride", "next", "until", "where", "limit"});
   } else {
-    node.allow_only({"address", "offset", "type", "mask", "shift", "add", "as", "scale", "table",
-                     "otherwise", "count", "stride", "next", "until", "where", "limit"});
+    allow_scalar_keys(node, {"count", "stride", "next", "until", "where", "limit"});
   }
-  const auto forbid = [&](std::initializer_list<std::string_view> keys, std::string_view why) {
-    for (const std::string_view key : keys) {
-      if (node[key].exists()) node[key].fail(why);
-    }
-  };
   ValueTree value;
   value.place_ = node.place();
+  const bool is_text = node["as"].json() == R"("text")";
+  if (!node["fields"].exists() && !node["count"].exists() && !node["next"].exists() && !is_text) {
+    forbid(node, {"stride", "until", "where", "limit"}, "needs \"count\" or \"next\"");
+    value.kind_ = Kind::scalar;
+    value.scalar_ = Scalar::read(node, context);
+    return value;
+  }
   value.address_ = read_location(node, context);
+  if (is_text) {
+    node.allow_only({"address", "offset", "as", "count", "limit"});
+    value.count_ = kLongestText;
+    if (node["count"].exists()) value.read_count(node, context);
+    value.kind_ = Kind::text;
+    return value;
+  }
   value.read_element(node, context);
   if (node["next"].exists()) {
-    forbid({"count", "stride"}, "is for an array, but \"next\" makes this a list");
-    value.kind_ = Kind::list;
-    value.next_ = Address::read(node["next"], inside(context));
-    if (node["until"].exists()) value.until_ = Address::read(node["until"], context);
-    value.count_ = node["limit"].integer_or(kDefaultLimit, 1, kMaxElements);
+    value.read_list(node, context, nullptr);
   } else if (node["count"].exists()) {
-    forbid({"until"}, "needs \"next\"");
-    value.read_array(node, context);
+    value.read_count(node, context);
+    const bool has_stride = node["stride"].exists() || node["fields"].exists();
+    value.stride_ = has_stride ? static_cast<std::uint64_t>(read_number(node["stride"]))
+                               : value.children_[0].scalar_.type().width;
   } else {
-    forbid({"stride", "until", "where", "limit"}, "needs \"count\" or \"next\"");
-    value.kind_ = node["fields"].exists() ? Kind::record : Kind::scalar;
-    if (value.kind_ == Kind::scalar) value.scalar_ = Scalar::read(node, context);
+    forbid(node, {"stride", "until", "where", "limit"}, "needs \"count\" or \"next\"");
+    value.kind_ = Kind::record;
   }
   return value;
 }
@@ -117,34 +141,44 @@ void ValueTree::read_element(const JsonNode& node, const MapContext& context) {
     element.kind_ = Kind::scalar;
     element.scalar_ = Scalar::read(node, context).at(Address::in_record(0));
   }
-  if (!node["where"].exists()) return;
-  filter_ = Condition::read(node["where"], inside(context),
-                            [&](const std::string& pointer) { return element.find(pointer); });
+  read_filter(node, inside(context));
 }
 
-void ValueTree::read_array(const JsonNode& node, const MapContext& context) {
+void ValueTree::read_filter(const JsonNode& node, const MapContext& element_context) {
+  if (!node["where"].exists()) return;
+  filter_ = Condition::read(node["where"], element_context,
+                            [&](const std::string& pointer) { return children_[0].find(pointer); });
+}
+
+void ValueTree::read_list(const JsonNode& node, const MapContext& context, const CType* element) {
+  forbid(node, {"count", "stride"}, "is for an array, but \"next\" makes this a list");
+  kind_ = Kind::list;
+  next_ = read_address_beside(node, node["next"], inside(context, element));
+  if (node["until"].exists()) until_ = read_address_beside(node, node["until"], context);
+  count_ = node["limit"].integer_or(kDefaultLimit, 1, kMaxElements);
+}
+
+void ValueTree::read_count(const JsonNode& node, const MapContext& context) {
+  forbid(node, {"until"}, "needs \"next\"");
   kind_ = Kind::array;
   const JsonNode count = node["count"];
   if (count.is(JsonNode::Kind::object)) {
-    count.allow_only({"address", "offset", "type", "mask", "shift", "add"});
-    counter_ = Scalar::read(count, context);
-    count_ = node["limit"].integer_or(kDefaultLimit, 1, kMaxElements);
+    count.allow_only({"address", "offset", "c", "expression", "type", "mask", "shift", "add"});
+    counter_ = Scalar::read(count, context).as_number();
+  } else if (count.is(JsonNode::Kind::string)) {
+    counter_ = Scalar::computed(read_address_beside(node, count, context));
   } else {
     if (node["limit"].exists()) node["limit"].fail("is for a count that is read from memory");
     count_ = count.integer(1, kMaxElements);
+    return;
   }
-  const bool has_stride = node["stride"].exists() || node["fields"].exists();
-  stride_ = has_stride ? static_cast<std::uint64_t>(read_number(node["stride"]))
-                       : children_[0].scalar_.type().width;
+  count_ = node["limit"].integer_or(kDefaultLimit, 1, kMaxElements);
 }
 
 absl::Status ValueTree::write(Memory& memory, const RecordPlace& record, std::string& json) const {
+  if (kind_ == Kind::scalar) return scalar_.append_to(json, memory, record);
   if (kind_ == Kind::group) return write_group(memory, record, json);
-  if (kind_ == Kind::scalar) {
-    LOCKSTEP_ASSIGN(const Reading reading, scalar_.get(memory, record));
-    reading.append_to(json);
-    return absl::OkStatus();
-  }
+  if (kind_ == Kind::pointer) return write_pointer(memory, record, json);
   const auto first = address_.resolve(memory, record);
   if (!first.ok()) return at_place(place_, first.status());
   if (!first->has_value()) {
@@ -152,12 +186,48 @@ absl::Status ValueTree::write(Memory& memory, const RecordPlace& record, std::st
     return absl::OkStatus();
   }
   if (kind_ == Kind::record) return children_[0].write(memory, {**first, record.index}, json);
+  if (kind_ == Kind::text) return at_place(place_, write_text(memory, record, **first, json));
   json += '[';
   LOCKSTEP_TRY(kind_ == Kind::array ? write_array(memory, record, **first, json)
                                     : write_list(memory, record, **first, json));
   if (json.back() == ',') json.pop_back();
   json += ']';
   return absl::OkStatus();
+}
+
+absl::Status ValueTree::write_pointer(Memory& memory, const RecordPlace& record,
+                                      std::string& json) const {
+  LOCKSTEP_ASSIGN(const Reading reading, scalar_.get(memory, record));
+  const auto address = static_cast<std::uint64_t>(reading.number);
+  LOCKSTEP_ASSIGN(const std::string name, address == 0 ? "null" : memory.name_of(address, stride_));
+  json += name;
+  return absl::OkStatus();
+}
+
+// Each byte is the character of that number, so that no two texts look alike.
+absl::Status ValueTree::write_text(Memory& memory, const RecordPlace& outer, std::uint64_t first,
+                                   std::string& json) const {
+  LOCKSTEP_ASSIGN(const std::uint64_t count, count_now(memory, outer));
+  std::string text;
+  for (std::uint64_t at = 0; at < count; ++at) {
+    std::uint8_t byte = 0;
+    LOCKSTEP_TRY(memory.read(first + at, {&byte, 1}));
+    if (byte == 0 && !counter_) break;
+    if (byte >= 0x80) text += static_cast<char>(0xC0 | byte >> 6);
+    text += static_cast<char>(byte >= 0x80 ? byte & 0xBF : byte);
+  }
+  append_json_string(json, text);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::uint64_t> ValueTree::count_now(Memory& memory, const RecordPlace& outer) const {
+  if (!counter_) return count_;
+  LOCKSTEP_ASSIGN(const Reading reading, counter_->get(memory, outer));
+  if (reading.number >= 0 && reading.number <= count_)
+    return static_cast<std::uint64_t>(reading.number);
+  std::string message = cat(place_, ": expected a count from 0 to ", count_, ", found ");
+  reading.append_to(message);
+  return runtime_failure(message);
 }
 
 absl::Status ValueTree::write_group(Memory& memory, const RecordPlace& record,
@@ -174,16 +244,7 @@ absl::Status ValueTree::write_group(Memory& memory, const RecordPlace& record,
 
 absl::Status ValueTree::write_array(Memory& memory, const RecordPlace& outer, std::uint64_t first,
                                     std::string& json) const {
-  std::uint64_t count = count_;
-  if (counter_) {
-    LOCKSTEP_ASSIGN(const Reading reading, counter_->get(memory, outer));
-    if (reading.number < 0 || reading.number > count_) {
-      std::string message = cat(place_, ": expected a count from 0 to ", count_, ", found ");
-      reading.append_to(message);
-      return runtime_failure(message);
-    }
-    count = static_cast<std::uint64_t>(reading.number);
-  }
+  LOCKSTEP_ASSIGN(const std::uint64_t count, count_now(memory, outer));
   for (std::uint64_t index = 0; index < count; ++index) {
     LOCKSTEP_TRY(write_element(memory, {first + index * stride_, index}, json));
   }
@@ -220,8 +281,12 @@ absl::Status ValueTree::write_element(Memory& memory, const RecordPlace& element
 }
 
 std::optional<Scalar> ValueTree::find(std::string_view pointer) const {
-  if (kind_ == Kind::scalar) return pointer.empty() ? std::optional(scalar_) : std::nullopt;
-  if (!pointer.starts_with('/') || kind_ == Kind::list || filter_ || counter_) return std::nullopt;
+  if (kind_ == Kind::scalar || kind_ == Kind::pointer) {
+    return pointer.empty() ? std::optional(scalar_) : std::nullopt;
+  }
+  if (!pointer.starts_with('/') || kind_ == Kind::text || kind_ == Kind::list || filter_ ||
+      counter_)
+    return std::nullopt;
   if (kind_ == Kind::group) {
     const ValueTree* child = member(take_token(pointer));
     return child != nullptr ? child->find(pointer) : std::nullopt;

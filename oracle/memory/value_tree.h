@@ -28,14 +28,34 @@ class ValueTree {
   [[nodiscard]] bool empty() const { return children_.empty(); }
 
  private:
-  enum class Kind : std::uint8_t { group, scalar, record, array, list };
+  enum class Kind : std::uint8_t { group, scalar, pointer, text, record, array, list };
+  static constexpr std::uint64_t kLongestText = 4096;  // Where no size is known.
 
-  void insert(const JsonNode& member, ValueTree value);
+  static MapContext inside(MapContext context, const CType* type = nullptr);
+  static void forbid(const JsonNode& node, std::initializer_list<std::string_view> keys,
+                     std::string_view why);
+  void insert(const std::string& name, ValueTree value);
   static ValueTree read_value(const JsonNode& node, const MapContext& context);
   void read_element(const JsonNode& node, const MapContext& context);
-  void read_array(const JsonNode& node, const MapContext& context);
+  void read_filter(const JsonNode& node, const MapContext& element_context);
+  void read_count(const JsonNode& node, const MapContext& context);
+  void read_list(const JsonNode& node, const MapContext& context, const CType* element);
+
+  static ValueTree read_c_value(const JsonNode& node, const MapContext& context);
+  void read_c_element(const JsonNode& node, const MapContext& context, const CType& type);
+  static ValueTree of_c(const CValue& value, const JsonNode& node, const MapContext& context,
+                        const std::string& path);
+  static ValueTree of_c_scalar(const CValue& value, const JsonNode& node, const MapContext& context,
+                               const std::string& path);
+  static ValueTree of_c_members(const CType& type, const JsonNode& node, const MapContext& context,
+                                const std::string& path);
+
   [[nodiscard]] const ValueTree* member(std::string_view name) const;
 
+  absl::StatusOr<std::uint64_t> count_now(Memory& memory, const RecordPlace& outer) const;
+  absl::Status write_pointer(Memory& memory, const RecordPlace& record, std::string& json) const;
+  absl::Status write_text(Memory& memory, const RecordPlace& outer, std::uint64_t first,
+                          std::string& json) const;
   absl::Status write_group(Memory& memory, const RecordPlace& record, std::string& json) const;
   absl::Status write_array(Memory& memory, const RecordPlace& outer, std::uint64_t first,
                            std::string& json) const;
@@ -51,7 +71,7 @@ class ValueTree {
   Address address_;
   std::uint64_t count_ = 0;  // The most, if it is counted in memory or is a list's.
   std::optional<Scalar> counter_;
-  std::uint64_t stride_ = 0;
+  std::uint64_t stride_ = 0;  // For a pointer, the size of what it points to.
   Address next_;
   Address until_;
   std::optional<Condition> filter_;

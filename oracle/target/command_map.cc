@@ -4,23 +4,21 @@
 
 #include "base/cat.h"
 #include "base/json_document.h"
+#include "base/json_writer.h"
+#include "canonical/children.h"
 
-namespace lockstep::gdb {
+namespace lockstep::target {
 namespace {
 
 constexpr std::int64_t kMaxListedCommands = 4096;
 constexpr std::size_t kMaxSetNames = 31;
 constexpr std::int32_t kMaxHeldTicks = 1'000'000;
 
-// The widest range that the type can store and an argument can carry.
-std::pair<std::int64_t, std::int64_t> range_of(const NumberType& type) {
-  const std::int64_t values = std::int64_t{1} << (8 * std::min<int>(type.width, 4));
-  if (type.format == NumberType::Format::signed_binary) return {-values / 2, values / 2 - 1};
-  return {0, std::min<std::int64_t>(values - 1, INT32_MAX)};
-}
-
-void read_range(const JsonNode& node, const NumberType& type, Parameter& parameter) {
-  const auto [lowest, highest] = range_of(type);
+void read_range(const JsonNode& node, const Scalar& scalar, Parameter& parameter) {
+  const auto lowest =
+      static_cast<std::int64_t>(std::max<WideInteger>(scalar.range().first, INT32_MIN));
+  const auto highest =
+      static_cast<std::int64_t>(std::min<WideInteger>(scalar.range().second, INT32_MAX));
   // "add" and "scale" move the range, so only the profile knows it.
   const bool moved = node["add"].exists() || node["scale"].exists();
   const std::int64_t floor = moved ? INT32_MIN : lowest;
@@ -33,98 +31,131 @@ void read_range(const JsonNode& node, const NumberType& type, Parameter& paramet
   }
 }
 
-std::vector<int> read_bits(const JsonNode& node, const NumberType& type, Parameter& parameter) {
-  std::vector<int> bits;
-  for (const JsonNode& bit : node.members()) {
-    if (bits.size() == kMaxSetNames) {
+}  // namespace
+
+bool CommandMap::is_only_named(const JsonNode& argument) {
+  return !argument["address"].exists() && !argument["c"].exists() && !argument["register"].exists();
+}
+
+void CommandMap::read_bits(const JsonNode& node, const Scalar& scalar, Argument& argument) {
+  node.allow_only({"address", "c", "register", "type", "mask", "shift", "bits", "sample"});
+  for (const JsonNode& bit : node["bits"].members()) {
+    if (argument.numbers.size() == kMaxSetNames) {
       bit.fail(cat("a set has at most ", kMaxSetNames, " names"));
       break;
     }
-    parameter.names.push_back(bit.key());
-    bits.push_back(static_cast<int>(bit.integer(0, 8 * type.width - 1)));
+    argument.parameter.names.push_back(bit.key());
+    argument.numbers.push_back(WideInteger{1} << bit.integer(0, 8 * scalar.type().width - 1));
   }
-  if (bits.empty()) node.fail("expected at least one name");
-  parameter.type = Parameter::Type::set;
-  parameter.fallback = 0;
-  return bits;
+  if (argument.numbers.empty()) node["bits"].fail("expected at least one name");
+  argument.parameter.type = Parameter::Type::set;
+  argument.parameter.fallback = 0;
+  argument.parameter.low = 0;
+  argument.parameter.high =
+      static_cast<std::int32_t>((std::int64_t{1} << argument.numbers.size()) - 1);
 }
 
-}  // namespace
-
-Destination Destination::read(const JsonNode& node, const MapContext& context) {
-  Destination destination;
-  destination.place_ = node.place();
-  if (!node["register"].exists()) {
-    destination.scalar_ = Scalar::read(node, context);
-    return destination;
-  }
-  for (const char* key : {"address", "mask", "shift", "add", "as", "scale"}) {
-    if (node[key].exists()) node[key].fail("a register takes only a type");
-  }
-  destination.register_ = node["register"].string();
-  if (destination.register_.empty()) node["register"].fail("expected a register's name");
-  destination.scalar_ = Scalar(Address(), read_type(node["type"], context));
-  return destination;
-}
-
-absl::Status Destination::write(WideInteger number, Memory& memory, Registers& registers) const {
-  if (register_.empty()) return scalar_.set(memory, number);
-  return at_place(place_, registers.write(register_, type(), number));
-}
-
-std::vector<FixedWrite> FixedWrite::read_list(const JsonNode& node, const MapContext& context) {
-  std::vector<FixedWrite> writes;
-  for (const JsonNode& item : node.items()) {
-    item.allow_only(
-        {"address", "register", "type", "mask", "shift", "add", "as", "scale", "value"});
-    FixedWrite& write = writes.emplace_back(FixedWrite{Destination::read(item, context), {}});
-    if (item["value"].json() != R"("seed")") write.value = read_number(item["value"]);
-  }
-  return writes;
-}
-
-absl::Status FixedWrite::write(std::uint64_t seed, Memory& memory, Registers& registers) const {
-  return destination.write(value.value_or(seed), memory, registers);
-}
-
-CommandMap::Argument CommandMap::read_argument(const JsonNode& node, const MapContext& context,
-                                               Parameter& parameter) {
-  Argument argument{Destination::read(node, context), {}, {}};
-  std::int64_t low = 0;
-  std::int64_t high = 0;
-  if (node["bits"].exists()) {
-    node.allow_only({"address", "register", "type", "mask", "shift", "bits"});
-    argument.bits = read_bits(node["bits"], argument.destination.type(), parameter);
-    high = (std::int64_t{1} << argument.bits.size()) - 1;
+void CommandMap::read_choices(const JsonNode& node, const Scalar& scalar, Argument& argument) {
+  node.allow_only(
+      {"address", "c", "register", "type", "mask", "shift", "add", "choices", "default", "sample"});
+  Parameter& parameter = argument.parameter;
+  const auto add = [&](const std::string& name, WideInteger number) {
+    if (number == 0 && !parameter.fallback) parameter.fallback = parameter.names.size();
+    parameter.names.push_back(name);
+    argument.numbers.push_back(number);
+  };
+  const JsonNode choices = node["choices"];
+  const auto enumerators = scalar.enumerators();
+  const auto enumerator = [&](const JsonNode& name) {
+    std::vector<std::string> names(enumerators.size());
+    std::ranges::transform(enumerators, names.begin(),
+                           [](const auto& entry) { return entry.second; });
+    return enumerators[name.choice(names)].first;
+  };
+  if (choices.is(JsonNode::Kind::array)) {
+    for (const JsonNode& name : choices.items()) {
+      add(name.string(),
+          enumerators.empty() ? WideInteger{parameter.names.size()} : enumerator(name));
+    }
+  } else if (choices.exists()) {
+    for (const JsonNode& choice : choices.members()) {
+      const bool is_name = !enumerators.empty() && choice.is(JsonNode::Kind::string);
+      add(choice.key(), is_name ? enumerator(choice) : read_number(choice));
+    }
   } else {
-    node.allow_only({"address", "register", "type", "mask", "shift", "add", "as", "scale", "min",
-                     "max", "default", "sample"});
-    read_range(node, argument.destination.type(), parameter);
-    low = parameter.low;
-    high = parameter.high;
+    for (const auto& [number, name] : enumerators) add(name, number);
   }
+  if (parameter.names.empty()) return choices.fail("expected at least one name");
+  if (node["default"].exists()) parameter.fallback = node["default"].choice(parameter.names);
+  parameter.type = Parameter::Type::choice;
+  parameter.low = 0;
+  parameter.high = static_cast<std::int32_t>(parameter.names.size() - 1);
+}
+
+void CommandMap::read_offered(const JsonNode& node, Argument& argument) {
+  const Parameter& parameter = argument.parameter;
   for (const JsonNode& item : node["sample"].items()) {
-    argument.offered.push_back(static_cast<std::int32_t>(item.integer(low, high)));
-    is_sampled_ = true;
+    std::int64_t value = 0;
+    if (parameter.type == Parameter::Type::set) {
+      for (const JsonNode& name : item.items())
+        value |= std::int64_t{1} << name.choice(parameter.names);
+    } else {
+      value = parameter.type == Parameter::Type::choice
+                  ? static_cast<std::int64_t>(item.choice(parameter.names))
+                  : item.integer(parameter.low, parameter.high);
+    }
+    argument.offered.push_back(static_cast<std::int32_t>(value));
   }
-  if (argument.offered.empty() && high - low < kMaxListedCommands) {
-    for (; low <= high; ++low) argument.offered.push_back(static_cast<std::int32_t>(low));
+  if (!argument.offered.empty() ||
+      std::int64_t{parameter.high} - parameter.low >= kMaxListedCommands)
+    return;
+  for (std::int64_t value = parameter.low; value <= parameter.high; ++value) {
+    argument.offered.push_back(static_cast<std::int32_t>(value));
   }
+}
+
+CommandMap::Argument CommandMap::read_argument(const JsonNode& node, const MapContext& context) {
+  Argument argument{.parameter = {.name = node.key()}};
+  if (!is_only_named(node)) argument.destination = Destination::read(node, context);
+  if (!argument.destination && node["type"].exists()) node["address"].required();
+  const Scalar scalar =
+      argument.destination ? argument.destination->scalar() : Scalar::computed(Address());
+  const bool has_range = node["min"].exists() || node["max"].exists();
+  if (node["bits"].exists()) {
+    read_bits(node, scalar, argument);
+  } else if (node["choices"].exists() || (!scalar.enumerators().empty() && !has_range)) {
+    read_choices(node, scalar, argument);
+  } else if (node["c"].exists() && scalar.is_boolean() && !has_range) {
+    node.allow_only({"c", "as"});
+    argument.parameter = {node.key(), Parameter::Type::boolean, {}, 0, 1, 0};
+  } else {
+    node.allow_only({"address", "c", "register", "type", "mask", "shift", "add", "as", "scale",
+                     "min", "max", "default", "sample"});
+    read_range(node, scalar, argument.parameter);
+  }
+  read_offered(node, argument);
   return argument;
 }
 
-void CommandMap::read_command(const JsonNode& node, const MapContext& context) {
+void CommandMap::read_command(const JsonNode& node, const ValueMap& map) {
   node.allow_only({"args", "write"});
-  Effect effect{.writes = FixedWrite::read_list(node["write"], context)};
-  Signature signature{.name = node.key()};
+  Effect effect{.writes = Write::read_list(node["write"], map)};
   for (const JsonNode& member : node["args"].members()) {
     if (member.key() == "ticks") member.fail("every command has \"ticks\" already");
     if (effect.arguments.size() == LOCKSTEP_MAX_ARGUMENTS) {
       return member.fail(cat("a command has at most ", LOCKSTEP_MAX_ARGUMENTS, " arguments"));
     }
-    Parameter parameter{.name = member.key(), .slot = effect.arguments.size()};
-    effect.arguments.push_back(read_argument(member, context, parameter));
-    signature.parameters.push_back(std::move(parameter));
+    effect.arguments.push_back(read_argument(member, map.context()));
+    is_sampled_ |= !member["sample"].items().empty();
+  }
+  add_command(node.key(), std::move(effect));
+}
+
+void CommandMap::add_command(const std::string& name, Effect effect) {
+  Signature signature{.name = name};
+  for (const Argument& argument : effect.arguments) {
+    signature.parameters.push_back(argument.parameter);
+    signature.parameters.back().slot = signature.parameters.size() - 1;
   }
   signature.parameters.push_back({.name = "ticks",
                                   .type = Parameter::Type::hold,
@@ -155,32 +186,72 @@ void CommandMap::list_commands() {
   }
 }
 
-CommandMap CommandMap::read(const JsonNode& node, const MapContext& context) {
-  CommandMap map;
-  std::vector<std::string> names;
-  for (const JsonNode& command : node.required().members()) {
-    map.read_command(command, context);
-    names.push_back(command.key());
-  }
-  if (names.empty()) node.fail("expected at least one command");
-  map.names_ = name_set_json(std::move(names));
-  map.list_commands();
-  return map;
+CommandMap CommandMap::read(const JsonNode& node, const ValueMap& map) {
+  CommandMap commands;
+  for (const JsonNode& command : node.members()) commands.read_command(command, map);
+  if (!node.exists()) commands.add_command("wait", {});
+  if (commands.effects_.empty()) node.fail("expected at least one command");
+  std::vector<std::string> names(commands.effects_.size());
+  std::ranges::transform(commands.signatures_.commands, names.begin(), &Signature::name);
+  commands.names_ = name_set_json(std::move(names));
+  commands.list_commands();
+  return commands;
 }
 
-absl::Status CommandMap::write(const Action& action, std::uint64_t seed, Memory& memory,
-                               Registers& registers) const {
-  const Effect& effect = effects_[action.command];
-  for (const FixedWrite& fixed : effect.writes) LOCKSTEP_TRY(fixed.write(seed, memory, registers));
-  for (std::size_t slot = 0; slot < effect.arguments.size(); ++slot) {
-    const Argument& argument = effect.arguments[slot];
-    WideInteger number = argument.bits.empty() ? action.args[slot] : 0;
-    for (std::size_t name = 0; name < argument.bits.size(); ++name) {
-      number |= WideInteger{action.args[slot] >> name & 1} << argument.bits[name];
+// A set may be given as the number that it stores, as a demo file has it.
+Command CommandMap::with_bits_named(const Command& command) const {
+  const auto signature = std::ranges::find(signatures_.commands, command.name, &Signature::name);
+  if (signature == signatures_.commands.end()) return command;
+  const Effect& effect =
+      effects_[static_cast<std::size_t>(signature - signatures_.commands.begin())];
+  JsonWriter json;
+  json.begin_object();
+  for (Children args(command.args); args.next();) {
+    const std::optional<WideInteger> number = parse_number(args.value());
+    std::vector<std::string> names;
+    bool is_named = false;
+    for (const Argument& argument : effect.arguments) {
+      if (argument.parameter.type != Parameter::Type::set ||
+          argument.parameter.name != args.name() || !number)
+        continue;
+      WideInteger rest = *number;
+      for (std::size_t at = 0; at < argument.numbers.size(); ++at) {
+        if ((rest & argument.numbers[at]) != 0) names.push_back(argument.parameter.names[at]);
+        rest &= ~argument.numbers[at];
+      }
+      is_named = rest == 0;
     }
-    LOCKSTEP_TRY(argument.destination.write(number, memory, registers));
+    is_named ? json.field(args.name(), names) : json.key(args.name()).raw(args.value());
+  }
+  return {command.name, json.end_object().take()};
+}
+
+std::optional<Action> CommandMap::action_for(const Command& command, Reply& refused) const {
+  return signatures_.action_for(with_bits_named(command), refused);
+}
+
+WideInteger CommandMap::Argument::number_for(std::int32_t given) const {
+  if (parameter.type == Parameter::Type::choice) return numbers[static_cast<std::size_t>(given)];
+  if (parameter.type != Parameter::Type::set) return given;
+  WideInteger number = 0;
+  for (std::size_t name = 0; name < numbers.size(); ++name)
+    number |= (given >> name & 1) * numbers[name];
+  return number;
+}
+
+absl::Status CommandMap::write(const Action& action, Machine& machine) const {
+  const Effect& effect = effects_[action.command];
+  for (std::size_t slot = 0; const Argument& argument : effect.arguments) {
+    const WideInteger number = argument.number_for(action.args[slot++]);
+    if (!argument.destination)
+      machine.remember(argument.parameter.name, static_cast<std::uint64_t>(number));
+  }
+  LOCKSTEP_TRY(Write::apply_all(effect.writes, machine));
+  for (std::size_t slot = 0; const Argument& argument : effect.arguments) {
+    const WideInteger number = argument.number_for(action.args[slot++]);
+    if (argument.destination) LOCKSTEP_TRY(argument.destination->write(number, machine));
   }
   return absl::OkStatus();
 }
 
-}  // namespace lockstep::gdb
+}  // namespace lockstep::target

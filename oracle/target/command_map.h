@@ -6,49 +6,22 @@
 #include <vector>
 
 #include "base/status.h"
-#include "oracle/memory/scalar.h"
 #include "oracle/model/game_description.h"
-#include "oracle/target/gdb/registers.h"
+#include "oracle/target/writes.h"
 
-namespace lockstep::gdb {
-
-/// Where a profile puts a number: in memory, or in a register.
-class Destination {
- public:
-  /// Leaves it to the caller to refuse unknown keys. A mistake is recorded in the node's document.
-  [[nodiscard]] static Destination read(const JsonNode& node, const MapContext& context);
-
-  absl::Status write(WideInteger number, Memory& memory, Registers& registers) const;
-  [[nodiscard]] const NumberType& type() const { return scalar_.type(); }
-
- private:
-  Scalar scalar_;
-  std::string register_;
-  std::string place_;
-};
-
-/// A destination with a fixed "value".
-struct FixedWrite {
-  [[nodiscard]] static std::vector<FixedWrite> read_list(const JsonNode& node,
-                                                         const MapContext& context);
-  absl::Status write(std::uint64_t seed, Memory& memory, Registers& registers) const;
-
-  Destination destination;
-  std::optional<WideInteger> value;  ///< Nothing stands for the seed.
-};
+namespace lockstep::target {
 
 /// A profile's "commands": what each is called, and what it writes before a tick.
 class CommandMap {
  public:
-  /// A mistake is recorded in the node's document.
-  [[nodiscard]] static CommandMap read(const JsonNode& node, const MapContext& context);
+  /// Without the node, the one command is `wait`. A mistake is recorded in the node's document.
+  [[nodiscard]] static CommandMap read(const JsonNode& node, const ValueMap& map);
+  /// Whether the argument goes nowhere by itself, and is "$NAME" in an expression.
+  [[nodiscard]] static bool is_only_named(const JsonNode& argument);
 
   /// Its `hold` is the number of ticks. Otherwise nothing, with `refused` filled in.
-  [[nodiscard]] std::optional<Action> action_for(const Command& command, Reply& refused) const {
-    return signatures_.action_for(command, refused);
-  }
-  absl::Status write(const Action& action, std::uint64_t seed, Memory& memory,
-                     Registers& registers) const;
+  [[nodiscard]] std::optional<Action> action_for(const Command& command, Reply& refused) const;
+  absl::Status write(const Action& action, Machine& machine) const;
 
   /// Each command with each combination of its arguments; empty if there are too many to list.
   [[nodiscard]] const std::vector<Command>& listed() const { return listed_; }
@@ -59,18 +32,26 @@ class CommandMap {
 
  private:
   struct Argument {
-    Destination destination;
-    std::vector<int> bits;  // Of a set, for each of its names.
+    [[nodiscard]] WideInteger number_for(std::int32_t given) const;
+
+    Parameter parameter;
+    std::optional<Destination> destination;
+    std::vector<WideInteger> numbers;  // For each name of a choice or a set.
     std::vector<std::int32_t> offered;
   };
   struct Effect {
     std::vector<Argument> arguments;  // By slot.
-    std::vector<FixedWrite> writes;
+    std::vector<Write> writes;
   };
 
-  void read_command(const JsonNode& node, const MapContext& context);
-  Argument read_argument(const JsonNode& node, const MapContext& context, Parameter& parameter);
+  void read_command(const JsonNode& node, const ValueMap& map);
+  void add_command(const std::string& name, Effect effect);
+  static Argument read_argument(const JsonNode& node, const MapContext& context);
+  static void read_choices(const JsonNode& node, const Scalar& scalar, Argument& argument);
+  static void read_bits(const JsonNode& node, const Scalar& scalar, Argument& argument);
+  static void read_offered(const JsonNode& node, Argument& argument);
   void list_commands();
+  [[nodiscard]] Command with_bits_named(const Command& command) const;
 
   GameDescription signatures_;
   std::vector<Effect> effects_;
@@ -79,4 +60,4 @@ class CommandMap {
   bool is_sampled_ = false;
 };
 
-}  // namespace lockstep::gdb
+}  // namespace lockstep::target

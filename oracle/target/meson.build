@@ -1,13 +1,28 @@
-if not features['emulators']
+if not features['programs']
   subdir_done()
 endif
 
+# Two units: what reads a profile, and what runs it.
 oracle_sources += custom_target(
   input: files(
+    'calling_convention.cc',
     'command_map.cc',
-    'elf_symbols.cc',
+    'hooks.cc',
+    'input_command.cc',
+    'launch_plan.cc',
+    'layers.cc',
+    'originals.cc',
     'profile.cc',
+    'scenarios.cc',
+    'writes.cc',
   ),
   kwargs: unit,
 )
+oracle_sources += custom_target(
+  input: files('adapter.cc', 'loaded_modules.cc', 'rewinder.cc', 'run.cc'),
+  kwargs: unit + {'output': 'run_unit.cc'},
+)
+oracle_libraries += [dw_dep, elf_dep, zlib_dep]
 subdir('gdb')
+subdir('native')
+subdir('symbols')

@@ -4,226 +4,209 @@
 #include <bit>
 
 #include "base/cat.h"
-#include "base/json_document.h"
-#include "base/json_writer.h"
 #include "base/text.h"
-#include "oracle/media.h"
+#include "oracle/target/layers.h"
+#include "oracle/target/originals.h"
+#include "oracle/target/symbols/c_expression.h"
 
-namespace lockstep::gdb {
+namespace lockstep::target {
 namespace {
 
-constexpr std::int64_t kProfileVersion = 1;
-constexpr std::size_t kMaxProfileLayers = 8;
+constexpr std::int64_t kDefaultCopies = 64;
+constexpr std::size_t kMostArguments = 16;
 
-// A profile, then the one that it extends, and so on. The last has the body.
-class Layers {
- public:
-  struct Layer {
-    JsonDocument document;
-    std::string path;
+void collect_own_names(const JsonNode& root, Profile& profile) {
+  const std::vector<std::string>& registers = profile.back_end->registers;
+  profile.own_names.insert({"seed", "draw"});
+  const auto add = [&](const JsonNode& node) {
+    const std::string& name = node.key();
+    const bool is_taken = name == "base" || name == "seed" || name == "draw" || name == "result" ||
+                          std::ranges::count(registers, name) > 0;
+    if (is_taken) node.fail(cat("$", name, " has a meaning already; choose another name"));
+    profile.own_names.insert(name);
   };
-
-  static absl::StatusOr<Layers> load(std::string path) {
-    Layers layers;
-    while (true) {
-      LOCKSTEP_ASSIGN(JsonDocument document, JsonDocument::load(path));
-      const JsonNode root = document.root();
-      layers.all_.push_back({std::move(document), path});
-      root.format_version(kProfileVersion);
-      if (root["extends"].exists()) {
-        root.allow_only(
-            {"version", "extends", "comment", "build", "program", "media", "variables"});
-        path = path_in(folder_of(path), root["extends"].string());
-        if (!path_exists(path)) root["extends"].fail(cat("there is no file ", path));
-        if (layers.all_.size() == kMaxProfileLayers) {
-          root["extends"].fail("profiles extend each other in a circle, or too deeply");
-        }
-      }
-      LOCKSTEP_TRY(layers.status());
-      if (!root["extends"].exists()) return layers;
+  for (const JsonNode& hook : hook_nodes(root["hooks"]))
+    std::ranges::for_each(hook["remember"].members(), add);
+  for (const JsonNode& command : root["commands"].members()) {
+    for (const JsonNode& argument : command["args"].members()) {
+      if (CommandMap::is_only_named(argument)) add(argument);
     }
   }
-
-  [[nodiscard]] const std::vector<Layer>& all() const { return all_; }
-  [[nodiscard]] const Layer& body() const { return all_.back(); }
-  /// The first that has the key, or else the body.
-  [[nodiscard]] const Layer& with(std::string_view key) const {
-    return *std::find_if(all_.begin(), all_.end() - 1,
-                         [&](const Layer& layer) { return layer.document.root()[key].exists(); });
-  }
-  [[nodiscard]] JsonNode operator[](std::string_view key) const {
-    return with(key).document.root()[key];
-  }
-  [[nodiscard]] absl::Status status() const {
-    for (const Layer& layer : all_) LOCKSTEP_TRY(layer.document.status());
-    return absl::OkStatus();
-  }
-
- private:
-  std::vector<Layer> all_;
-};
-
-absl::StatusOr<MediaRule> read_pin(const Layers& layers, std::string_view key) {
-  MediaRule rule = MediaRule::read(layers[key], folder_of(layers.with(key).path));
-  LOCKSTEP_TRY(layers.status());
-  return rule;
 }
 
-absl::Status other_build(const Layers& layers, const Media& found) {
-  JsonWriter remedy;
-  remedy.begin_object().field("version", kProfileVersion);
-  remedy.field("extends", absolute_path(layers.all().front().path)).key("program").begin_object();
-  remedy.field("sha256", std::vector{found.hash.hex()});
-  remedy.field("places", std::vector{absolute_path(found.path)}).end_object().end_object();
-  return bad_input(cat(
-      layers["program"].place(), ": ", found.path, " has the SHA-256 ", found.hash.hex(),
-      ", which this profile does not accept. Another build may keep its data at other offsets.\n"
-      "Install the build that the profile names (",
-      layers["build"].string_or(""),
-      "), or save this line as a profile of your own, then run `lockstep check` on it and look "
-      "over its values:\n",
-      remedy.text()));
-}
-
-absl::StatusOr<Media> find_program(const Layers& layers) {
-  LOCKSTEP_ASSIGN(const MediaRule rule, read_pin(layers, "program"));
-  std::optional<Media> other;
-  for (const std::string& place : rule.places) {
-    if (!path_exists(place)) continue;
-    LOCKSTEP_ASSIGN(std::string && bytes, read_file(place));
-    const Digest hash = sha256(bytes);
-    Media program{place, std::move(bytes), hash};
-    if (std::ranges::find(rule.accepted, hash) != rule.accepted.end()) return program;
-    if (!other) other = std::move(program);
+absl::StatusOr<Address> dollar_name(const std::string& name, const Profile& profile) {
+  if (profile.own_names.contains(name)) return Address::of_variable(name);
+  if (name == "base") return Address::in_module(0, profile.program().low);
+  if (profile.calls && name == "result") return Address::of_variable(profile.calls->result);
+  for (std::size_t number = 1; profile.calls && number <= kMostArguments; ++number) {
+    if (name == cat("arg", number)) return profile.calls->argument(number);
   }
-  if (other) return other_build(layers, *other);
-  return bad_input(cat(layers["program"].place(), ": the program is not installed; looked for ",
-                       join(rule.places, ", ")));
+  std::vector<std::string> known = profile.back_end->registers;
+  if (known.empty() || std::ranges::count(known, name) > 0) return Address::of_variable(name);
+  known.insert(known.end(), profile.own_names.begin(), profile.own_names.end());
+  known.insert(known.end(), {"base", "result", "arg1"});
+  const std::string hint = suggestion(name, known);
+  return bad_input(cat("there is no register '", excerpt(name, 60),
+                       "', and nothing remembers that name", hint.ends_with('?') ? hint : ""));
 }
 
-void read_variables(const JsonNode& node, Variables& variables) {
-  for (const JsonNode& variable : node.members()) {
-    for (const char* own : {"folder", "home", "media", "program", "seed"}) {
-      if (variable.key() == own) variable.fail("Lockstep sets this variable");
+MapContext context_of(Profile& profile) {
+  MapContext context;
+  context.pointer.width = static_cast<std::uint8_t>(profile.program().word_size);
+  if (profile.program().big_endian) context.pointer.order = NumberType::Order::big;
+  context.symbol = [&profile](const std::string& name) {
+    const bool is_symbol = !name.starts_with('$') || profile.program().has(name);
+    return is_symbol ? profile.symbols.address_of(name) : dollar_name(name.substr(1), profile);
+  };
+  if (profile.program().is_elf) {
+    context.compile = [&profile](const std::string& text, const MapContext& within) {
+      return compile_c(text, profile.symbols, within);
+    };
+  }
+  return context;
+}
+
+// A function that is also inlined would be passed unseen, and ticks or calls would go missing.
+void require_every_call(const JsonNode& node, Profile& profile) {
+  const JsonNode name = node.is(JsonNode::Kind::object) ? node["c"] : node;
+  if (!name.is(JsonNode::Kind::string)) return;
+  const std::string spelling = name.string();
+  const std::size_t file_end = spelling.find("'::");
+  const absl::Status status = profile.symbols.require_not_inlined(
+      file_end != std::string::npos ? spelling.substr(file_end + 3)
+                                    : spelling.substr(spelling.find('!') + 1));
+  if (!status.ok()) node.fail(message_of(status));
+}
+
+void read_exit_rule(const JsonNode& root, Profile& profile) {
+  const JsonNode node = root["exit"];
+  if (node.exists()) node.allow_only({"won", "lost"});
+  for (const auto& [key, status] :
+       {std::pair("won", GameStatus::won), std::pair("lost", GameStatus::lost)}) {
+    for (const JsonNode& code : node[key].items()) {
+      const bool is_new = profile.exit.statuses.emplace(code.integer(0, 255), status).second;
+      if (!is_new) code.fail("this exit status is listed twice");
     }
-    variables[variable.key()] =
-        variable.is(JsonNode::Kind::integer) ? variable.json() : variable.string();
   }
+  // A program that plays by itself has no other way to finish.
+  if (!node.exists() && !root["commands"].exists()) profile.exit.statuses[0] = GameStatus::won;
+  if (profile.exit.statuses.empty()) return;
+  for (const char* name : {"exit", "_exit"}) {
+    const absl::StatusOr<Address> function = profile.symbols.address_of(name);
+    if (function.ok() && profile.calls) profile.exit.functions.push_back(*function);
+  }
+  if (!profile.exit.functions.empty()) return;
+  profile.exit.statuses.clear();
+  if (node.exists())
+    node.fail(R"(this needs an x86 program with the symbol 'exit'; use a hook with "status")");
 }
 
-// Gives the variables of all scenarios, with those that name the originals.
-absl::StatusOr<Variables> find_originals(const Layers& layers, const std::string& chosen_media,
-                                         Profile& profile) {
-  Variables variables{{"folder", absolute_path(folder_of(layers.body().path))}};
-  JsonWriter provenance;
-  provenance.begin_object();
-  if (layers["media"].exists()) {
-    LOCKSTEP_ASSIGN(const MediaRule rule, read_pin(layers, "media"));
-    LOCKSTEP_ASSIGN(const Media media, find_media(rule, chosen_media));
-    variables["media"] = absolute_path(media.path);
-    provenance.key("media").raw(media.provenance_json());
-  }
-  if (layers["program"].exists()) {
-    LOCKSTEP_ASSIGN(const Media program, find_program(layers));
-    LOCKSTEP_ASSIGN(profile.program, ElfSymbols::read(program.bytes, program.path));
-    variables["program"] = absolute_path(program.path);
-    provenance.key("program").raw(program.provenance_json());
-  }
-  if (variables.size() == 1) {
-    return bad_input(cat(layers.body().document.root().place(),
-                         R"(: expected "program" or "media", to pin the original's SHA-256)"));
-  }
-  Variables settings;
-  for (auto layer = layers.all().rbegin(); layer != layers.all().rend(); ++layer) {
-    read_variables(layer->document.root()["variables"], settings);
-  }
-  if (!settings.empty()) {
-    provenance.key("variables").begin_object();
-    for (const auto& [name, value] : settings) provenance.field(name, value);
-    provenance.end_object();
-  }
-  variables.merge(settings);
-  profile.hello.provenance = provenance.end_object().take();
-  return variables;
-}
-
-void read_scenarios(const Layers& layers, const Variables& variables, Profile& profile) {
-  for (const JsonNode& scenario : layers["scenarios"].members_from(layers["default_scenario"])) {
-    scenario.allow_only({"variables"});
-    profile.hello.scenarios.push_back(scenario.key());
-    read_variables(scenario["variables"], profile.scenarios.emplace_back(variables));
-  }
-  if (profile.scenarios.empty()) {
-    profile.hello.scenarios = {"start"};
-    profile.scenarios = {variables};
-  }
-}
-
-void read_run_control(const JsonNode& body, Profile& profile) {
+void read_run_control(const JsonNode& root, Profile& profile) {
   const MapContext& context = profile.values.context();
-  for (const JsonNode& item : body["setup"].items()) {
+  for (const JsonNode& item : root["setup"].items()) {
     item.allow_only({"monitor", "run_to", "write"});
     SetupStep& step = profile.setup.emplace_back();
     step.monitor = item["monitor"].string_or("");
     if (item["run_to"].exists()) step.run_to = Address::read(item["run_to"], context);
-    step.writes = FixedWrite::read_list(item["write"], context);
+    step.writes = Write::read_list(item["write"], profile.values);
   }
-  const JsonNode tick = body["tick"].required();
+  const JsonNode tick = root["tick"].required();
   for (const JsonNode& item : tick.is(JsonNode::Kind::array) ? tick.items() : std::vector{tick}) {
+    require_every_call(item, profile);
     profile.tick.push_back(Address::read(item, context));
   }
   if (profile.tick.empty()) tick.fail("expected at least one address");
-  const JsonNode style = body["breakpoints"];
-  if (style.exists()) style.allow_only({"hardware", "kind"});
-  profile.breakpoints = {style["hardware"].boolean_or(false),
-                         static_cast<std::uint64_t>(style["kind"].integer_or(1, 0, 255))};
-  profile.block_size = static_cast<std::size_t>(body["block_size"].integer_or(256, 1, 4096));
-  if (!std::has_single_bit(profile.block_size)) body["block_size"].fail("expected a power of two");
+  for (const JsonNode& item : hook_nodes(root["hooks"])) {
+    require_every_call(item["at"], profile);
+    profile.hooks.push_back(Hook::read(item, profile.values, profile.calls.has_value()));
+    profile.emits_events |= profile.hooks.back().emission.has_value();
+  }
+  read_exit_rule(root, profile);
+  if (root["breakpoints"].exists()) root["breakpoints"].allow_only({"hardware", "kind"});
+  profile.has_hardware_breakpoints = root["breakpoints"]["hardware"].boolean_or(false);
+  profile.block_size = static_cast<std::size_t>(root["block_size"].integer_or(256, 1, 4096));
+  if (!std::has_single_bit(profile.block_size)) root["block_size"].fail("expected a power of two");
+  if (profile.back_end->can_copy) {
+    profile.most_copies =
+        static_cast<std::size_t>(root["copies"].integer_or(kDefaultCopies, 0, 4096));
+  }
 }
 
-void read_body(const Layers& layers, Profile& profile) {
-  const JsonNode body = layers.body().document.root();
-  MapContext context;
-  context.pointer.width = static_cast<std::uint8_t>(profile.program.word_size);
-  if (profile.program.big_endian) context.pointer.order = NumberType::Order::big;
-  context.symbol = [&profile](const std::string& name) { return profile.program.find(name); };
-  profile.values =
-      ValueMap::read(body, folder_of(layers.body().path), std::move(context),
-                     {"version", "game", "build", "program", "media", "variables", "scenarios",
-                      "default_scenario", "start", "environment", "files", "connect", "setup",
-                      "tick", "breakpoints", "block_size", "commands"});
-  if (!profile.values.has_values()) body.fail(R"(expected at least one value in "values")");
-  profile.launch = LaunchPlan::read(body);
-  read_run_control(body, profile);
-  profile.commands = CommandMap::read(body["commands"], profile.values.context());
-
+void write_hello(const JsonNode& root, Profile& profile) {
   Hello& hello = profile.hello;
-  hello.engine = "gdb";
-  hello.game = body["game"].string_or("");
-  hello.build = layers["build"].string_or("unnamed");
+  hello.engine = profile.back_end->engine;
+  hello.game = root["game"].string_or("");
+  hello.build = root["build"].string_or("unnamed");
+  hello.scenarios = profile.scenarios.names();
   hello.capabilities = {"reset", "step", "snapshot", "describe"};
   if (!profile.commands.listed().empty()) hello.capabilities.emplace_back("legal");
+  if (profile.back_end->can_copy)
+    hello.capabilities.insert(hello.capabilities.end(), {"save", "restore", "drop"});
   profile.values.describe(hello);
   if (hello.whole_state && profile.commands.is_sampled()) {
-    body["whole_state"].fail(R"(a search cannot be complete while an argument has a "sample")");
+    root["whole_state"].fail(R"(a search cannot be complete while an argument has a "sample")");
   }
+  profile.info = profile.values.info();
+  const auto hook_wins = [](const Hook& hook) { return hook.status == GameStatus::won; };
+  const auto exit_wins = [](const auto& entry) { return entry.second == GameStatus::won; };
+  if (std::ranges::any_of(profile.hooks, hook_wins) ||
+      std::ranges::any_of(profile.exit.statuses, exit_wins)) {
+    profile.info.has_goal = true;
+  }
+}
+
+void read_body(const JsonNode& root, Profile& profile) {
+  const Module& program = profile.program();
+  if (program.is_x86) profile.calls = CallingConvention::of_linux(program.word_size);
+  profile.launch = LaunchPlan::read(root);
+  profile.back_end->read(root, profile);
+  if (profile.launch.has_virtual_clock && program.interpreter.empty()) {
+    root["clock"].fail(
+        program.is_elf
+            ? "the program is statically linked, so the virtual clock cannot be loaded into it; "
+              "link it dynamically, or leave \"clock\" out and hook its time functions"
+            : "the virtual clock needs a Linux \"program\"");
+  }
+  collect_own_names(root, profile);
+  std::vector<std::string_view> keys = profile.back_end->own_keys;
+  keys.insert(
+      keys.end(),
+      {"version",   "comment",     "game",        "build",      "program",   "debug",
+       "libraries", "media",       "variables",   "parameters", "scenarios", "default_scenario",
+       "start",     "environment", "files",       "clock",      "setup",     "tick",
+       "hooks",     "exit",        "breakpoints", "block_size", "commands"});
+  if (profile.back_end->can_copy) keys.emplace_back("copies");
+  profile.values = ValueMap::read(root, context_of(profile), keys);
+  if (!profile.values.has_values()) root.fail(R"(expected at least one value in "values")");
+  read_run_control(root, profile);
+  profile.commands = CommandMap::read(root["commands"], profile.values);
+  write_hello(root, profile);
 }
 
 }  // namespace
 
-absl::StatusOr<std::shared_ptr<const Profile>> Profile::load(const std::string& path,
+absl::StatusOr<std::shared_ptr<const Profile>> Profile::load(std::unique_ptr<BackEnd> back_end,
+                                                             const std::string& path,
                                                              const std::string& media) {
-  LOCKSTEP_ASSIGN(const Layers layers, Layers::load(path));
+  LOCKSTEP_ASSIGN(const JsonDocument document, load_layers(path));
   const auto profile = std::make_shared<Profile>();
-  LOCKSTEP_ASSIGN(const Variables variables, find_originals(layers, media, *profile));
-  read_scenarios(layers, variables, *profile);
-  read_body(layers, *profile);
-  LOCKSTEP_TRY(layers.status());
-  for (Variables scenario : profile->scenarios) {
-    scenario.emplace("seed", "0");
-    LOCKSTEP_TRY(profile->launch.validate(std::move(scenario)));
+  profile->back_end = std::move(back_end);
+  LOCKSTEP_ASSIGN(const Variables variables, find_originals(document, path, media, *profile));
+  profile->scenarios = Scenarios::read(document.root(), variables);
+  read_body(document.root(), *profile);
+  LOCKSTEP_TRY(document.status());
+  profile->symbols.linked_libraries = nullptr;
+  if ((profile->symbols.size() > 1 || profile->launch.has_virtual_clock) &&
+      !profile->program().interpreter.empty()) {
+    LOCKSTEP_ASSIGN(profile->loader, profile->symbols.loader());
+  }
+  for (const std::string& name : profile->scenarios.names()) {
+    LOCKSTEP_ASSIGN(Variables scenario, profile->scenarios.variables_of(name));
+    scenario.insert({{"seed", "0"}, {"home", "/"}});
+    LOCKSTEP_TRY(profile->launch.validate(scenario));
+    LOCKSTEP_TRY(profile->back_end->validate(scenario));
   }
   return profile;
 }
 
-}  // namespace lockstep::gdb
+}  // namespace lockstep::target

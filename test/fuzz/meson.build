@@ -1,4 +1,4 @@
-foreach feature : ['emulators', 'movies', 'importers', 'certification']
+foreach feature : ['emulators', 'programs', 'movies', 'importers', 'certification']
   if not features[feature]
     subdir_done()
   endif

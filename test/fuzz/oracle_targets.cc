@@ -2,8 +2,8 @@
 #include <array>
 
 #include "oracle/libretro/profile.h"
-#include "oracle/target/gdb/registers.h"
-#include "oracle/target/gdb/remote_memory.h"
+#include "oracle/target/gdb/back_end.h"
+#include "oracle/target/gdb/stub_debuggee.h"
 #include "oracle/target/profile.h"
 #include "replay/movie/movie.h"
 #include "test/fuzz/target.h"
@@ -37,7 +37,8 @@ absl::Status load_libretro_profile(std::string_view input) {
 }
 
 absl::Status load_gdb_profile(std::string_view input) {
-  LOCKSTEP_ASSIGN(const auto profile, gdb::Profile::load(as_file(input), ""));
+  LOCKSTEP_ASSIGN(const auto profile,
+                  target::Profile::load(gdb::make_back_end(), as_file(input), ""));
   observe_through(profile->values);
   return {};
 }
@@ -60,18 +61,19 @@ absl::Status debug_through_stub(std::string_view input) {
   std::string script = as_packets(take_first_part(input));
   script += input;
   ScriptedPeer stub(script);
-  gdb::RemoteTarget target(stub, {});
-  target.link().set_deadline(deadline_in(std::chrono::seconds(10)));
-  LOCKSTEP_TRY(target.greet());
-  LOCKSTEP_TRY(target.monitor("reset"));
-  LOCKSTEP_ASSIGN(const std::uint64_t entry, target.entry_point(4, false));
-  LOCKSTEP_TRY(target.run_to({&entry, 1}));
-  LOCKSTEP_TRY(gdb::Registers(target).write("eax", {}, 1));
-  gdb::RemoteMemory memory(target);
+  const target::Module program;
+  gdb::StubDebuggee debuggee(stub, {.program = &program, .timeout = std::chrono::seconds(10)});
+  LOCKSTEP_TRY(debuggee.begin());
+  LOCKSTEP_TRY(debuggee.monitor("reset"));
+  LOCKSTEP_TRY(debuggee.auxiliary_vector().status());
+  LOCKSTEP_TRY(debuggee.set_breakpoints(std::array{std::uint64_t{0x100}}));
+  LOCKSTEP_TRY(debuggee.resume().status());
+  LOCKSTEP_TRY(debuggee.write_register("eax", {}, 1));
   std::array<std::uint8_t, 6> bytes{};
-  LOCKSTEP_TRY(memory.read(0x100, bytes));
-  LOCKSTEP_TRY(gdb::SnapshotMemory(memory, 8).read(0x104, bytes));
-  return target.run_to({&entry, 1});
+  LOCKSTEP_TRY(debuggee.read(0x100, bytes));
+  BatchedMemory::Block block{0x104, bytes};
+  LOCKSTEP_TRY(debuggee.fetch({&block, 1}));
+  return debuggee.resume().status();
 }
 
 }  // namespace
@@ -80,7 +82,7 @@ void add_oracle_targets(Targets& targets) {
   targets["libretro-profile"] = load_libretro_profile;
   targets["gdb-profile"] = load_gdb_profile;
   targets["gdb-replies"] = debug_through_stub;
-  targets["elf"] = [](auto input) { return gdb::ElfSymbols::read(input, "program").status(); };
+  targets["elf"] = [](auto input) { return target::Module::read(input, "program").status(); };
   targets["movie"] = [](auto input) { return Movie::load(as_file(input)).status(); };
 }
 

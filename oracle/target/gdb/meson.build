@@ -1,11 +1,12 @@
 oracle_sources += custom_target(
   input: files(
-    'launch.cc',
-    'open.cc',
+    'back_end.cc',
+    'connection.cc',
     'packet_link.cc',
     'registers.cc',
     'remote_memory.cc',
     'remote_target.cc',
+    'stub_debuggee.cc',
   ),
   kwargs: unit,
 )

@@ -11,8 +11,7 @@ namespace lockstep::gdb {
 namespace {
 
 constexpr std::size_t kMaxPacketBytes = std::size_t{16} << 20;
-// Unanswered requests must fit the channel's buffer, or both ends would block on writing.
-constexpr std::size_t kRequestsInFlight = 64;
+constexpr std::size_t kFramingBytes = 4;
 constexpr int kRunLengthBias = 29;
 
 std::uint8_t checksum_of(std::string_view body) {
@@ -102,11 +101,14 @@ absl::StatusOr<std::vector<std::string>> PacketLink::ask_all(
   std::vector<std::string> all = std::exchange(posted_, {});
   const std::vector<std::string> purposes = std::exchange(purposes_, {});
   all.insert(all.end(), requests.begin(), requests.end());
-  const std::size_t window = acknowledges_ ? 1 : kRequestsInFlight;
   std::vector<std::string> replies;
-  for (std::size_t at = 0; at < all.size(); ++at) {
-    if (at % window == 0) {
-      LOCKSTEP_TRY(transmit(std::span(all).subspan(at, std::min(window, all.size() - at))));
+  for (std::size_t at = 0, sent = 0; at < all.size(); ++at) {
+    if (at == sent) {
+      std::size_t bytes = all[sent++].size() + kFramingBytes;
+      while (!acknowledges_ && sent < all.size() &&
+             (bytes += all[sent].size() + kFramingBytes) <= window_)
+        ++sent;
+      LOCKSTEP_TRY(transmit(std::span(all).subspan(at, sent - at)));
     }
     LOCKSTEP_ASSIGN(std::string && reply, receive());
     if (at >= purposes.size()) {

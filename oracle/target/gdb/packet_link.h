@@ -24,6 +24,8 @@ class PacketLink {
   void set_deadline(Deadline deadline) { deadline_ = deadline; }
   /// Once the stub has agreed to it. From then on, requests are sent without waiting for replies.
   void stop_acknowledging() { acknowledges_ = false; }
+  /// The most bytes of requests that may be unanswered, which is what the stub can hold.
+  void set_window(std::size_t bytes) { window_ = bytes; }
 
   absl::StatusOr<std::string> ask(const std::string& request);
   /// One reply for each request. Only the last may set the target running.
@@ -43,6 +45,7 @@ class PacketLink {
   Channel& channel_;
   Deadline deadline_;
   bool acknowledges_ = true;
+  std::size_t window_ = 400;
   std::string input_;
   std::size_t consumed_ = 0;
   std::string last_sent_;

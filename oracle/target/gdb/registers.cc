@@ -6,6 +6,7 @@
 #include "base/cat.h"
 #include "base/text.h"
 #include "oracle/memory/address.h"
+#include "oracle/target/calling_convention.h"
 
 namespace lockstep::gdb {
 namespace {
@@ -38,7 +39,8 @@ absl::Status Registers::read_description(const std::string& annex, int depth) {
       LOCKSTEP_TRY(read_description(attribute_of(tag, "href"), depth + 1));
     } else if (tag.starts_with("<reg ")) {
       const std::uint64_t next = registers_.empty() ? 0 : registers_.back().number + 1;
-      registers_.push_back({attribute_of(tag, "name"), number_attribute(tag, "regnum", next),
+      names_->push_back(attribute_of(tag, "name"));
+      registers_.push_back({number_attribute(tag, "regnum", next),
                             static_cast<std::uint16_t>(number_attribute(tag, "bitsize", 0)) / 8U});
     }
     at = end;
@@ -46,35 +48,85 @@ absl::Status Registers::read_description(const std::string& annex, int depth) {
   return absl::OkStatus();
 }
 
+absl::Status Registers::describe() {
+  if (names_) return absl::OkStatus();
+  names_.emplace();
+  registers_.clear();
+  return target_.offers("features") ? read_description("target.xml", 0) : absl::OkStatus();
+}
+
+bool Registers::has(const std::string& name) const {
+  return names_ && std::ranges::count(*names_, name) > 0;
+}
+
+absl::StatusOr<std::string> Registers::counter() {
+  LOCKSTEP_TRY(describe());
+  for (const char* name : {"rip", "eip", "pc", "PC"}) {
+    if (has(name)) return name;
+  }
+  return "";
+}
+
 absl::StatusOr<Registers::Register> Registers::find(const std::string& name) {
-  if (registers_.empty()) LOCKSTEP_TRY(read_description("target.xml", 0));
-  const auto found = std::ranges::find(registers_, name, &Register::name);
-  if (found != registers_.end()) return *found;
-  std::vector<std::string> names;
-  names.reserve(registers_.size());
-  for (const Register& known : registers_) names.push_back(known.name);
-  return bad_input(cat("the target has no register '", name, "'", suggestion(name, names)));
+  LOCKSTEP_TRY(describe());
+  const std::optional<target::RegisterPart> part = target::find_register(name, *names_);
+  if (!part)
+    return bad_input(cat("the target has no register '", name, "'", suggestion(name, *names_)));
+  Register found = registers_[static_cast<std::size_t>(std::ranges::find(*names_, part->whole) -
+                                                       names_->begin())];
+  found.named_size = std::min(found.size, part->width);
+  return found;
+}
+
+std::size_t Registers::offset_among_all(const Register& chosen) const {
+  std::size_t offset = 0;
+  for (const Register& other : registers_) offset += other.number < chosen.number ? other.size : 0;
+  return offset;
+}
+
+absl::StatusOr<std::string> Registers::bytes_of(const Register& chosen, const std::string& name) {
+  std::string digits = target_.expedited(chosen.number).value_or("");
+  if (digits.size() != 2 * chosen.size) {
+    LOCKSTEP_ASSIGN(const std::string all, target_.link().ask("g"));
+    digits = all.substr(std::min(all.size(), 2 * offset_among_all(chosen)), 2 * chosen.size);
+  }
+  std::ranges::replace(digits, 'x', '0');  // Bytes that the stub calls unavailable.
+  const std::string bytes = from_hex(digits).value_or("");
+  if (bytes.size() == chosen.size && !bytes.empty()) return bytes;
+  return runtime_failure(cat("the stub does not give the register '", name, "'"));
+}
+
+absl::StatusOr<std::uint64_t> Registers::read(const std::string& name) {
+  LOCKSTEP_ASSIGN(const Register chosen, find(name));
+  LOCKSTEP_ASSIGN(const std::string bytes, bytes_of(chosen, name));
+  const NumberType type{order_, {}, static_cast<std::uint8_t>(chosen.named_size)};
+  const std::size_t low = order_ == NumberType::Order::big ? chosen.size - type.width : 0;
+  return static_cast<std::uint64_t>(
+      type.decode({reinterpret_cast<const std::uint8_t*>(bytes.data()) + low, type.width}));
 }
 
 absl::Status Registers::write(const std::string& name, const NumberType& type, WideInteger number) {
   LOCKSTEP_ASSIGN(const Register chosen, find(name));
-  if (type.width > chosen.size) {
-    return bad_input(cat("the register '", name, "' has only ", counted(chosen.size, "byte")));
+  if (type.width > chosen.named_size) {
+    return bad_input(
+        cat("the register '", name, "' has only ", counted(chosen.named_size, "byte")));
   }
-  // Not every stub can write one register, but all take the whole set, in the order of numbers.
-  std::size_t offset = type.order == NumberType::Order::big ? chosen.size - type.width : 0;
-  for (const Register& other : registers_) offset += other.number < chosen.number ? other.size : 0;
-  LOCKSTEP_ASSIGN(std::string && all, target_.link().ask("g"));
-  if (all.size() < 2 * (offset + type.width)) {
-    return runtime_failure(cat("the stub does not give the register '", name, "'"));
+  LOCKSTEP_ASSIGN(std::string bytes, bytes_of(chosen, name));
+  const std::size_t low = type.order == NumberType::Order::big ? chosen.size - type.width : 0;
+  type.encode(number, {reinterpret_cast<std::uint8_t*>(bytes.data()) + low, type.width});
+  target_.forget_expedited();
+  // Not every stub can write one register, and mGBA's garbles the whole set.
+  LOCKSTEP_ASSIGN(std::string reply,
+                  target_.link().ask(cat("P", hex_number(chosen.number), "=", to_hex(bytes))));
+  if (reply.empty()) {
+    LOCKSTEP_ASSIGN(std::string all, target_.link().ask("g"));
+    std::ranges::replace(all, 'x', '0');
+    all.replace(std::min(all.size(), 2 * offset_among_all(chosen)), 2 * chosen.size, to_hex(bytes));
+    LOCKSTEP_ASSIGN(reply, target_.link().ask("G" + all));
   }
-  std::ranges::replace(all, 'x', '0');  // Bytes that the stub calls unavailable.
-  std::array<std::uint8_t, NumberType::kMaxWidth> bytes{};
-  type.encode(number, std::span(bytes).first(type.width));
-  const std::string digits = to_hex({reinterpret_cast<const char*>(bytes.data()), type.width});
-  target_.link().post("G" + all.replace(2 * offset, digits.size(), digits),
-                      cat("write the register '", name, "'"));
-  return absl::OkStatus();
+  if (reply == "OK") return absl::OkStatus();
+  return runtime_failure(
+      cat("the stub would not write the register '", name, "': ", excerpt(reply, 60)));
 }
 
 }  // namespace lockstep::gdb

@@ -1,17 +1,16 @@
 #include "oracle/target/gdb/remote_target.h"
 
 #include <algorithm>
+#include <array>
 
 #include "base/cat.h"
 #include "base/text.h"
 #include "oracle/memory/address.h"
-#include "oracle/target/elf_symbols.h"
 
 namespace lockstep::gdb {
 namespace {
 
 constexpr std::uint64_t kTrapSignal = 5;
-constexpr std::uint64_t kAuxiliaryEntryPoint = 9;
 constexpr std::uint64_t kMaxTransferBytes = 1 << 15;
 constexpr std::size_t kMaxObjectBytes = 1 << 20;
 
@@ -36,13 +35,28 @@ bool is_fault(std::uint64_t signal) {
   return signal == 4 || signal == 8 || signal == 10 || signal == 11;
 }
 
+// The protocol numbers signals in its own way, and a user knows them by Linux's numbers.
+std::string signal_name(std::uint64_t signal) {
+  static constexpr std::array<std::pair<int, std::string_view>, 32> kLinux = {{
+      {1, "HUP"},   {2, "INT"},     {3, "QUIT"},  {4, "ILL"},    {5, "TRAP"},  {6, "ABRT"},
+      {0, "EMT"},   {8, "FPE"},     {9, "KILL"},  {7, "BUS"},    {11, "SEGV"}, {31, "SYS"},
+      {13, "PIPE"}, {14, "ALRM"},   {15, "TERM"}, {23, "URG"},   {19, "STOP"}, {20, "TSTP"},
+      {18, "CONT"}, {17, "CHLD"},   {21, "TTIN"}, {22, "TTOU"},  {29, "IO"},   {24, "XCPU"},
+      {25, "XFSZ"}, {26, "VTALRM"}, {27, "PROF"}, {28, "WINCH"}, {0, "LOST"},  {10, "USR1"},
+      {12, "USR2"}, {30, "PWR"},
+  }};
+  if (signal == 0 || signal > kLinux.size()) return cat("the signal that GDB numbers ", signal);
+  const auto [number, name] = kLinux[signal - 1];
+  return number == 0 ? cat("SIG", name) : cat("signal ", number, " (SIG", name, ")");
+}
+
 absl::Status unexpected_end(std::string_view reply) {
   const auto number = reply.empty() ? std::nullopt : parse_hex_number(reply.substr(1, 2));
   if (number && reply[0] == 'W') {
     return runtime_failure(cat("the program exited with status ", *number));
   }
   if (number && reply[0] == 'X') {
-    return runtime_failure(cat("the program was ended by signal ", *number));
+    return runtime_failure(cat("the program was ended by ", signal_name(*number)));
   }
   return runtime_failure(cat("expected a stop reply, found '", excerpt(reply, 60), "'"));
 }
@@ -58,17 +72,17 @@ void append_unescaped(std::string_view data, std::string& out) {
 
 absl::Status RemoteTarget::greet() {
   // Without swbreak, gdbserver leaves the program counter one byte past an x86 breakpoint.
-  LOCKSTEP_ASSIGN(std::string && features,
-                  link_.ask("qSupported:swbreak+;hwbreak+;xmlRegisters=i386"));
+  LOCKSTEP_ASSIGN(features_,
+                  link_.ask("qSupported:swbreak+;hwbreak+;exec-events+;xmlRegisters=i386"));
   // An emulator that was running reports that the connection has stopped it.
-  while (stop_signal(features)) {
-    LOCKSTEP_ASSIGN(features, link_.receive());
+  while (stop_signal(features_)) {
+    LOCKSTEP_ASSIGN(features_, link_.receive());
   }
-  if (const auto size = parse_hex_number(item_after(features, "PacketSize=").value_or(""))) {
+  if (const auto size = parse_hex_number(item_after(features_, "PacketSize=").value_or(""))) {
     transfer_size_ = std::clamp<std::uint64_t>(*size / 2, 48, kMaxTransferBytes) - 32;
+    link_.set_window(std::min<std::uint64_t>(*size, kMaxTransferBytes));
   }
-  names_breakpoints_ = item_after(features, style_.hardware ? "hwbreak" : "swbreak") == "+";
-  if (item_after(features, "QStartNoAckMode") == "+") {
+  if (item_after(features_, "QStartNoAckMode") == "+") {
     LOCKSTEP_ASSIGN(const std::string& reply, link_.ask("QStartNoAckMode"));
     if (reply == "OK") link_.stop_acknowledging();
   }
@@ -78,16 +92,49 @@ absl::Status RemoteTarget::greet() {
   return stop_signal(state) ? absl::OkStatus() : unexpected_end(state);
 }
 
-void RemoteTarget::post_breakpoints(bool insert) {
-  for (const std::uint64_t address : breakpoints_) {
-    link_.post(cat(insert ? "Z" : "z", style_.hardware ? "1," : "0,", hex_number(address), ",",
-                   hex_number(style_.kind)),
-               cat(insert ? "set" : "remove", " a breakpoint at ", address_text(address)));
-  }
-  if (!insert) breakpoints_.clear();
+bool RemoteTarget::offers(const std::string& object) const {
+  return item_after(features_, cat("qXfer:", object, ":read")) == "+";
 }
 
-absl::StatusOr<RemoteTarget::Stop> RemoteTarget::resume(const std::string& request) {
+std::string RemoteTarget::breakpoint_request(bool insert, std::uint64_t address) const {
+  return cat(insert ? "Z" : "z", style_.hardware ? "1," : "0,", hex_number(address), ",",
+             hex_number(style_.kind));
+}
+
+void RemoteTarget::post_breakpoint(bool insert, std::uint64_t address) {
+  link_.post(breakpoint_request(insert, address),
+             cat(insert ? "set" : "remove", " a breakpoint at ", address_text(address)));
+}
+
+// Some stubs, such as winedbg, have only hardware breakpoints.
+absl::Status RemoteTarget::choose_breakpoint_type(std::uint64_t address) {
+  has_chosen_type_ = true;
+  LOCKSTEP_ASSIGN(const std::string reply, link_.ask(breakpoint_request(true, address)));
+  if (reply == "OK") return absl::OkStatus();
+  style_.hardware = true;
+  post_breakpoint(true, address);
+  return absl::OkStatus();
+}
+
+absl::Status RemoteTarget::set_breakpoints(std::span<const std::uint64_t> addresses) {
+  for (const std::uint64_t address : breakpoints_) {
+    if (std::ranges::count(addresses, address) > 0) continue;
+    // It fails, and need not succeed, if its library has been unloaded.
+    LOCKSTEP_TRY(link_.ask(breakpoint_request(false, address)).status());
+  }
+  for (const std::uint64_t address : addresses) {
+    if (std::ranges::count(breakpoints_, address) > 0) continue;
+    if (has_chosen_type_) {
+      post_breakpoint(true, address);
+    } else {
+      LOCKSTEP_TRY(choose_breakpoint_type(address));
+    }
+  }
+  breakpoints_.assign(addresses.begin(), addresses.end());
+  return absl::OkStatus();
+}
+
+absl::StatusOr<RemoteTarget::Stop> RemoteTarget::await_stop(const std::string& request) {
   LOCKSTEP_ASSIGN(std::string && reply, link_.ask(request));
   while (is_console_output(reply)) {
     LOCKSTEP_ASSIGN(reply, link_.receive());
@@ -95,9 +142,11 @@ absl::StatusOr<RemoteTarget::Stop> RemoteTarget::resume(const std::string& reque
   const std::optional<std::uint64_t> signal = stop_signal(reply);
   if (!signal) return unexpected_end(reply);
   const std::string details = reply.substr(std::min<std::size_t>(3, reply.size()));
-  const bool named = item_after(details, "swbreak:") || item_after(details, "hwbreak:");
-  return Stop{*signal, item_after(details, "thread:").value_or(""),
-              *signal == kTrapSignal && (named || !names_breakpoints_)};
+  return Stop{*signal, item_after(details, "thread:").value_or(""), details};
+}
+
+std::optional<std::string> RemoteTarget::expedited(std::uint64_t number) const {
+  return item_after(last_.details, cat(absl::Hex(number, absl::kZeroPad2), ":"));
 }
 
 std::string RemoteTarget::continuation(const std::optional<Stop>& signal) const {
@@ -110,36 +159,43 @@ std::string RemoteTarget::continuation(const std::optional<Stop>& signal) const 
 
 // A signal that comes first keeps the step from happening. Its handler would return to the
 // breakpoint and count as a tick, so the signal is held back until the step is done.
-absl::Status RemoteTarget::leave_breakpoints() {
-  post_breakpoints(false);
-  const std::string step = !has_vcont_ ? "s" : thread_.empty() ? "vCont;s" : "vCont;s:" + thread_;
+absl::Status RemoteTarget::step_over(std::span<const std::uint64_t> blocking) {
+  for (const std::uint64_t address : blocking) post_breakpoint(false, address);
+  const std::string step = !has_vcont_            ? "s"
+                           : last_.thread.empty() ? "vCont;s"
+                                                  : "vCont;s:" + last_.thread;
   while (true) {
-    LOCKSTEP_ASSIGN(Stop stop, resume(step));
-    if (stop.signal == kTrapSignal) return absl::OkStatus();
+    LOCKSTEP_ASSIGN(Stop stop, await_stop(step));
+    if (stop.signal == kTrapSignal) break;
     if (std::ranges::find(held_, stop.signal, &Stop::signal) == held_.end()) {
       held_.push_back(std::move(stop));
     } else if (is_fault(stop.signal)) {
-      return runtime_failure(cat("the program faults with signal ", stop.signal));
+      return runtime_failure(cat("the program faults with ", signal_name(stop.signal)));
     }
   }
+  for (const std::uint64_t address : blocking) post_breakpoint(true, address);
+  return absl::OkStatus();
 }
 
-absl::Status RemoteTarget::run_to(std::span<const std::uint64_t> addresses) {
-  if (!breakpoints_.empty()) LOCKSTEP_TRY(leave_breakpoints());
-  breakpoints_.assign(addresses.begin(), addresses.end());
-  post_breakpoints(true);
+absl::StatusOr<RemoteTarget::Event> RemoteTarget::resume(std::span<const std::uint64_t> blocking) {
+  if (!blocking.empty()) LOCKSTEP_TRY(step_over(blocking));
   while (true) {
     std::optional<Stop> signal;
     if (!held_.empty()) {
       signal = std::move(held_.back());
       held_.pop_back();
     }
-    LOCKSTEP_ASSIGN(Stop stop, resume(continuation(signal)));
-    if (stop.at_breakpoint) {
-      thread_ = std::move(stop.thread);
-      return absl::OkStatus();
+    LOCKSTEP_ASSIGN(last_, await_stop(continuation(signal)));
+    if (item_after(last_.details, "exec:")) {
+      breakpoints_.clear();
+      return Event::exec;
     }
-    held_.push_back(std::move(stop));
+    const std::string name = style_.hardware ? "hwbreak" : "swbreak";
+    const bool is_named =
+        item_after(last_.details, "swbreak:") || item_after(last_.details, "hwbreak:");
+    if (last_.signal == kTrapSignal && (is_named || item_after(features_, name) != "+"))
+      return Event::trap;
+    held_.push_back(last_);
   }
 }
 
@@ -166,19 +222,9 @@ absl::StatusOr<std::string> RemoteTarget::read_object(const std::string& object,
   return runtime_failure(cat("the stub does not give '", object, "' ", printable(annex)));
 }
 
-absl::StatusOr<std::uint64_t> RemoteTarget::entry_point(std::size_t word_size, bool big_endian) {
-  LOCKSTEP_ASSIGN(const std::string& vector, read_object("auxv", ""));
-  for (std::size_t at = 0; at + 2 * word_size <= vector.size(); at += 2 * word_size) {
-    if (word_at(vector, at, word_size, big_endian) == kAuxiliaryEntryPoint) {
-      return word_at(vector, at + word_size, word_size, big_endian);
-    }
-  }
-  return runtime_failure("the stub does not say where the program was loaded");
-}
-
 void RemoteTarget::leave(bool kill) {
   if (kill) return link_.send("k").IgnoreError();
-  post_breakpoints(false);
+  set_breakpoints({}).IgnoreError();
   link_.ask("D").IgnoreError();
 }
 

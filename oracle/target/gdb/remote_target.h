@@ -20,6 +20,11 @@ struct BreakpointStyle {
 /// Run control of a program behind a GDB stub. The program is stopped between calls.
 class RemoteTarget {
  public:
+  enum class Event : std::uint8_t {
+    trap,  ///< It may be at a breakpoint.
+    exec,  ///< It runs a new image, with no breakpoints.
+  };
+
   RemoteTarget(Channel& channel, BreakpointStyle style) : link_(channel), style_(style) {}
 
   [[nodiscard]] PacketLink& link() { return link_; }
@@ -27,16 +32,25 @@ class RemoteTarget {
   absl::Status greet();
   /// The most bytes of memory that one packet may carry.
   [[nodiscard]] std::size_t transfer_size() const { return transfer_size_; }
+  /// Whether the stub has a qXfer object, such as "auxv" or "features".
+  [[nodiscard]] bool offers(const std::string& object) const;
 
-  /// Runs until the program next arrives at one of the addresses. Signals on the way are passed to
-  /// it. Its end is a runtime failure.
-  absl::Status run_to(std::span<const std::uint64_t> addresses);
+  /// Replaces all breakpoints.
+  absl::Status set_breakpoints(std::span<const std::uint64_t> addresses);
+  [[nodiscard]] const std::vector<std::uint64_t>& breakpoints() const { return breakpoints_; }
+  /// Runs to the next event. Signals on the way are passed to the program. Its end is a runtime
+  /// failure. `blocking` holds the breakpoints that may lie under it, which it must step over.
+  absl::StatusOr<Event> resume(std::span<const std::uint64_t> blocking);
+  /// The last trap was the program's own, so it gets the signal when it runs on.
+  void pass_trap_on() { held_.push_back(last_); }
+  /// A register that came with the last stop and has not been written since, in hex.
+  [[nodiscard]] std::optional<std::string> expedited(std::uint64_t number) const;
+  void forget_expedited() { last_.details.clear(); }
+
   /// Gives the stub a command of its own, as GDB's `monitor` does.
   absl::Status monitor(const std::string& command);
-  /// A whole qXfer object, such as "auxv" or "features".
+  /// A whole qXfer object.
   absl::StatusOr<std::string> read_object(const std::string& object, const std::string& annex);
-  /// Where a Linux program's entry point was loaded. `word_size` is that of its pointers.
-  absl::StatusOr<std::uint64_t> entry_point(std::size_t word_size, bool big_endian);
   /// Ends the program, or else leaves it running without our breakpoints.
   void leave(bool kill);
 
@@ -44,22 +58,25 @@ class RemoteTarget {
   struct Stop {
     std::uint64_t signal = 0;
     std::string thread;
-    bool at_breakpoint = false;
+    std::string details;
   };
 
-  void post_breakpoints(bool insert);
-  absl::Status leave_breakpoints();
-  absl::StatusOr<Stop> resume(const std::string& request);
+  [[nodiscard]] std::string breakpoint_request(bool insert, std::uint64_t address) const;
+  void post_breakpoint(bool insert, std::uint64_t address);
+  absl::Status choose_breakpoint_type(std::uint64_t address);
+  absl::Status step_over(std::span<const std::uint64_t> blocking);
+  absl::StatusOr<Stop> await_stop(const std::string& request);
   [[nodiscard]] std::string continuation(const std::optional<Stop>& signal) const;
 
   PacketLink link_;
   BreakpointStyle style_;
+  std::string features_;
   std::size_t transfer_size_ = 128;
   bool has_vcont_ = false;
-  bool names_breakpoints_ = false;
+  bool has_chosen_type_ = false;
   std::vector<std::uint64_t> breakpoints_;
   std::vector<Stop> held_;  // Signals that the program has yet to be given.
-  std::string thread_;      // The one that is at a breakpoint, if the stub names threads.
+  Stop last_;
 };
 
 }  // namespace lockstep::gdb

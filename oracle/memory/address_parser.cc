@@ -1,0 +1,136 @@
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "base/cat.h"
+#include "base/json_document.h"
+#include "base/text.h"
+#include "oracle/memory/address.h"
+#include "oracle/memory/c_type.h"
+
+namespace lockstep {
+namespace {
+
+constexpr std::size_t kMaxAddressTerms = 64;
+
+bool is_word_character(char c) {
+  return absl::ascii_isalnum(static_cast<unsigned char>(c)) || c == '_' || c == '.' || c == '$' ||
+         c == '!';
+}
+
+class AddressParser {
+ public:
+  AddressParser(const JsonNode& node, const MapContext& context)
+      : node_(node), context_(context), text_(node.string()), rest_(text_) {}
+
+  Address parse() {
+    Address address = expression(0);
+    skip_spaces();
+    if (!rest_.empty()) fail("expected an operator such as +, - or *");
+    return failed_ ? Address() : address;
+  }
+
+ private:
+  void skip_spaces() {
+    while (rest_.starts_with(' ')) rest_.remove_prefix(1);
+  }
+
+  bool take(std::string_view wanted) {
+    skip_spaces();
+    if (failed_ || !rest_.starts_with(wanted)) return false;
+    rest_.remove_prefix(wanted.size());
+    return true;
+  }
+
+  Address fail(std::string_view message) {
+    node_.fail(cat(message, " at character ", text_.size() - rest_.size() + 1, " of \"",
+                   excerpt(text_, 80), "\""));
+    failed_ = true;
+    return {};
+  }
+
+  Address expression(int precedence) {
+    if (precedence == Address::kPrecedences) return term();
+    Address left = expression(precedence + 1);
+    while (true) {
+      const auto operators = Address::binary_operators();
+      const auto found = std::ranges::find_if(operators, [&](const auto& candidate) {
+        return candidate.precedence == precedence && take(candidate.spelling);
+      });
+      if (found == operators.end()) return left;
+      left = left.with(found->operation, expression(precedence + 1));
+    }
+  }
+
+  Address enclosed(std::string_view closing) {
+    Address inner = expression(0);
+    return take(closing) ? inner : fail(cat("expected ", closing));
+  }
+
+  Address term() {
+    if (++terms_ > kMaxAddressTerms) return fail("too long an address");
+    if (take("[")) return enclosed("]").pointer_at(context_.pointer);
+    if (take("(")) return enclosed(")");
+    if (take("-")) return Address().with(Address::Operation::subtract, term());
+    const bool is_record = take("@");
+    if (!is_record && !take("#")) return word();
+    if (!context_.in_record) fail("@ and # have a meaning only within a record, array or list");
+    return is_record ? Address::in_record(0) : Address::of_index();
+  }
+
+  // Quotes let a module's name hold any character, as in 'libstdc++.so.6'!name.
+  std::size_t word_size() const {
+    const std::size_t quoted = rest_.starts_with('\'') ? rest_.find('\'', 1) + 1 : 0;
+    const auto end = std::find_if_not(rest_.begin() + quoted, rest_.end(), is_word_character);
+    return static_cast<std::size_t>(end - rest_.begin());
+  }
+
+  Address word() {
+    const std::size_t size = word_size();
+    std::string name(rest_.substr(0, size));
+    std::erase(name, '\'');
+    if (name.empty()) return fail("expected a number, a symbol or [");
+    if (rest_.substr(size).starts_with('[')) return typed_load(name);
+    const absl::StatusOr<Address> address = named(name);
+    if (!address.ok()) return fail(message_of(address.status()));
+    rest_.remove_prefix(size);
+    return *address;
+  }
+
+  absl::StatusOr<Address> named(const std::string& name) const {
+    if (const auto number = parse_number(name)) return Address(static_cast<std::uint64_t>(*number));
+    const auto known = context_.constants.find(name);
+    if (known != context_.constants.end()) return Address(known->second);
+    if (context_.symbol) return context_.symbol(name);
+    return bad_input(
+        cat("'", excerpt(name, 80), "' is neither a number (123, 0x7B) nor a known symbol"));
+  }
+
+  Address typed_load(const std::string& name) {
+    std::optional<NumberType> type = NumberType::parse("<" + name);
+    if (!type || type->format == NumberType::Format::floating) {
+      return fail("expected a format and a width before [, as in u1[X] or i4[X]");
+    }
+    type->order = context_.pointer.order;
+    rest_.remove_prefix(name.size() + 1);
+    return enclosed("]").number_at(*type);
+  }
+
+  const JsonNode& node_;
+  const MapContext& context_;
+  std::string text_;
+  std::string_view rest_;
+  std::size_t terms_ = 0;
+  bool failed_ = false;
+};
+
+}  // namespace
+
+Address Address::read(const JsonNode& node, const MapContext& context) {
+  if (node.is(JsonNode::Kind::string)) return AddressParser(node, context).parse();
+  if (!node.is(JsonNode::Kind::object)) return Address(node.unsigned_integer());
+  node.allow_only({"c"});
+  const std::optional<CValue> value = read_c(node["c"], context);
+  return value ? value->value(context.pointer) : Address();
+}
+
+}  // namespace lockstep

@@ -1,0 +1,16 @@
+if not features['native']
+  subdir_done()
+endif
+
+oracle_sources += custom_target(
+  input: files(
+    'back_end.cc',
+    'forking.cc',
+    'native_debuggee.cc',
+    'process_memory.cc',
+    'thread.cc',
+    'tracer.cc',
+    'tracer_thread.cc',
+  ),
+  kwargs: unit,
+)

@@ -1,0 +1,158 @@
+#include "oracle/target/rewinder.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "base/cat.h"
+#include "base/run_control.h"
+
+namespace lockstep::target {
+
+// In a loop, since a chain of a million destructors would overflow the stack.
+Moment::~Moment() {
+  while (before && before.use_count() == 1) before = std::exchange(before->before, nullptr);
+}
+
+void Rewinder::close() {
+  caveats_ = caveats();
+  copies_.clear();
+  run_.reset();
+  runs_a_copy_ = false;
+}
+
+std::vector<Caveat> Rewinder::caveats() const {
+  std::vector<Caveat> all = caveats_;
+  for (Caveat& caveat : run_ ? run_->caveats() : std::vector<Caveat>()) {
+    if (std::ranges::count(all, caveat) == 0) all.push_back(std::move(caveat));
+  }
+  return all;
+}
+
+absl::Status Rewinder::perform(const Debuggee::Work& work) {
+  return run_ ? run_->debuggee().perform(work) : runtime_failure("the target is not running");
+}
+
+absl::Status Rewinder::launch(const std::shared_ptr<Moment>& first) {
+  close();
+  Variables variables = first->start->variables;
+  variables["seed"] = cat(first->start->seed);
+  LOCKSTEP_ASSIGN(auto debuggee,
+                  profile_.back_end->start(profile_, std::move(variables), timeout_));
+  run_.emplace(profile_, std::move(debuggee), first->start->seed);
+  now_ = first;
+  return perform([&] { return run_->run_to_first_tick(); });
+}
+
+absl::Status Rewinder::start(const Start& start, Variables variables, Reply& reply) {
+  LOCKSTEP_TRY(launch(std::make_shared<Moment>(start, std::move(variables))));
+  // What hooks emit on the way to the first tick belongs to no step.
+  static_cast<void>(run_->take_events());
+  return observe(reply);
+}
+
+absl::Status Rewinder::observe(Reply& reply) {
+  return perform([&] { return run_->observe(reply); });
+}
+
+absl::StatusOr<Tick> Rewinder::play_once(const Action& action, Reply& reply) {
+  Tick ticks = 0;
+  LOCKSTEP_TRY(perform([&]() -> absl::Status {
+    LOCKSTEP_ASSIGN(ticks, run_->play(action));
+    reply.events = run_->take_events();
+    return run_->observe(reply);
+  }));
+  if (profile_.back_end->can_copy) now_ = std::make_shared<Moment>(std::move(now_), action);
+  return ticks;
+}
+
+absl::StatusOr<Tick> Rewinder::play(const Action& action, Reply& reply) {
+  absl::StatusOr<Tick> ticks = play_once(action, reply);
+  if (!runs_a_copy_ || !is_runtime_failure(ticks.status()) || PendingRequest::should_abandon())
+    return ticks;
+  // A copy lacks the program's other threads and its timers, so the failure may be the copy's own.
+  LOCKSTEP_TRY(go_to(std::shared_ptr(now_), false));
+  LOCKSTEP_ASSIGN(const Tick played, play_once(action, reply));
+  copies_work_ = false;
+  caveats_.push_back(
+      {Caveat::Kind::swallowed,
+       "a forked copy of the program hung or crashed, so saves were restored by replay"});
+  return played;
+}
+
+absl::Status Rewinder::keep_copy() {
+  const auto kept = std::ranges::find(copies_, now_, &Copy::moment);
+  if (kept != copies_.end()) {
+    copies_.splice(copies_.begin(), copies_, kept);
+    return absl::OkStatus();
+  }
+  if (!copies_work_ || profile_.most_copies == 0) return absl::OkStatus();
+  return perform([&]() -> absl::Status {
+    if (copies_.size() == profile_.most_copies) {
+      // The first tick's copy stays, since it spares every replay a new start.
+      auto oldest = std::prev(copies_.end());
+      if (!oldest->moment->before && oldest != copies_.begin()) --oldest;
+      run_->debuggee().discard(oldest->id);
+      copies_.erase(oldest);
+    }
+    run_->debuggee().renew_deadline();
+    LOCKSTEP_ASSIGN(const Debuggee::CopyId id, run_->debuggee().copy());
+    copies_.push_front({now_, id, run_->state()});
+    return absl::OkStatus();
+  });
+}
+
+absl::StatusOr<std::shared_ptr<Moment>> Rewinder::mark() {
+  LOCKSTEP_TRY(keep_copy());
+  return now_;
+}
+
+absl::Status Rewinder::release(const std::shared_ptr<Moment>& moment) {
+  const auto kept = std::ranges::find(copies_, moment, &Copy::moment);
+  if (kept == copies_.end() || !moment->before) return absl::OkStatus();
+  const Debuggee::CopyId id = kept->id;
+  copies_.erase(kept);
+  return perform([&] {
+    run_->debuggee().discard(id);
+    return absl::OkStatus();
+  });
+}
+
+absl::Status Rewinder::go_to(const std::shared_ptr<Moment>& moment, bool trusts_copies) {
+  std::unordered_map<const Moment*, std::list<Copy>::iterator> copy_of;
+  for (auto copy = copies_.begin(); trusts_copies && copy != copies_.end(); ++copy)
+    copy_of[copy->moment.get()] = copy;
+  const auto is_at_hand = [&](const std::shared_ptr<Moment>& other) {
+    return trusts_copies && run_ && other == now_;
+  };
+  std::vector<Action> way;
+  const std::shared_ptr<Moment>* from = &moment;
+  for (; (*from)->before && !is_at_hand(*from) && !copy_of.contains(from->get());
+       from = &(*from)->before) {
+    way.push_back((*from)->action);
+  }
+  if (const auto copy = copy_of.find(from->get()); copy != copy_of.end() && !is_at_hand(*from)) {
+    copies_.splice(copies_.begin(), copies_, copy->second);
+    runs_a_copy_ = true;
+    LOCKSTEP_TRY(perform([&] { return run_->become(copies_.front().id, copies_.front().state); }));
+  } else if (!is_at_hand(*from)) {
+    LOCKSTEP_TRY(launch(*from));
+    if (trusts_copies) LOCKSTEP_TRY(keep_copy());
+  }
+  absl::Status replayed = perform([&]() -> absl::Status {
+    for (auto action = way.rbegin(); action != way.rend(); ++action) {
+      LOCKSTEP_TRY(run_->play(*action).status());
+      static_cast<void>(run_->take_events());
+    }
+    static_cast<void>(run_->take_events());
+    return absl::OkStatus();
+  });
+  if (runs_a_copy_ && is_runtime_failure(replayed) && !PendingRequest::should_abandon()) {
+    copies_work_ = false;
+    return go_to(moment, false);
+  }
+  LOCKSTEP_TRY(replayed);
+  now_ = moment;
+  return trusts_copies ? keep_copy() : absl::OkStatus();
+}
+
+}  // namespace lockstep::target

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <list>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "oracle/target/run.h"
+
+namespace lockstep::target {
+
+/// A moment of a run, known by the way there.
+struct Moment {
+  Moment(std::shared_ptr<Moment> earlier, const Action& played)
+      : before(std::move(earlier)), action(played) {}
+  Moment(const Start& begun, Variables given)
+      : start(std::make_unique<Origin>(Origin{begun.seed, std::move(given)})) {}
+  ~Moment();
+
+  struct Origin {
+    std::uint64_t seed = 0;
+    Variables variables;
+  };
+
+  std::shared_ptr<Moment> before;  ///< Null for the first tick, which has `start`.
+  Action action{};
+  std::unique_ptr<Origin> start;
+};
+
+/// A profile's program that can go back to any moment. It keeps a bounded number of stopped copies,
+/// and replays from the nearest one, or else from a new start.
+class Rewinder {
+ public:
+  Rewinder(const Profile& profile, std::chrono::milliseconds timeout)
+      : profile_(profile), timeout_(timeout) {}
+
+  /// Each of these three gives all of a reply but its tick.
+  absl::Status start(const Start& start, Variables variables, Reply& reply);
+  absl::StatusOr<Tick> play(const Action& action, Reply& reply);
+  absl::Status observe(Reply& reply);
+
+  /// The moment at hand. A copy is kept for it while there is room.
+  absl::StatusOr<std::shared_ptr<Moment>> mark();
+  /// With `trusts_copies` false, it replays from a new start.
+  absl::Status go_to(const std::shared_ptr<Moment>& moment, bool trusts_copies = true);
+  /// Frees the moment's copy.
+  absl::Status release(const std::shared_ptr<Moment>& moment);
+  void close();
+  [[nodiscard]] std::vector<Caveat> caveats() const;
+
+ private:
+  struct Copy {
+    std::shared_ptr<Moment> moment;
+    Debuggee::CopyId id = 0;
+    Run::State state;
+  };
+
+  absl::Status launch(const std::shared_ptr<Moment>& first);
+  absl::Status perform(const Debuggee::Work& work);
+  absl::StatusOr<Tick> play_once(const Action& action, Reply& reply);
+  absl::Status keep_copy();
+
+  const Profile& profile_;
+  std::chrono::milliseconds timeout_;
+  std::optional<Run> run_;
+  std::shared_ptr<Moment> now_;
+  std::list<Copy> copies_;  // The one that was used last comes first.
+  std::vector<Caveat> caveats_;
+  bool runs_a_copy_ = false;
+  bool copies_work_ = true;
+};
+
+}  // namespace lockstep::target

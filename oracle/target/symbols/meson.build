@@ -1,0 +1,4 @@
+oracle_sources += custom_target(
+  input: files('c_expression.cc', 'debug_info.cc', 'dwarf_types.cc', 'module.cc', 'symbols.cc'),
+  kwargs: unit,
+)
