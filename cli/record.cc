@@ -8,6 +8,7 @@
 #include "cli/output.h"
 #include "cli/runtime_arguments.h"
 #include "oracle/protocol/command_file.h"
+#include "replay/drive/idle_commands.h"
 #include "replay/judge/verdict.h"
 #include "replay/recorder.h"
 
@@ -30,6 +31,7 @@ struct RecordArguments {
   std::string log;
   logs::RecordLogOptions log_options;
   std::string output;
+  bool until_end = false;
   bool hash_only = false;
   bool values_only = false;
 };
@@ -39,6 +41,7 @@ absl::StatusOr<CommandSource> commands_to_record(const RecordArguments& argument
                                                  RecordOptions& options,
                                                  [[maybe_unused]] Start& start) {
   if (!arguments.commands.empty()) return commands_in_file(arguments.commands);
+  if (arguments.until_end) return idle_until_the_end();
   if (arguments.random) {
     std::vector<lockstep::Command> alphabet;
     if (!arguments.alphabet.empty()) {
@@ -81,8 +84,10 @@ absl::StatusOr<ExitCode> record_from_log(const RecordArguments& arguments) {
 absl::StatusOr<ExitCode> run_record(const RecordArguments& arguments) {
   if (!arguments.log.empty()) return record_from_log(arguments);
   if (arguments.runtime.empty()) return bad_input("RUNTIME is required, except with --log");
-  if (arguments.commands.empty() && !arguments.random && arguments.movie.empty()) {
-    return bad_input("say what to play: --commands FILE, --random N, --log FILE or --movie FILE");
+  if (arguments.commands.empty() && !arguments.random && arguments.movie.empty() &&
+      !arguments.until_end) {
+    return bad_input(
+        "say what to play: --commands FILE, --random N, --log FILE, --movie FILE or --until-end");
   }
   LOCKSTEP_ASSIGN(const Runtime runtime,
                   Runtime::open(arguments.runtime, arguments.runtime_options));
@@ -135,6 +140,13 @@ void add_record(Command& root) {
                            .excludes(commands)
                            .excludes(random)
                            .excludes(movie);
+  command
+      .flag("--until-end", arguments.until_end,
+            "Give no input until the game ends, as when it plays its own recording")
+      .excludes(commands)
+      .excludes(random)
+      .excludes(movie)
+      .excludes(log);
   add_record_log_options(command, arguments.log_options, log);
   command
       .option("-o,--output", arguments.output,

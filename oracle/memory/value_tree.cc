@@ -30,6 +30,13 @@ Address read_address_beside(const JsonNode& owner, const JsonNode& node,
   return value ? value->value(context.pointer) : Address();
 }
 
+std::uint64_t read_stride(const JsonNode& node, const MapContext& context) {
+  if (!node.is(JsonNode::Kind::string)) return static_cast<std::uint64_t>(read_number(node));
+  const std::optional<std::uint64_t> stride = Address::read(node, context).fixed();
+  if (!stride) node.fail("expected a fixed number");
+  return stride.value_or(0);
+}
+
 // Takes the first token off a pointer that starts with "/".
 std::string take_token(std::string_view& pointer) {
   const std::size_t end = std::min(pointer.find('/', 1), pointer.size());
@@ -124,8 +131,8 @@ ValueTree ValueTree::read_value(const JsonNode& node, const MapContext& context)
   } else if (node["count"].exists()) {
     value.read_count(node, context);
     const bool has_stride = node["stride"].exists() || node["fields"].exists();
-    value.stride_ = has_stride ? static_cast<std::uint64_t>(read_number(node["stride"]))
-                               : value.children_[0].scalar_.type().width;
+    value.stride_ =
+        has_stride ? read_stride(node["stride"], context) : value.children_[0].scalar_.type().width;
   } else {
     forbid(node, {"stride", "until", "where", "limit"}, "needs \"count\" or \"next\"");
     value.kind_ = Kind::record;

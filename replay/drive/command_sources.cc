@@ -71,10 +71,25 @@ CommandSource random_commands(std::uint64_t count, std::uint64_t seed,
 CommandSource idle_commands(const Reply& state, std::uint64_t count) {
   // A profile may name its own commands, whose arguments default to no input.
   const std::vector<std::string> names = names_in(state.legal);
+  if (std::ranges::count(names, "wait") > 0) return random_commands(count, 0, {{"wait"}});
   if (!names.empty() && std::ranges::count(names, "press") == 0) {
     return random_commands(count, 0, {{names.front()}});
   }
   return random_commands(count, 0, {{"press", R"({"buttons":[],"ticks":1})"}});
+}
+
+CommandSource idle_until_the_end() {
+  return [idle = std::optional<Command>()](
+             Session& session) mutable -> absl::StatusOr<std::optional<Command>> {
+    const Reply& reply = session.reply();
+    if (!reply.ok())
+      return bad_input("the runtime has no command that gives no input: " + reply.message);
+    if (reply.is_over()) return std::nullopt;
+    if (!idle) {
+      LOCKSTEP_ASSIGN(idle, idle_commands(reply, 1)(session));
+    }
+    return idle;
+  };
 }
 
 }  // namespace lockstep

@@ -291,8 +291,8 @@ class LogRecorder {
     Tick ticks = 1;
     if (!absl::SimpleAtoi(std::string(field_at(command.args, "/ticks").value_or("1")), &ticks))
       ticks = 1;
-    const std::optional<std::uint64_t> before =
-        last_ ? last_->counter : std::optional<std::uint64_t>();
+    static const std::optional<std::uint64_t> kNone;
+    const std::optional<std::uint64_t>& before = last_ ? last_->counter : kNone;
     if (!row.counter) return ticks;
     if (plain_name(counter_) == "tick" && *row.counter > before.value_or(0))
       return *row.counter - before.value_or(0);

@@ -1,1 +1,4 @@
-replay_sources += custom_target(input: files('recorder.cc', 'trace_reader.cc'), kwargs: unit)
+replay_sources += custom_target(
+  input: files('constant_values.cc', 'recorder.cc', 'trace_reader.cc'),
+  kwargs: unit,
+)

@@ -11,9 +11,12 @@
 #include "base/text.h"
 #include "canonical/file_hash.h"
 #include "oracle/protocol/encode.h"
+#include "replay/trace/constant_values.h"
 
 namespace lockstep {
 namespace {
+
+constexpr std::uint64_t kStepsOfALongRecording = 100;
 
 class Recorder {
  public:
@@ -67,6 +70,14 @@ class Recorder {
       found.push_back(
           {Caveat::Kind::skipped, cat("never accepted: ", excerpt(join(never, ", "), 400))});
     }
+    const std::vector<std::string> constants = constants_.pointers();
+    if (recording_.steps - std::min(recording_.steps, recording_.refused) >=
+            kStepsOfALongRecording &&
+        !constants.empty()) {
+      found.push_back({Caveat::Kind::assumed,
+                       cat("these values never changed, so check where they are read from: ",
+                           excerpt(join(constants, ", "), 1000))});
+    }
     return found;
   }
 
@@ -94,6 +105,8 @@ class Recorder {
   absl::Status write_with_reply() {
     lines_ += '\n';
     const Reply& reply = session_.reply();
+    // A model's values are its state itself, and cannot be read from the wrong place.
+    if (!session_.hello().whole_state && !reply.values.empty()) constants_.add(reply.values);
     // A hash that is not that of the values says something of its own.
     keys_.hash = !options_.values_only || !keys_.values || reply.values.empty() ||
                  reply.hash != sha256(reply.values);
@@ -108,6 +121,7 @@ class Recorder {
   ReplyKeys keys_;
   std::string lines_;
   Recording recording_;
+  ConstantValues constants_;
   std::map<std::string, bool> accepted_;  // By the name of each command that was played.
   std::string last_accepted_;
 };

@@ -5,6 +5,7 @@ endif
 oracle_sources += custom_target(
   input: files(
     'back_end.cc',
+    'emulation.cc',
     'forking.cc',
     'native_debuggee.cc',
     'process_memory.cc',

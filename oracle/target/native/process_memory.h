@@ -16,7 +16,7 @@ namespace lockstep::native {
 class ProcessMemory {
  public:
   /// The first bytes of the instruction under each breakpoint.
-  using Breakpoints = std::map<std::uint64_t, std::array<std::uint8_t, 4>>;
+  using Breakpoints = std::map<std::uint64_t, std::array<std::uint8_t, 8>>;
 
   ProcessMemory() = default;
   /// `present` are those that it has from the process that it was forked from.

@@ -12,6 +12,7 @@
 #include "absl/strings/numbers.h"
 #include "base/cat.h"
 #include "base/os/file.h"
+#include "oracle/target/native/emulation.h"
 
 namespace lockstep::native {
 namespace {
@@ -191,33 +192,11 @@ absl::StatusOr<int> Tracer::step(Thread& thread) {
   }
 }
 
-// Most functions begin with one of these, and doing it here saves a second stop.
-bool Tracer::emulate(const ProcessMemory::Breakpoints::mapped_type& instruction) {
-  if (instruction[0] == 0xF3 && instruction[1] == 0x0F && instruction[2] == 0x1E &&
-      (instruction[3] & 0xFE) == 0xFA) {
-    thread_.change_registers().rip += 4;  // endbr
-    return true;
-  }
-  const std::size_t prefix = word_size_ == 8 && instruction[0] == 0x41 ? 1 : 0;
-  if ((instruction[prefix] & 0xF8) != 0x50 || !watchpoints_.empty()) return false;
-  constexpr std::size_t kFirstNumbered = 10;  // r8
-  const std::string& name =
-      Thread::register_names(word_size_)[(instruction[prefix] & 7) + prefix * kFirstNumbered];
-  const auto pushed = std::bit_cast<std::array<std::uint8_t, 8>>(thread_.registers().*
-                                                                 Thread::field(name, word_size_));
-  if (!memory_.write(thread_.registers().rsp - word_size_, std::span(pushed).first(word_size_))
-           .ok())
-    return false;
-  thread_.change_registers().rsp -= word_size_;
-  thread_.change_registers().rip += prefix + 1;
-  return true;
-}
-
 absl::StatusOr<std::optional<Stop>> Tracer::leave_breakpoint() {
   const std::optional<std::uint64_t> address = std::exchange(stopped_at_, std::nullopt);
   const auto under = address ? memory_.breakpoints().find(*address) : memory_.breakpoints().end();
   if (under == memory_.breakpoints().end() || thread_.registers().rip != *address ||
-      emulate(under->second))
+      (watchpoints_.empty() && emulate(under->second, word_size_, thread_, memory_)))
     return std::nullopt;
   memory_.remove_breakpoint(*address);
   LOCKSTEP_ASSIGN(const int fault, step(thread_));

@@ -50,7 +50,6 @@ class Tracer {
 
  private:
   absl::StatusOr<std::optional<target::Stop>> leave_breakpoint();
-  bool emulate(const ProcessMemory::Breakpoints::mapped_type& instruction);
   absl::StatusOr<std::optional<target::Stop>> handle_stop(pid_t id, int status);
   std::optional<target::Stop> handle_trap(Thread& thread);
   std::optional<target::Stop> fired_watchpoint(const Thread& thread);

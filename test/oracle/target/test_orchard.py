@@ -1,4 +1,4 @@
-"""A native program of our own under gdbserver. Expected values follow from orchard.c."""
+"""A native program of our own under both back ends. Expected values follow from orchard.c."""
 
 import hashlib
 import json
@@ -10,6 +10,7 @@ import sys
 import pytest
 
 from harness import BUILD, lockstep
+from oracle.target.programs import DEBUGGER
 
 ORCHARD = BUILD / "test/oracle/target/orchard"
 FIRST_ARGUMENT = {"x86_64": "rdi", "aarch64": "x0"}[platform.machine()]
@@ -20,8 +21,16 @@ def pin(program):
     return {"sha256": [hashlib.sha256(program.read_bytes()).hexdigest()], "places": [str(program)]}
 
 
+@pytest.fixture(params=["gdb", "native"])
+def scheme(request):
+    return request.param
+
+
+only_gdb = pytest.mark.parametrize("scheme", ["gdb"])
+
+
 @pytest.fixture
-def profile(tmp_path):
+def profile(tmp_path, scheme):
     def write(**changes):
         orders = enumerate(["grow", "fell", "crash", "quit", "hang", "ring"])
         commands = {
@@ -32,7 +41,7 @@ def profile(tmp_path):
         body = {
             "version": 1,
             "program": pin(ORCHARD),
-            "start": ["gdbserver", "--once", "--no-startup-with-shell", "-", "${program}"],
+            "start": [*DEBUGGER[scheme], "${program}"],
             "tick": "tick",
             "commands": commands,
             "values": {
@@ -81,12 +90,13 @@ def test_a_long_list_is_read_whole(play, profile, block_size):
     assert last["values"]["trees"] == [{"height": 9}] * 149
 
 
-def test_each_reset_has_an_empty_home_that_is_removed(profile, tmp_path):
+def test_each_reset_has_an_empty_home_that_is_removed(profile, tmp_path, scheme):
     scratch = tmp_path / "scratch"
     scratch.mkdir()
     requests = '{"op":"hello","protocol":1}\n' + '{"op":"reset"}\n' * 2
     environment = {**os.environ, "HOME": str(scratch), "TMPDIR": str(scratch)}
-    output = lockstep("serve", f"gdb:{profile()}", stdin=requests, env=environment).stdout
+    runtime = f"{scheme}:{profile()}"
+    output = lockstep("serve", runtime, stdin=requests, env=environment).stdout
     runs = [json.loads(line)["values"]["earlier_runs"] for line in output.splitlines()[1:]]
     assert runs == [0, 0]
     assert list(scratch.iterdir()) == []
@@ -127,11 +137,10 @@ def test_a_cut_off_program_names_the_offset(play, profile, tmp_path):
     ({"tick": "tock"}, "/tick"),
     ({"tick": []}, "/tick"),
     ({"tik": 1}, "/tik"),
-    ({"start": None}, 'expected "start"'),
-    ({"start": ["no-such-debugger"]}, "cannot start 'no-such-debugger'"),
     ({"start": ["gdbserver", "${progam}"]}, "/start/1: no variable 'progam'; did you mean"),
     ({"connect": "serial:1"}, "/connect"),
     ({"program": {"sha256": "0" * 64, "places": ["absent"]}}, "not installed"),
+    ({"clock": "fast"}, "/clock"),
     ({"program": None}, "pin the original's SHA-256"),
     ({"files": {"../escape": []}}, "within the home folder"),
     ({"files": {"demo": [{"hex": "123"}]}}, "/files/demo/0/hex"),
@@ -143,6 +152,14 @@ def test_a_cut_off_program_names_the_offset(play, profile, tmp_path):
 ])
 def test_a_wrong_profile_names_the_place(play, profile, changes, words):
     assert words in play(profile(**changes), WAIT, code=2)
+
+
+@only_gdb
+@pytest.mark.parametrize("start, words", [
+    (None, 'expected "start"'), (["no-such-debugger"], "cannot start 'no-such-debugger'"),
+])
+def test_gdb_needs_a_debugger(play, profile, start, words):
+    assert words in play(profile(start=start), WAIT, code=2)
 
 
 def test_profiles_cannot_extend_in_a_circle(play, tmp_path):
@@ -159,6 +176,7 @@ def test_an_address_that_is_not_there_is_named(play, profile, changes, words):
     assert words in play(profile(**changes), WAIT, code=3)
 
 
+@only_gdb
 @pytest.mark.parametrize("output, words", [
     ("$OK#00", "wrong checksum"),
     ("$*!#4b", "run length"),
