@@ -1,6 +1,6 @@
 # NAME.cc defines add_NAME(Command&). The order is that of --help.
 subcommands = ['record', 'replay', 'diff', 'compare', 'traverse', 'bench', 'serve', 'check', 'hash', 'new', 'extract']
-extractors = ['extract_efp']
+extractors = ['extract_efp', 'extract_kgr']
 if features['emulators']
   subcommands += ['watch', 'libretro_host']
 endif

@@ -2,6 +2,7 @@ games_sources = files('registry.cc')
 games_libraries = [xxhash_dep]
 subdir('efp')
 subdir('hanoi')
+subdir('kgr')
 subdir('pegs')
 subdir('starter')
 subdir('tactics')

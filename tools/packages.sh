@@ -19,6 +19,7 @@ test_packages=(
   dsda-doom freedoom gdbserver qemu-system-x86 assimp-utils chromium time clang-16 zstd
   wine wine64 gcc-mingw-w64-x86-64-posix g++-mingw-w64-x86-64-posix
   fceux xvfb lua5.1 lua5.2 lua5.3 lua5.4
+  kgoldrunner dbus-daemon
 )
 lint_packages=(clang-format-16 clang-tidy-16 flake8 mypy shellcheck)
 bench_packages=(spin rumur)
@@ -65,6 +66,7 @@ has_equivalent() {
     python3-*) python3 -c "import ${1#*-}" ;;
     efp) test -e /usr/share/nes/efp.nes ;;
     freedoom) test -e /usr/share/games/doom/freedoom2.wad ;;
+    kgoldrunner) test -e /usr/games/kgoldrunner ;;
     *) command -v "$1" ;;
   esac
 } >/dev/null 2>&1

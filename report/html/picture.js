@@ -23,9 +23,10 @@ function holds(when, scope) {
   return Boolean(value);
 }
 
-function drawTiles(pen, layer, get) {
+function drawTiles(pen, layer, scope, get) {
   const [left, top, cell] = [get('x'), get('y'), get('cell', 1)];
-  layer.tiles.forEach((row, y) => [...row].forEach((tile, x) => {
+  const rows = Array.isArray(layer.tiles) ? layer.tiles : valueAt(scope, layer.tiles.path) ?? [];
+  rows.forEach((row, y) => [...row].forEach((tile, x) => {
     if (!Object.hasOwn(layer.colors ?? {}, tile)) return;
     pen.fillStyle = layer.colors[tile];
     pen.fillRect(left + x * cell, top + y * cell, cell, cell);
@@ -66,7 +67,7 @@ function drawPicture(picture, values) {
     const scopes = layer.each ? Object.values(valueAt(values, layer.each) ?? {}) : [values];
     for (const scope of scopes.filter((item) => item !== null && holds(layer.when, item))) {
       const get = (name, fallback) => pictureValue(layer[name], scope, fallback);
-      if (layer.tiles) drawTiles(pen, layer, get);
+      if (layer.tiles) drawTiles(pen, layer, scope, get);
       else drawShape(pen, layer.shape, get);
     }
   }
