@@ -2,6 +2,7 @@
 
 #include "cli/output.h"
 #include "cli/runtime_arguments.h"
+#include "cli/scenario_arguments.h"
 #include "oracle/protocol/command_file.h"
 #include "report/check_report.h"
 #include "report/progress_line.h"
@@ -12,6 +13,7 @@ namespace {
 struct CheckArguments {
   std::string runtime;
   RuntimeOptions runtime_options;
+  ScenarioArguments scenarios;
   CheckOptions options;
   std::string alphabet;
   bool json = false;
@@ -42,7 +44,8 @@ void add_check(Command& root) {
                       "lockstep check 'exec:python3 game.py' --alphabet commands.jsonl --json");
   CheckArguments& arguments = command.runs(run_check);
   add_runtime_argument(command, "RUNTIME", arguments.runtime);
-  add_start_options(command, arguments.options.start);
+  arguments.scenarios = {.runtimes = {&arguments.runtime}, .json = &arguments.json};
+  arguments.scenarios.add_to(command, arguments.options.start, arguments.runtime_options);
   command.option("--steps", arguments.options.steps, "Random commands that the checks build on")
       .between(1, 1'000'000);
   command.option("--alphabet", arguments.alphabet, "Commands to choose from, one a line")

@@ -59,6 +59,7 @@ std::string usage_problem(const CLI::App& app, const std::string& otherwise) {
   if (extra[0].starts_with("-")) {
     std::vector<std::string> names;
     for (const CLI::Option* option : app.get_options()) {
+      if (option->get_group().empty()) continue;
       for (const std::string& name : option->get_lnames()) names.push_back("--" + name);
     }
     return cat("unknown option '", extra[0], "'", suggestion(extra[0], names));
@@ -104,6 +105,11 @@ Argument& Argument::excludes(const Argument& other) {
 
 Argument& Argument::needs(const Argument& other) {
   option_->needs(other.option_);
+  return *this;
+}
+
+Argument& Argument::hide() {
+  option_->group("");
   return *this;
 }
 
@@ -193,6 +199,10 @@ void Command::on_run(Action action) {
   });
 }
 
+void Command::around_run(Wrapper wrapper) {
+  shared_->wrappers.emplace_back(app_, std::move(wrapper));
+}
+
 ExitCode run_command_line(int argc, char** argv, void (*add_commands)(Command&)) {
   CLI::App app("Shows that a rebuilt game behaves like the original.", "lockstep");
   app.set_version_flag("--version", "lockstep " LOCKSTEP_VERSION);
@@ -223,7 +233,13 @@ ExitCode run_command_line(int argc, char** argv, void (*add_commands)(Command&))
     return report_error(
         bad_input(cat(usage_problem(*command, problem), "\nsee '", name, " --help'")));
   }
-  const absl::StatusOr<ExitCode> result = outputs.ok() ? chosen() : outputs;
+  const auto run = [&] {
+    for (const auto& [command, wrapper] : shared.wrappers) {
+      if (command->parsed()) return wrapper({argv + 1, argv + argc}, chosen);
+    }
+    return chosen();
+  };
+  const absl::StatusOr<ExitCode> result = outputs.ok() ? run() : outputs;
   const ExitCode code = result.ok() ? *result : report_error(result.status());
   if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return code;
   return report_error(bad_input("cannot write to standard output"));

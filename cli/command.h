@@ -29,6 +29,8 @@ class Argument {
   Argument& shown_as(const std::string& word);
   Argument& excludes(const Argument& other);
   Argument& needs(const Argument& other);
+  /// Leaves it out of the help: it is not for users and may change.
+  Argument& hide();
 
  private:
   CLI::Option* option_;
@@ -40,11 +42,15 @@ class Argument {
 class Command {
  public:
   using Action = std::function<absl::StatusOr<ExitCode>()>;
+  /// Gets the command line from the subcommand on, and the action that it may call.
+  using Wrapper =
+      std::function<absl::StatusOr<ExitCode>(const std::vector<std::string>&, const Action&)>;
 
   /// What the commands of one command line tell the parser.
   struct Shared {
     Action chosen;
     std::vector<const CLI::Option*> reports;
+    std::vector<std::pair<const CLI::App*, Wrapper>> wrappers;
   };
 
   Command(CLI::App* app, Shared* shared) : app_(app), shared_(shared) {}
@@ -79,6 +85,8 @@ class Command {
 
   /// What runs if this command is chosen. An error is printed, and sets exit code 2 or 3.
   void on_run(Action action);
+  /// What runs in place of that action.
+  void around_run(Wrapper wrapper);
 
   /// Makes the storage for this command's arguments, and runs `action` on it.
   template <class Arguments>

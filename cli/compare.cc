@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "cli/output.h"
 #include "cli/runtime_arguments.h"
+#include "cli/scenario_arguments.h"
 #include "oracle/protocol/command_file.h"
 #include "replay/trace/trace_reader.h"
 #include "report/compare_report.h"
@@ -22,6 +23,7 @@ struct CompareArguments {
   std::string model;
   std::string oracle;
   RuntimeOptions runtime_options;
+  ScenarioArguments scenarios;
   MaskArguments mask;
   CompareOptions options{.workers = 0};
   std::string from;
@@ -96,6 +98,23 @@ absl::StatusOr<ExitCode> run_compare(const CompareArguments& arguments) {
   return result.replay.exit_code();
 }
 
+void add_compare_scenarios(Command& command, CompareArguments& arguments) {
+  CompareOptions& options = arguments.options;
+  arguments.scenarios = {
+      .runtimes = {&arguments.model, &arguments.oracle},
+      .outputs = {{&arguments.output, OutputKind::trace}, {&arguments.html, OutputKind::report}},
+      .json = &arguments.json};
+  arguments.scenarios.plan = [&options](ScenarioBatch& batch) {
+    batch.time = options.max_time.value_or(batch.time);
+    return absl::OkStatus();
+  };
+  arguments.scenarios.take_share = [&options](const ScenarioPart& part) {
+    if (options.max_time) options.max_time = part.time;
+    if (options.workers == 0 && part.jobs > 1) options.workers = std::min(processors_of(part), 8U);
+  };
+  arguments.scenarios.add_to(command, options.start, arguments.runtime_options);
+}
+
 void add_compare_budgets(Command& command, CompareOptions& options) {
   command.option("--steps", options.steps, "Steps to compare (default: 10000, unless --max-time)")
       .between(1, INT64_MAX);
@@ -128,7 +147,7 @@ void add_compare(Command& root) {
   CompareArguments& arguments = command.runs(run_compare);
   add_runtime_argument(command, "MODEL", arguments.model);
   add_runtime_argument(command, "ORACLE", arguments.oracle);
-  add_start_options(command, arguments.options.start);
+  add_compare_scenarios(command, arguments);
   command.option("--from", arguments.from, "Search on from the end of this trace")
       .shown_as("TRACE");
   command.option("--alphabet", arguments.alphabet, "Candidate commands, in place of `legal`")

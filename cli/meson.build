@@ -14,7 +14,7 @@ if features['importers']
   extractors += ['extract_lhx', 'extract_mi']
 endif
 
-cli_sources = files('log_arguments.cc', 'output.cc', 'runtime_arguments.cc')
+cli_sources = files('log_arguments.cc', 'output.cc', 'runtime_arguments.cc', 'scenario_arguments.cc')
 command_lists = configuration_data()
 foreach macro, names : {'SUBCOMMANDS': subcommands, 'EXTRACTORS': extractors}
   calls = []

@@ -7,6 +7,7 @@
 #include "cli/log_arguments.h"
 #include "cli/output.h"
 #include "cli/runtime_arguments.h"
+#include "cli/scenario_arguments.h"
 #include "oracle/protocol/command_file.h"
 #include "replay/drive/idle_commands.h"
 #include "replay/judge/verdict.h"
@@ -22,6 +23,7 @@ namespace {
 struct RecordArguments {
   std::string runtime;
   RuntimeOptions runtime_options;
+  ScenarioArguments scenarios;
   Start start;
   std::string commands;
   std::optional<std::uint64_t> random;
@@ -115,7 +117,9 @@ void add_record(Command& root) {
                                     "power-on --random 2000 -o run.jsonl");
   RecordArguments& arguments = command.runs(run_record);
   add_runtime_argument(command, "RUNTIME", arguments.runtime, false);
-  add_start_options(command, arguments.start);
+  arguments.scenarios = {.runtimes = {&arguments.runtime},
+                         .outputs = {{&arguments.output, OutputKind::trace}}};
+  arguments.scenarios.add_to(command, arguments.start, arguments.runtime_options);
   const Argument commands =
       command.option("--commands", arguments.commands, R"(Play one {"command","args"} a line)")
           .shown_as("FILE");

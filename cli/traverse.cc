@@ -9,6 +9,7 @@
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/runtime_arguments.h"
+#include "cli/scenario_arguments.h"
 #include "oracle/protocol/command_file.h"
 #include "report/caveats.h"
 #include "report/progress_line.h"
@@ -23,6 +24,7 @@ namespace {
 struct TraverseArguments {
   std::string runtime;
   RuntimeOptions runtime_options;
+  ScenarioArguments scenarios;
   TraversalOptions options;
   bool no_softlocks = false;
   std::string alphabet;
@@ -91,8 +93,23 @@ class TraverseRun {
   std::optional<TraversalFiles> files_;
 };
 
+// A process on its own, which leaves the other parts of its batch their processors and memory.
+class BatchMember final : public Cluster {
+ public:
+  explicit BatchMember(unsigned jobs) : jobs_(jobs) {}
+  [[nodiscard]] unsigned ranks_on_this_machine() const override { return jobs_; }
+
+ private:
+  unsigned jobs_;
+};
+
+absl::StatusOr<std::unique_ptr<Cluster>> cluster_for(const std::optional<ScenarioPart>& part) {
+  if (!part) return Cluster::join();
+  return std::make_unique<BatchMember>(part->jobs);
+}
+
 absl::StatusOr<ExitCode> run_traverse(const TraverseArguments& arguments) {
-  LOCKSTEP_ASSIGN(const std::unique_ptr<Cluster> cluster, Cluster::join());
+  LOCKSTEP_ASSIGN(const std::unique_ptr<Cluster> cluster, cluster_for(arguments.scenarios.part));
   catch_interrupts();
   if (arguments.options.max_time.count() > 0) hurry_guarded_calls_after(arguments.options.max_time);
   std::signal(SIGXFSZ, SIG_IGN);  // A file size limit then reads as a full disk.
@@ -101,6 +118,29 @@ absl::StatusOr<ExitCode> run_traverse(const TraverseArguments& arguments) {
   // first.
   if (!cluster->leads()) return ExitCode::passed;
   return code.ok() ? *code : report_error(code.status());
+}
+
+void add_traverse_scenarios(Command& command, TraverseArguments& arguments) {
+  TraversalOptions& options = arguments.options;
+  arguments.scenarios = {.runtimes = {&arguments.runtime},
+                         .outputs = {{&arguments.paths.witnesses, OutputKind::folder},
+                                     {&options.work_dir, OutputKind::folder},
+                                     {&arguments.paths.html, OutputKind::report}},
+                         .json = &arguments.json};
+  arguments.scenarios.plan = [&arguments](ScenarioBatch& batch) -> absl::Status {
+    LOCKSTEP_ASSIGN(const std::unique_ptr<Cluster> cluster, Cluster::join());
+    if (cluster->size() > 1) {
+      return bad_input("under MPI, name one scenario and leave out --junit");
+    }
+    batch.time = arguments.options.max_time;
+    if (arguments.paths.update_baseline) batch.jobs = 1;  // Each rewrites the one file.
+    return absl::OkStatus();
+  };
+  arguments.scenarios.take_share = [&options](const ScenarioPart& part) {
+    options.max_time = part.time;
+    options.memory_bytes = (options.memory_bytes + part.jobs - 1) / part.jobs;
+  };
+  arguments.scenarios.add_to(command, options.start, arguments.runtime_options);
 }
 
 void add_search_options(Command& command, TraverseArguments& arguments) {
@@ -172,7 +212,7 @@ void add_traverse(Command& root) {
       "lockstep traverse pegs --scenario english --memory 512M --work-dir work");
   TraverseArguments& arguments = command.runs(run_traverse);
   add_runtime_argument(command, "RUNTIME", arguments.runtime);
-  add_start_options(command, arguments.options.start);
+  add_traverse_scenarios(command, arguments);
   add_search_options(command, arguments);
   add_endurance_options(command, arguments);
   add_result_options(command, arguments);

@@ -7,6 +7,7 @@ report_sources += custom_target(
     'junit.cc',
     'progress_line.cc',
     'replay_report.cc',
+    'scenario_report.cc',
     'stale_report.cc',
     'table.cc',
     'throughput_report.cc',

@@ -10,6 +10,8 @@
 namespace lockstep {
 namespace {
 
+bool progress_is_silenced = false;
+
 std::size_t terminal_columns() {
   winsize size{};
   return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 120;
@@ -20,7 +22,10 @@ std::size_t terminal_columns() {
 ProgressLine::ProgressLine(std::chrono::milliseconds log_interval)
     : on_terminal_(isatty(STDERR_FILENO) != 0), log_interval_(log_interval) {}
 
+void ProgressLine::silence_all() { progress_is_silenced = true; }
+
 void ProgressLine::show(const std::string& text) {
+  if (progress_is_silenced) return;
   const auto now = std::chrono::steady_clock::now();
   if (on_terminal_) {
     const std::string line = printable(text).substr(0, terminal_columns() - 1);

@@ -12,6 +12,9 @@ class ProgressLine {
   explicit ProgressLine(std::chrono::milliseconds log_interval = std::chrono::seconds(10));
   ~ProgressLine() { erase(); }
 
+  /// For a process whose parent shows the progress.
+  static void silence_all();
+
   void show(const std::string& text);
   /// Call it, from any thread, before printing anything else.
   void erase();

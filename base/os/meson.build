@@ -1,6 +1,7 @@
 base_sources += custom_target(
   input: files(
     'call_guard.cc',
+    'delegate.cc',
     'fatal.cc',
     'file.cc',
     'file_watch.cc',

@@ -18,6 +18,9 @@ struct FieldValue {
 /// Flattens states into numbers, giving each JSON Pointer a small id as it is first seen.
 class FieldTable {
  public:
+  /// The rest of a longer list is one field, so that a large map costs no more than reading it.
+  static constexpr std::size_t kMostFieldsOfAList = 4096;
+
   /// Replaces `fields`. `values` is canonical JSON, or empty.
   void flatten(std::string_view values, std::vector<FieldValue>& fields);
 
@@ -25,6 +28,8 @@ class FieldTable {
   [[nodiscard]] const std::string& pointer(std::uint32_t id) const { return pointers_[id]; }
 
  private:
+  void add_fields(std::string& pointer, std::string_view json, std::vector<FieldValue>& fields);
+  void add_field(std::string_view pointer, std::string_view json, std::vector<FieldValue>& fields);
   std::uint32_t id_of(std::string_view pointer, std::size_t position);
 
   std::vector<std::string> pointers_;
