@@ -125,14 +125,9 @@ std::string to_hex(std::string_view bytes) {
 
 std::optional<std::string> from_hex(std::string_view hex) {
   if (hex.size() % 2 != 0) return std::nullopt;
-  std::string bytes(hex.size() / 2, '\0');
-  for (std::size_t at = 0; at < bytes.size(); ++at) {
-    const char* pair = hex.data() + 2 * at;
-    unsigned char byte = 0;
-    if (std::from_chars(pair, pair + 2, byte, 16).ptr != pair + 2) return std::nullopt;
-    bytes[at] = static_cast<char>(byte);
-  }
-  return bytes;
+  const auto is_digit = [](unsigned char c) { return absl::ascii_isxdigit(c); };
+  if (!std::ranges::all_of(hex, is_digit)) return std::nullopt;
+  return absl::HexStringToBytes({hex.data(), hex.size()});
 }
 
 absl::StatusOr<std::uint64_t> parse_size(std::string_view text) {

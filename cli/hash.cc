@@ -16,7 +16,7 @@ struct HashArguments {
 
 absl::StatusOr<ExitCode> run_hash(const HashArguments& arguments) {
   LOCKSTEP_ASSIGN(const PointerSet dropped, PointerSet::parse(arguments.volatile_fields));
-  LOCKSTEP_ASSIGN(const std::string text, read_text(arguments.file, kMaxLineBytes));
+  LOCKSTEP_ASSIGN(const std::string text, read_text(arguments.file, kLongestDeclaredLine));
   LOCKSTEP_ASSIGN(const std::string bytes, canonical_state(text, dropped, arguments.file));
   // No line ending after the bytes, so that they can be piped into sha256sum.
   print(arguments.canonical ? bytes : sha256(bytes).hex() + "\n");

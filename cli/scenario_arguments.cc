@@ -89,7 +89,9 @@ class ScenarioRun {
         LOCKSTEP_TRY(remove_stale_report(output_for(*path, kind, stem)));
       }
     }
-    const auto is_stdin = [](const std::string& word) { return word == "-" || word.ends_with("=-"); };
+    const auto is_stdin = [](const std::string& word) {
+      return word == "-" || word.ends_with("=-");
+    };
     if (std::ranges::count_if(batch_.words, is_stdin) > (writes_to_stdout ? 1 : 0)) {
       LOCKSTEP_ASSIGN(batch_.input, read_text("-"));
     }
@@ -123,7 +125,8 @@ class ScenarioRun {
       print_line(cat("== ", printable(result.scenario)));
     }
     print(is_json() && result.output.empty() ? scenario_error_json(result) + "\n" : result.output);
-    for (std::string line : absl::StrSplit(result.notes, '\n', absl::SkipEmpty())) {
+    std::vector<std::string> lines = absl::StrSplit(result.notes, '\n', absl::SkipEmpty());
+    for (std::string& line : lines) {
       if (line.starts_with(kNoteMark)) line.erase(0, kNoteMark.size());
       note(is_many() ? cat(result.scenario, ": ", line) : line);
     }

@@ -41,12 +41,19 @@ JunitCase junit_case(const ReplayResult& result, const std::string& reproduce) {
   const std::string warnings = join(result.warnings, "\n");
   if (result.verdict == Verdict::error) {
     const std::string message = message_of(result.error);
-    return {result.trace, error, is_runtime_failure(result.error) ? "runtime_failed" : "bad_input",
-            message.substr(0, message.find('\n')), message, warnings};
+    return {result.trace,
+            error,
+            is_runtime_failure(result.error) ? "runtime_failed" : "bad_input",
+            message.substr(0, message.find('\n')),
+            message,
+            warnings};
   }
-  return {result.trace, result.exit_code() == ExitCode::passed ? passed : failure,
-          std::string(name_of(result.verdict)), replay_headline(result),
-          replay_text(result, reproduce), warnings};
+  return {result.trace,
+          result.exit_code() == ExitCode::passed ? passed : failure,
+          std::string(name_of(result.verdict)),
+          replay_headline(result),
+          replay_text(result, reproduce),
+          warnings};
 }
 
 }  // namespace

@@ -18,10 +18,12 @@ bool is_error(ExitCode code) {
 std::string reason_of(const ScenarioResult& result) {
   constexpr std::string_view kErrorMark = "lockstep: error: ";
   const std::size_t error = result.notes.rfind(kErrorMark);
-  const std::string text = error != std::string::npos ? result.notes.substr(error + kErrorMark.size())
-                           : result.output.empty()    ? result.notes
-                                                      : result.output;
-  return text.substr(0, text.find('\n'));
+  const std::string text = error != std::string::npos
+                               ? result.notes.substr(error + kErrorMark.size())
+                           : result.output.empty() ? result.notes
+                                                   : result.output;
+  const std::string line = text.substr(0, text.find('\n'));
+  return line.starts_with("lockstep: ") ? line.substr(line.find(' ') + 1) : line;
 }
 
 }  // namespace

@@ -10,6 +10,7 @@ constexpr std::size_t kOldSaves = 16;
 constexpr std::size_t kStepsAfterOldSave = 16;
 // Saves are made this many at a time, so that a large state's do not fill the memory.
 constexpr std::size_t kSavesInABatch = 256;
+constexpr std::size_t kSavedBytesInABatch = std::size_t{256} << 20;
 
 struct MarkAt {
   std::size_t position;
@@ -62,9 +63,12 @@ absl::StatusOr<std::vector<MarkAt>> save_at(const Runtime& runtime, const Refere
   LOCKSTEP_ASSIGN(Cursor cursor, Cursor::open(runtime, {run.start, true}));
   LOCKSTEP_TRY(cursor.reset());
   std::vector<MarkAt> saves;
+  std::size_t bytes = 0;
   for (std::size_t played = 0; const std::size_t position : positions) {
+    if (bytes > kSavedBytesInABatch) break;
     while (played < position) LOCKSTEP_TRY(cursor.step(run.commands[played++]));
     LOCKSTEP_ASSIGN(Mark mark, cursor.mark());
+    bytes += mark.saved.size();
     saves.push_back({position, std::move(mark)});
   }
   LOCKSTEP_TRY(cursor.close());

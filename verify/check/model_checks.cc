@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::size_t kMaxActionsTried = 200'000;
 constexpr std::size_t kParentsInABatch = 3;
+constexpr std::size_t kLargeState = std::size_t{1} << 20;
 
 Finding after_action(const Model& model, const Sample& sample, const Action& action,
                      std::string what) {
@@ -85,12 +86,14 @@ class Batch {
       std::ranges::copy(play_.pack(parent.state), std::back_inserter(packed_parents));
     }
     // Too little room for all, at times, so that stopping early is tested too.
-    const std::size_t capacity = 2 * model_.max_actions();
-    packed_.resize(capacity * model_.packed_size());
+    const std::size_t capacity =
+        (model_.packed_size() > kLargeState ? 1 : 2) * model_.max_actions();
+    // Not cleared, so that only the successors that there are take memory.
+    packed_ = std::make_unique_for_overwrite<std::uint8_t[]>(capacity * model_.packed_size());
     indexes_.resize(capacity);
     choices_.resize(capacity);
     statuses_.resize(capacity);
-    out_ = {capacity, 0, packed_.data(), indexes_.data(), choices_.data(), statuses_.data()};
+    out_ = {capacity, 0, packed_.get(), indexes_.data(), choices_.data(), statuses_.data()};
     const std::size_t done =
         model_.expand(packed_parents.data(), parents_.size(), refinement, out_);
     if (done == 0 || done > parents_.size()) {
@@ -119,7 +122,7 @@ class Batch {
       }
       ModelState stepped = sample.state;
       const Tick ticks = model_.execute(stepped, listed[choice]);
-      const std::uint8_t* given = packed_.data() + next_ * model_.packed_size();
+      const std::uint8_t* given = packed_.get() + next_ * model_.packed_size();
       if (std::ranges::equal(play_.pack(stepped), std::span(given, model_.packed_size())) &&
           statuses_[next_] == static_cast<std::uint8_t>(model_.status(stepped))) {
         continue;
@@ -137,7 +140,7 @@ class Batch {
   const ModelPlay& play_;
   const Model& model_;
   std::span<const Sample> parents_;
-  Packed packed_;
+  std::unique_ptr<std::uint8_t[]> packed_;
   std::vector<std::uint32_t> indexes_;
   std::vector<std::uint32_t> choices_;
   std::vector<std::uint8_t> statuses_;

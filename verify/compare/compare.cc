@@ -31,6 +31,9 @@ absl::Status copy_draft(const std::string& draft, const std::string& trace) {
 // More steps than one in this many that only an alternative explains are no rare race.
 constexpr std::uint64_t kStepsPerAlternative = 20;
 constexpr std::uint64_t kRestoreProbeSteps = 100;
+// A large state gets fewer of them, since each is saved, restored and hashed many times over.
+constexpr std::uint64_t kLeastRestoreProbeSteps = 4;
+constexpr std::uint64_t kRestoreProbeBytes = std::uint64_t{4} << 20;
 constexpr std::chrono::milliseconds kLeastTimeToConfirm = std::chrono::seconds(3);
 
 // One comparison, from starting the runtimes to writing the trace.
@@ -106,9 +109,11 @@ class Comparer {
   // Whether marks on this side can be trusted. One that cannot only costs time.
   absl::StatusOr<bool> restores(const Runtime& side, const Hello& hello) {
     if (!options_.restore || !hello.can("save") || !hello.can("restore")) return false;
-    LOCKSTEP_ASSIGN(
-        const std::optional<std::string> doubt,
-        doubt_about_restore(side, context_.start, options_.alphabet, kRestoreProbeSteps));
+    const std::uint64_t steps =
+        std::clamp<std::uint64_t>(kRestoreProbeBytes / (context_.state_bytes + 1),
+                                  kLeastRestoreProbeSteps, kRestoreProbeSteps);
+    LOCKSTEP_ASSIGN(const std::optional<std::string> doubt,
+                    doubt_about_restore(side, context_.start, options_.alphabet, steps));
     if (doubt) {
       control_->add(
           {Caveat::Kind::skipped, cat(side.spelling(), ": its restore was not used: ", *doubt)});
@@ -135,6 +140,13 @@ class Comparer {
     return session.hello();
   }
 
+  absl::Status measure_state() {
+    LOCKSTEP_ASSIGN(Cursor cursor, Cursor::open(context_.model, {context_.start}));
+    LOCKSTEP_TRY(cursor.reset());
+    context_.state_bytes = cursor.state().values.size();
+    return cursor.close();
+  }
+
   absl::Status prepare() {
     LOCKSTEP_ASSIGN(const Hello model, hello_of(context_.model));
     LOCKSTEP_ASSIGN(const Hello oracle, hello_of(context_.oracle));
@@ -148,6 +160,7 @@ class Comparer {
     if (options_.alphabet.empty() && !model.can("legal") && !oracle.can("legal")) {
       return bad_input("neither runtime lists its legal commands; give some with --alphabet FILE");
     }
+    LOCKSTEP_TRY(measure_state());
     LOCKSTEP_ASSIGN(context_.model_restores, restores(context_.model, model));
     LOCKSTEP_ASSIGN(context_.oracle_restores, restores(context_.oracle, oracle));
     LOCKSTEP_TRY(open_pairs());

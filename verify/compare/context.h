@@ -43,6 +43,7 @@ struct Context {
   /// threads.
   ModelSearch* model_search = nullptr;
   Alternatives alternatives;
+  std::uint64_t state_bytes = 0;  ///< Of the model's values at the reset.
   /// Whether each side's restore has passed its probe.
   bool model_restores = false;
   bool oracle_restores = false;

@@ -28,6 +28,9 @@ constexpr std::uint64_t kUnguidedJobsPerRound = 32;
 constexpr std::uint64_t kCompiledEffort = 20;
 constexpr std::uint64_t kExternalEffort = 1;
 constexpr std::uint64_t kCompiledHeadStartRounds = 4;
+// With larger values a model's step is no longer far cheaper than the oracle's, so it explores
+// less.
+constexpr std::uint64_t kSmallStateBytes = 16 << 10;
 
 struct Job {
   Candidate candidate;
@@ -233,9 +236,12 @@ class Search {
 
   absl::Status explore(std::uint64_t round_steps) {
     const bool is_compiled = context_.model.traits().in_process;
+    const std::uint64_t weight = context_.state_bytes / kSmallStateBytes + 1;
+    const auto lightened = [&](std::uint64_t most) { return (most + weight - 1) / weight; };
     const std::uint64_t effort =
-        options_.explore.value_or(is_compiled ? kCompiledEffort : kExternalEffort);
-    const std::uint64_t rounds = is_compiled && tally_.steps == 0 ? kCompiledHeadStartRounds : 1;
+        options_.explore.value_or(is_compiled ? lightened(kCompiledEffort) : kExternalEffort);
+    const std::uint64_t rounds =
+        is_compiled && tally_.steps == 0 ? lightened(kCompiledHeadStartRounds) : 1;
     // On a slow model, exploring must leave most of the time for comparing.
     const Deadline now = std::chrono::steady_clock::now();
     const Deadline end = context_.control.deadline();

@@ -22,7 +22,8 @@ ScenarioResult not_started(const ScenarioPart& part, std::string_view why) {
 }
 
 ScenarioResult run_part(const ScenarioBatch& batch, const ScenarioPart& part) {
-  ProcessOptions process{{own_program_path(), batch.words.at(0), ScenarioPart::kOption, part.text()}};
+  ProcessOptions process{
+      {own_program_path(), batch.words.at(0), ScenarioPart::kOption, part.text()}};
   process.command.insert(process.command.end(), batch.words.begin() + 1, batch.words.end());
   const Clock::time_point began = Clock::now();
   absl::StatusOr<ProcessResult> ran = run_delegate(process, batch.input);

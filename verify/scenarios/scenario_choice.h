@@ -15,8 +15,8 @@ struct ScenarioChoice {
 };
 
 /// Each word is a name, a file or a pattern. A pattern stands for the names that any of the
-/// runtimes lists and the files that any takes, and is bad input if nothing matches. An alternative,
-/// which has a ~ in its name, matches only a pattern that has one.
+/// runtimes lists and the files that any takes, and is bad input if nothing matches. An
+/// alternative, which has a ~ in its name, matches only a pattern that has one.
 absl::StatusOr<ScenarioChoice> choose_scenarios(std::span<const std::string> words,
                                                 std::span<const Hello> runtimes);
 
