@@ -6,7 +6,7 @@ namespace lockstep::cli {
 
 void add_runtime_options(Command& command, RuntimeOptions& options) {
   options.built_in = built_in_games();
-  command.option("--media", options.media, "Your copy of the original").shown_as("FILE");
+  command.option("--media", options.media, "Your copy of the original").shown_as("PATH");
   command.option("--timeout", options.timeout, "Seconds to wait for each reply (default 30)")
       .shown_as("SECONDS");
 }

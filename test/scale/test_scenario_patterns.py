@@ -89,7 +89,7 @@ def test_a_compiled_game_that_crashes_in_one_scenario_is_compared_in_the_rest(ro
     result = lockstep("compare", rooms[1], rooms[0], "--scenario", "room*", "--steps", 50,
                       "-o", tmp_path / "found", "--junit", tmp_path / "all.xml", code=3)
     assert "4 scenarios: 2 passed, 1 with a finding, 1 with a failed runtime" in result.stdout
-    assert "room2: error: rooms: the game crashed" in result.stderr
+    assert "room2: error: rooms: the game aborted" in result.stderr
     assert list(outcomes(tmp_path / "all.xml").values()) == ["system-out", "error", "failure",
                                                              "system-out"]
     assert os.listdir(tmp_path / "found") == ["room3.jsonl"]
