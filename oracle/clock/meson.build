@@ -6,13 +6,14 @@ endif
 clock_libraries = []
 foreach bits : host_machine.cpu_family() == 'x86_64' ? ['64', '32'] : []
   clock_libraries += custom_target(
-    input: files('entropy_calls.c', 'schedule.c', 'time_calls.c'),
+    input: files('entropy_calls.c', 'schedule.c', 'time_calls.c', 'wide_time_calls.c'),
     depend_files: files('preload.h'),
     output: 'clock' + bits + '.so',
     command: [
       meson.get_compiler('c').cmd_array(),
       ['-m' + bits, '-std=gnu11', '-O2', '-Wall', '-Wno-psabi', '-ffreestanding'],
       ['-fPIC', '-fvisibility=hidden', '-fno-stack-protector', '-shared', '-nostdlib', '-s'],
+      '-Wl,-Bsymbolic-functions',
       ['-o', '@OUTPUT@', '@INPUT@'],
     ],
   )

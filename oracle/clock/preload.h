@@ -22,6 +22,10 @@ struct timespec {
   long seconds;
   long nanoseconds;
 };
+struct timeval {
+  long seconds;
+  long microseconds;
+};
 
 enum { kMicrosecond = 1000, kMillisecond = 1000000, kSecond = 1000000000 };
 enum { kRealtimeClock = 0, kMonotonicClock = 1 };

@@ -252,3 +252,6 @@ EXPORT void lockstep_set_clock(Time time) {
   own_time = time;
   skip_to(time);
 }
+
+/* AddressSanitizer would refuse to start, since it is no longer the first library. */
+EXPORT const char* __asan_default_options(void) { return "verify_asan_link_order=0"; }

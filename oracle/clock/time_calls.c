@@ -1,10 +1,6 @@
 /* The C library's clocks, sleeps and timed waits, in virtual time. */
 #include "preload.h"
 
-struct timeval {
-  long seconds;
-  long microseconds;
-};
 struct timeb {
   long seconds;
   unsigned short milliseconds;
@@ -282,31 +278,3 @@ EXPORT int pthread_cond_timedwait(void* condition, void* mutex, const struct tim
   return pthread_cond_clockwait(
       condition, mutex, join_time(time) >= kFirstDate ? kRealtimeClock : kMonotonicClock, time);
 }
-
-#ifdef __i386__
-/* For 32-bit programs that were built with a 64-bit time_t. */
-EXPORT int __clock_gettime64(int clock, Time time[2]) {
-  const struct timespec now = split_time(read_clock(clock));
-  time[0] = now.seconds;
-  time[1] = now.nanoseconds;
-  return 0;
-}
-
-EXPORT int __gettimeofday64(Time time[2], void* zone) {
-  struct timeval now;
-  gettimeofday(&now, zone);
-  time[0] = now.seconds;
-  time[1] = now.microseconds;
-  return 0;
-}
-
-EXPORT Time __time64(Time* copy) { return copy != NULL ? *copy = time(NULL) : time(NULL); }
-
-EXPORT int __nanosleep64(const Time length[2]) {
-  return sleep_for(length[0] * kSecond + (long)length[1]);
-}
-
-EXPORT int __clock_nanosleep_time64(int clock, int flags, const Time time[2]) {
-  return clock_nanosleep(clock, flags, &(struct timespec){(long)time[0], (long)time[1]}, NULL);
-}
-#endif

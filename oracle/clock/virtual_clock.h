@@ -27,7 +27,10 @@ class VirtualTime {
  public:
   explicit VirtualTime(std::chrono::nanoseconds time) { set(time.count()); }
   VirtualTime(const VirtualTime&) = delete;
-  ~VirtualTime() { set(-1); }
+  ~VirtualTime() { use_real_clock(); }
+
+  /// The host's first call.
+  static void use_real_clock() { set(-1); }
 
  private:
   static void set(std::int64_t nanoseconds);

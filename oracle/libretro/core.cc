@@ -14,6 +14,7 @@
 #include "base/check.h"
 #include "base/os/file.h"
 #include "base/text.h"
+#include "oracle/clock/virtual_clock.h"
 #include "oracle/libretro/bus_layout.h"
 #include "oracle/libretro/media_files.h"
 
@@ -200,6 +201,7 @@ absl::StatusOr<Core*> Core::load(const LibretroSetup& setup, const std::string& 
   // Even a core that has refused its game may call back, so this is never freed.
   Core* core = new Core(setup, folder, caveats);
   Callbacks::core = core;
+  const VirtualTime clock({});
   LOCKSTEP_TRY(at_place(setup.profile.core_place, core->library_->open(setup.core_path)));
   retro_system_info info{};
   core->library_->get_system_info(&info);
@@ -267,10 +269,15 @@ void Core::before_change() {
   state_.forget();
 }
 
-absl::Status Core::run_frame(const PadInput& input) {
+absl::Status Core::run_frame(const PadInput& input, Tick tick) {
   before_change();
   ports_.hold(input);
-  library_->run();
+  {
+    // By ticks, since a save does not hold the number of frames.
+    constexpr std::chrono::nanoseconds kNominalFrame(1'000'000'000 / 60);
+    const VirtualTime clock(kNominalFrame * static_cast<std::int64_t>(tick));
+    library_->run();
+  }
   // Some cores have their memory only once they run.
   if (std::exchange(is_first_frame_, false) || are_maps_new_) LOCKSTEP_TRY(find_memory());
   rest_check_.after_frame();
@@ -281,12 +288,14 @@ absl::Status Core::run_frame(const PadInput& input) {
 
 absl::Status Core::press_reset() {
   before_change();
+  const VirtualTime clock({});
   library_->reset();
   return find_memory();
 }
 
 absl::Status Core::cycle_power() {
   before_change();
+  const VirtualTime clock({});
   const std::span<std::uint8_t> before = plain_ram(RETRO_MEMORY_SAVE_RAM);
   const std::vector<std::uint8_t> battery(before.begin(), before.end());
   library_->unload_game();
@@ -306,6 +315,7 @@ bool Core::has_portable_states() const {
 
 absl::Status Core::serialize(std::string& state) {
   rest_check_.before_call();
+  const VirtualTime clock({});
   state.assign(library_->serialize_size(), '\0');
   if (!state.empty() && library_->serialize(state.data(), state.size())) return absl::OkStatus();
   const bool is_early = (quirks_ & RETRO_SERIALIZATION_QUIRK_MUST_INITIALIZE) != 0;
@@ -315,6 +325,7 @@ absl::Status Core::serialize(std::string& state) {
 
 absl::Status Core::unserialize(std::string_view state) {
   before_change();
+  const VirtualTime clock({});
   if (library_->unserialize(state.data(), state.size())) return absl::OkStatus();
   return runtime_failure(cat("the core ", name_, " refuses the saved state"));
 }

@@ -31,7 +31,7 @@ class Core {
   [[nodiscard]] Ports& ports() { return ports_; }
 
   /// Ignores input.console. It fails once the core has been seen to run between frames.
-  absl::Status run_frame(const PadInput& input);
+  absl::Status run_frame(const PadInput& input, Tick tick);
   absl::Status press_reset();
   /// Switches the console off and on. Battery RAM survives.
   absl::Status cycle_power();

@@ -8,6 +8,7 @@
 #include "base/cat.h"
 #include "base/os/file.h"
 #include "base/text.h"
+#include "oracle/clock/virtual_clock.h"
 #include "oracle/libretro/player.h"
 #include "oracle/local_adapter.h"
 #include "oracle/protocol/server.h"
@@ -191,6 +192,7 @@ class CoreAdapter final : public LocalAdapter {
 }  // namespace
 
 absl::Status run_libretro_host(const HostOptions& options) {
+  VirtualTime::use_real_clock();
   // It stays to the end of the process, since a core may call back from its own destructors.
   static CoreAdapter* const adapter = new CoreAdapter(options);
   return serve(*adapter, kRequestDescriptor, kReplyDescriptor);

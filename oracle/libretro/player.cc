@@ -192,7 +192,7 @@ absl::StatusOr<bool> Player::reads_pad() {
 }
 
 absl::Status Player::run(const PadInput& input) {
-  LOCKSTEP_TRY(core_.run_frame(input));
+  LOCKSTEP_TRY(core_.run_frame(input, run_.tick));
   on_frame_();
   return absl::OkStatus();
 }

@@ -53,7 +53,9 @@ class TargetAdapter final : public LocalAdapter {
   absl::Status on_reset(const Start& start, Reply& reply) override {
     absl::StatusOr<Variables> variables = profile_->scenarios.variables_of(start.scenario);
     if (!variables.ok()) {
-      reply.refuse(refusal::kUnknownScenario, message_of(variables.status()));
+      reply.refuse(
+          absl::IsNotFound(variables.status()) ? refusal::kUnknownScenario : refusal::kBadRequest,
+          message_of(variables.status()));
       return absl::OkStatus();
     }
     LOCKSTEP_TRY(program_.start(start, *std::move(variables), reply));

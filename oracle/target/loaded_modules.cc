@@ -10,6 +10,8 @@ constexpr std::size_t kLongestLibraryPath = 4096;
 
 // The loader's `r_debug` and `link_map` are rows of words.
 enum ListWord : std::uint8_t { first_library = 1, list_state = 3 };
+constexpr std::uint64_t kSettled = 0;
+constexpr std::uint64_t kAdding = 1;
 enum LibraryWord : std::uint8_t { load_bias = 0, path_pointer = 1, next_library = 3 };
 
 absl::StatusOr<std::string> text_at(Memory& memory, std::uint64_t address) {
@@ -69,10 +71,11 @@ absl::Status LoadedModules::update(Memory& memory) {
                     Address(row + index * pointer.width).number_at(type).resolve(memory));
     return *value;
   };
-  LOCKSTEP_ASSIGN(const std::uint64_t is_changing, word(list_, list_state, sizeof(std::int32_t)));
-  if (is_changing != 0) return absl::OkStatus();
+  LOCKSTEP_ASSIGN(const std::uint64_t state, word(list_, list_state, sizeof(std::int32_t)));
+  if (state == kAdding) return absl::OkStatus();
+  // Before a library goes, all count as gone, so that their breakpoints are taken out in time.
   libraries_.clear();
-  LOCKSTEP_ASSIGN(std::uint64_t library, word(list_, first_library));
+  LOCKSTEP_ASSIGN(std::uint64_t library, state == kSettled ? word(list_, first_library) : 0);
   for (int count = 0; library != 0 && count < kMostLibraries; ++count) {
     LOCKSTEP_ASSIGN(const std::uint64_t path_address, word(library, path_pointer));
     LOCKSTEP_ASSIGN(const std::string path, text_at(memory, path_address));

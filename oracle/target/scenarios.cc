@@ -47,7 +47,7 @@ absl::StatusOr<Variables> Scenarios::variables_of(const std::string& scenario) c
     parts = absl::StrSplit(scenario, '+');
   const auto found = std::ranges::find(names_, parts[0]);
   if (found == names_.end()) {
-    return bad_input(
+    return absl::NotFoundError(
         cat("no scenario '", excerpt(parts[0], 100), "'", suggestion(parts[0], names_)));
   }
   Variables variables = variables_[static_cast<std::size_t>(found - names_.begin())];

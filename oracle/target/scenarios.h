@@ -23,7 +23,7 @@ class Scenarios {
   /// The default comes first.
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
   /// All but "seed" and "home", for a name such as "map10" or "map10+skill=3". An empty name is the
-  /// default. The error is the reason for a refusal.
+  /// default. The error is the reason for a refusal: not found, or a bad parameter.
   [[nodiscard]] absl::StatusOr<Variables> variables_of(const std::string& scenario) const;
 
  private:

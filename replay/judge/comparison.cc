@@ -1,9 +1,11 @@
 #include "replay/judge/comparison.h"
 
 #include <algorithm>
+#include <array>
 
 #include "base/cat.h"
 #include "base/json_text.h"
+#include "replay/judge/element_mask.h"
 
 namespace lockstep {
 namespace {
@@ -15,7 +17,8 @@ bool masks_values(const FieldMask& mask) {
 
 bool leaves_a_value(const FieldMask& mask, std::string_view values) {
   bool found = false;
-  for_each_field(values, [&](std::string_view pointer, std::string_view) {
+  const std::optional<std::string> kept = without_ignored_elements(values, mask);
+  for_each_field(kept ? *kept : values, [&](std::string_view pointer, std::string_view) {
     found =
         found || (!mask.ignore.covers(pointer) && (mask.only.empty() || mask.only.covers(pointer)));
   });
@@ -153,6 +156,11 @@ ListRules list_rules(const FieldMask& mask) {
 
 std::vector<FieldDifference> differing_values(std::string_view expected, std::string_view actual,
                                               std::string_view previous, const FieldMask& mask) {
+  std::array<std::optional<std::string>, 3> kept;
+  for (std::size_t at = 0; std::string_view* values : {&expected, &actual, &previous}) {
+    if ((kept[at] = without_ignored_elements(*values, mask))) *values = *kept[at];
+    ++at;
+  }
   const auto counted_of = [&](std::vector<FieldDifference> fields) {
     std::erase_if(fields, [&](const FieldDifference& field) {
       return !mask.counts(field.path) || mask.tolerates(field);

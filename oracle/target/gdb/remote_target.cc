@@ -190,13 +190,14 @@ absl::StatusOr<RemoteTarget::Event> RemoteTarget::resume(std::span<const std::ui
       breakpoints_.clear();
       return Event::exec;
     }
-    const std::string name = style_.hardware ? "hwbreak" : "swbreak";
-    const bool is_named =
-        item_after(last_.details, "swbreak:") || item_after(last_.details, "hwbreak:");
-    if (last_.signal == kTrapSignal && (is_named || item_after(features_, name) != "+"))
-      return Event::trap;
+    if (last_.signal == kTrapSignal) return Event::trap;
     held_.push_back(last_);
   }
+}
+
+bool RemoteTarget::trap_is_a_signal() const {
+  return item_after(features_, style_.hardware ? "hwbreak" : "swbreak") == "+" &&
+         !item_after(last_.details, "swbreak:") && !item_after(last_.details, "hwbreak:");
 }
 
 absl::Status RemoteTarget::monitor(const std::string& command) {

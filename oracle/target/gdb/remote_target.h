@@ -43,6 +43,8 @@ class RemoteTarget {
   absl::StatusOr<Event> resume(std::span<const std::uint64_t> blocking);
   /// The last trap was the program's own, so it gets the signal when it runs on.
   void pass_trap_on() { held_.push_back(last_); }
+  /// Whether the stub says that the last trap is a signal, and no breakpoint.
+  [[nodiscard]] bool trap_is_a_signal() const;
   /// A register that came with the last stop and has not been written since, in hex.
   [[nodiscard]] std::optional<std::string> expedited(std::uint64_t number) const;
   void forget_expedited() { last_.details.clear(); }

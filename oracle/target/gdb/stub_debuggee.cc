@@ -76,6 +76,7 @@ absl::Status StubDebuggee::monitor(const std::string& command) {
 
 // Nothing for a trap that is the program's own.
 absl::StatusOr<std::optional<Stop>> StubDebuggee::locate() {
+  if (target_.trap_is_a_signal()) return std::nullopt;
   LOCKSTEP_ASSIGN(const std::string counter, registers_.counter());
   if (counter.empty()) return Stop{Stop::Kind::unplaced};
   LOCKSTEP_ASSIGN(std::uint64_t address, registers_.read(counter));
@@ -109,8 +110,21 @@ absl::StatusOr<Stop> StubDebuggee::resume() {
     }
     LOCKSTEP_ASSIGN(stop_, locate());
     if (stop_) return *stop_;
-    target_.pass_trap_on();
+    LOCKSTEP_TRY(pass_trap_on());
   }
+}
+
+// gdbserver winds the program counter back to any x86 trap instruction, not only to ours.
+absl::Status StubDebuggee::pass_trap_on() {
+  constexpr std::uint8_t kTrapInstruction = 0xCC;
+  target_.pass_trap_on();
+  LOCKSTEP_ASSIGN(const std::string counter, registers_.counter());
+  if (!settings_.program->is_x86 || counter.empty()) return absl::OkStatus();
+  LOCKSTEP_ASSIGN(const std::uint64_t address, registers_.read(counter));
+  std::uint8_t byte = 0;
+  if (!memory_.read(address, {&byte, 1}).ok() || byte != kTrapInstruction) return absl::OkStatus();
+  return registers_.write(
+      counter, {.width = static_cast<std::uint8_t>(settings_.program->word_size)}, address + 1);
 }
 
 }  // namespace lockstep::gdb

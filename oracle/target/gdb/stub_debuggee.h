@@ -57,6 +57,7 @@ class StubDebuggee final : public target::Debuggee {
  private:
   absl::StatusOr<bool> runs_the_program();
   absl::Status await_the_program();
+  absl::Status pass_trap_on();
   absl::StatusOr<std::optional<target::Stop>> locate();
 
   std::unique_ptr<Connection> owner_;

@@ -15,7 +15,7 @@ stub = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, 
 def relay(source, sink, change, most_bytes=None):
     pending = b""
     while chunk := os.read(source, 1 << 16):
-        if most_bytes and len(chunk) > most_bytes:
+        if most_bytes and len(chunk) > most_bytes and chunk.count(b"$") > 1:
             os._exit(1)
         pending += chunk
         while found := PACKET.match(pending):

@@ -27,7 +27,7 @@ WAITS = {
     "nanosleep": "nanosleep(&(struct timespec){0, 200000000}, 0)",
     "absolute": "end = after(CLOCK_REALTIME, 200); clock_nanosleep(0, TIMER_ABSTIME, &end, 0)",
     "poll": "poll(&(struct pollfd){ends[0], POLLIN}, 1, 200)",
-    "select": "FD_SET(ends[0], &set); select(ends[0] + 1, &set, 0, 0, &(struct timeval){0, 200000})",
+    "select": "FD_SET(ends[0], &set); select(64, &set, 0, 0, &(struct timeval){0, 200000})",
     "epoll": "epoll_wait(poller, &event, 1, 200)",
     "semaphore": "end = after(CLOCK_REALTIME, 200); sem_timedwait(&semaphore, &end)",
     "condition": "end = after(CLOCK_REALTIME, 200); pthread_cond_timedwait(&wake, &lock, &end)",
@@ -99,7 +99,8 @@ def test_every_wait_passes_at_once_and_moves_the_clock(play, tmp_path, scheme, f
 @pytest.mark.parametrize("flags", [[], X86], ids=["64-bit", "32-bit"])
 def test_chance_depends_on_the_seed_alone(play, tmp_path, flags):
     seeded, fixed = ["date", "id", "asked", "device", "stream", "given"], ["stack", "heap", "bells"]
-    profile = timed(build(tmp_path / "game", CHANCE, flags=["-g", *flags]), "native", *seeded, *fixed)
+    program = build(tmp_path / "game", CHANCE, flags=["-g", *flags])
+    profile = timed(program, "native", *seeded, *fixed)
     first, again, other = (
         play(profile, [("wait", {})], "--seed", seed)[0]["values"] for seed in (5, 5, 6))
     assert first == again

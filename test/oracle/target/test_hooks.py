@@ -77,7 +77,8 @@ def test_a_call_is_logged_with_its_argument_result_and_caller(play, profile):
 
 
 def test_each_level_of_a_recursion_returns_once(play, profile):
-    hook = {"at": "depth", "on": "return", "emit": {"type": "d", "values": {"n": number("$result")}}}
+    event = {"type": "depth", "values": {"n": number("$result")}}
+    hook = {"at": "depth", "on": "return", "emit": event}
     reply = play(profile(hook), [("go", {"order": 2})])[1]
     assert [event["n"] for event in reply["events"]] == [0, 1, 2]
 

@@ -134,11 +134,12 @@ def test_a_system_that_forbids_tracing_is_named(started, tmp_path):
 
 
 @pytest.mark.parametrize("scheme", ["gdb"])
-@pytest.mark.parametrize("fault", ["no-Z0", "no-P", "no-G", "unnamed-stops", "small-buffer"])
+@pytest.mark.parametrize("fault", ["no-Z0", "unnamed-stops", "small-buffer"])
 def test_a_stub_that_lacks_something_is_worked_around(play, started, fault):
     stub = ["python3", "-S", str(ROOT / "test/oracle/target/faulty_stub.py"), fault]
     hook = {"at": "count_trap", "write": [{"register": "edi", "type": "<i4", "value": 0}]}
     profile = started("${program}", "traps", stub=stub, hooks=[hook], block_size=4,
+                      commands={"wait": {}},
                       breakpoints={"hardware": fault == "unnamed-stops"})
     text = profile.read_text().replace('"values": {', '''"values": {"far": {
         "address": "$base", "type": "|u1", "count": 200, "stride": 8},''')

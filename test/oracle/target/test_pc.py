@@ -70,6 +70,16 @@ def test_check_passes_and_finds_an_input_at_a_wrong_address(profiles):
     assert "buttons" not in results["inputs"]["detail"]
 
 
+def test_a_register_is_written_by_itself_where_the_whole_set_cannot_be(play, profiles):
+    body = json.loads((profiles / "pc-real-mode.json").read_text())
+    stub = ["python3", "-S", str(ROOT / "test/oracle/target/faulty_stub.py"), "no-G"]
+    body.update(start=[*stub, *body["start"][:-1], "stdio"], connect="stdio")
+    (profiles / "one-by-one.json").write_text(json.dumps(body))
+    presses = some_presses(5)
+    replies = play(profiles / "one-by-one.json", [("press", press) for press in presses])
+    assert [reply["values"] for reply in replies[1:]] == list(lander(0, presses))
+
+
 def await_listener(port):
     for _ in range(600):
         with socket.socket() as probe:

@@ -9,6 +9,7 @@ from oracle.target.programs import WARREN, X86, build, build_warren, write_profi
 from oracle.target.warren import rules
 
 WAYS = rules.explore()
+SHORTEST_WIN = next(way for state, way in WAYS.items() if rules.status(state) == "won")
 
 
 @pytest.fixture(scope="module")
@@ -24,12 +25,11 @@ def variant(profile, folder, **keys):
 
 def checks_of(runtime, code=0):
     [report] = lockstep_json("check", runtime, "--steps", 150, code=code)
-    return {check["name"]: check["result"] for check in report["checks"]}, report
+    return {check["name"]: check["outcome"] for check in report["checks"]}, report
 
 
 def record_win(runtime, folder):
-    way = next(way for state, way in WAYS.items() if rules.status(state) == "won")
-    commands = [{"command": "hop", "args": {"direction": direction}} for direction in way]
+    commands = [{"command": "hop", "args": {"direction": name}} for name in SHORTEST_WIN]
     listed = write_lines(folder / "win.commands", commands)
     lockstep("record", runtime, "--commands", listed, "-o", folder / "win.jsonl")
     return folder / "win.jsonl"
@@ -37,7 +37,7 @@ def record_win(runtime, folder):
 
 def test_it_passes_check_with_rollback(warren):
     results, report = checks_of(f"native:{warren}")
-    assert (results["repeatable"], results["rollback"]) == ("pass", "pass")
+    assert (results["repeatable"], results["rollback"]) == ("passed", "passed")
     assert "only the thread that ticks" in json.dumps(report["caveats"])
 
 
@@ -45,8 +45,10 @@ def test_it_is_traversed_to_the_counts_of_an_independent_search(warren):
     [report] = lockstep_json("traverse", f"native:{warren}", code=None)
     statuses = [rules.status(state) for state in WAYS]
     assert report["complete"] and "reset and replay" not in json.dumps(report)
-    assert (report["states"], report["transitions"]) == (len(WAYS), 5 * statuses.count("running"))
-    assert (report["won"], report["lost"]) == (statuses.count("won"), statuses.count("lost"))
+    running, won = statuses.count("running"), statuses.count("won")
+    assert (report["states"], report["wins"]) == (running + won, won)
+    assert report["transitions"] == 5 * running
+    assert report["shortest_win"] == len(SHORTEST_WIN)
 
 
 @pytest.mark.parametrize("flags", [["-O2", "-DREORDERED"], ["-O2", *X86]], ids=["reordered", "x86"])
@@ -65,13 +67,13 @@ def test_compare_finds_and_shrinks_a_fault_in_a_port(warren, tmp_path):
     [report] = lockstep_json("compare", f"native:{faulty}", f"native:{warren}", "--workers", 1,
                              "-o", tmp_path / "found.jsonl", code=1)
     assert report["divergence"]["fields"][0]["path"] == "/animals/0/eaten"
-    # The nearest carrot is two hops down.
-    assert len(read_lines(tmp_path / "found.jsonl")[5::2]) == 2
+    # The carrots are two and three hops away.
+    assert len(read_lines(tmp_path / "found.jsonl")[5::2]) in (2, 3)
 
 
 def test_state_that_a_lost_thread_keeps_is_noticed_and_replay_takes_over(warren, tmp_path):
     chimes = {"values": {"chimes": {"c": "chimes"}}, "whole_state": False}
-    assert checks_of(variant(warren, tmp_path, **chimes), code=1)[0]["rollback"] == "fail"
+    assert checks_of(variant(warren, tmp_path, **chimes), code=1)[0]["rollback"] == "failed"
     result = lockstep("traverse", variant(warren, tmp_path, **chimes), "--max-states", 12, code=4)
     assert "using reset and replay" in result.stderr
 

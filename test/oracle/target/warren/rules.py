@@ -5,7 +5,7 @@ DOOR = (4, 0)
 MOVES = {"STAY": (0, 0), "LEFT": (-1, 0), "RIGHT": (1, 0), "UP": (0, -1), "DOWN": (0, 1)}
 # The rabbit; the fox's column, heading and whether it rests; the carrots; ticks until the door is
 # open, or None while it is shut.
-START = ((0, 0), (3, -1, False), frozenset({(2, 1), (0, 2), (4, 2)}), None)
+START = ((0, 0), (3, -1, False), frozenset({(2, 1), (0, 2)}), None)
 
 
 def step(state, direction):

@@ -168,7 +168,6 @@ int main(void) {
   world->door.at.x = WIDTH - 1;
   plant(2, 1);
   plant(0, 2);
-  plant(4, 2);
   animals[0].think = hop;
   animals[1].think = prowl;
   animals[1].at.x = 3;
