@@ -10,8 +10,8 @@
 #include "base/os/file.h"
 #include "base/os/process.h"
 #include "base/text.h"
-#include "oracle/libretro/caveat_file.h"
 #include "oracle/clock/virtual_clock.h"
+#include "oracle/libretro/caveat_file.h"
 #include "oracle/libretro/setup.h"
 #include "oracle/remote/remote_adapter.h"
 
@@ -87,7 +87,8 @@ struct HostLaunch {
     LOCKSTEP_ASSIGN(TemporaryFolder folder, TemporaryFolder::create());
     ProcessOptions options{.command = command, .private_channel = true};
     options.command.insert(options.command.end(), {"--folder", folder.path()});
-    if (has_virtual_clock()) LOCKSTEP_TRY(add_virtual_clock(command[0], sizeof(void*), 0, folder.path(), options));
+    if (has_virtual_clock())
+      LOCKSTEP_TRY(add_virtual_clock(command[0], sizeof(void*), 0, folder.path(), options));
     LOCKSTEP_ASSIGN(std::unique_ptr<Process> process, Process::start(options));
     auto channel = std::make_unique<HostChannel>(std::move(folder), std::move(process), timeout);
     Host host{.channel = channel.get()};

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "base/cat.h"
+#include "base/json_text.h"
 #include "base/text.h"
 #include "oracle/target/layers.h"
 #include "oracle/target/originals.h"
@@ -155,6 +156,17 @@ void write_hello(const JsonNode& root, Profile& profile) {
   }
 }
 
+void check_editions(const JsonNode& root) {
+  for (const JsonNode& edition : root["editions"].members()) {
+    if (root["media"]["sha256"].json().find(json_string(edition.key())) == std::string::npos) {
+      edition.fail(R"(expected one of the hashes in "media")");
+    }
+    for (const char* key : {"program", "debug", "libraries", "media", "variables", "editions"}) {
+      if (edition[key].exists()) edition[key].fail("an edition cannot change this");
+    }
+  }
+}
+
 void read_body(const JsonNode& root, Profile& profile) {
   const Module& program = profile.program();
   if (program.is_x86) profile.calls = CallingConvention::of_linux(program.word_size);
@@ -175,6 +187,7 @@ void read_body(const JsonNode& root, Profile& profile) {
        "libraries", "media",       "variables",   "parameters", "scenarios", "default_scenario",
        "start",     "environment", "files",       "clock",      "setup",     "tick",
        "hooks",     "exit",        "breakpoints", "block_size", "commands"});
+  keys.emplace_back("editions");
   if (profile.back_end->can_copy) keys.emplace_back("copies");
   profile.values = ValueMap::read(root, context_of(profile), keys);
   if (!profile.values.has_values()) root.fail(R"(expected at least one value in "values")");
@@ -188,10 +201,15 @@ void read_body(const JsonNode& root, Profile& profile) {
 absl::StatusOr<std::shared_ptr<const Profile>> Profile::load(std::unique_ptr<BackEnd> back_end,
                                                              const std::string& path,
                                                              const std::string& media) {
-  LOCKSTEP_ASSIGN(const JsonDocument document, load_layers(path));
+  LOCKSTEP_ASSIGN(JsonDocument document, load_layers(path));
   const auto profile = std::make_shared<Profile>();
   profile->back_end = std::move(back_end);
   LOCKSTEP_ASSIGN(const Variables variables, find_originals(document, path, media, *profile));
+  if (document.root()["editions"].exists()) {
+    check_editions(document.root());
+    LOCKSTEP_TRY(document.status());
+    LOCKSTEP_ASSIGN(document, load_layers(path, media_hash_of(profile->hello).value_or(Digest{}).hex()));
+  }
   profile->scenarios = Scenarios::read(document.root(), variables);
   read_body(document.root(), *profile);
   LOCKSTEP_TRY(document.status());

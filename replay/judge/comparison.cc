@@ -157,7 +157,7 @@ ListRules list_rules(const FieldMask& mask) {
 std::vector<FieldDifference> differing_values(std::string_view expected, std::string_view actual,
                                               std::string_view previous, const FieldMask& mask) {
   std::array<std::optional<std::string>, 3> kept;
-  for (std::size_t at = 0; std::string_view* values : {&expected, &actual, &previous}) {
+  for (std::size_t at = 0; std::string_view * values : {&expected, &actual, &previous}) {
     if ((kept[at] = without_ignored_elements(*values, mask))) *values = *kept[at];
     ++at;
   }

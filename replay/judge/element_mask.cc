@@ -19,8 +19,11 @@ struct ElementRule {
   std::string value;
 };
 
-void copy_unpicked(std::string_view json, std::string& pointer, const std::vector<ElementRule>& rules, JsonWriter& out) {
-  const auto is_below = [&](const ElementRule& rule) { return rule.elements.continues_below(pointer); };
+void copy_unpicked(std::string_view json, std::string& pointer,
+                   const std::vector<ElementRule>& rules, JsonWriter& out) {
+  const auto is_below = [&](const ElementRule& rule) {
+    return rule.elements.continues_below(pointer);
+  };
   const bool is_list = json.starts_with('[');
   if ((!is_list && !json.starts_with('{')) || std::ranges::none_of(rules, is_below)) {
     out.raw(json);
@@ -30,7 +33,9 @@ void copy_unpicked(std::string_view json, std::string& pointer, const std::vecto
   const std::size_t size = pointer.size();
   for (Children children(json); children.next(); pointer.resize(size)) {
     append_pointer_token(pointer, children.name());
-    const auto picks = [&](const ElementRule& rule) { return rule.elements.covers(pointer) && is_list && rule.picks(children.value()); };
+    const auto picks = [&](const ElementRule& rule) {
+      return rule.elements.covers(pointer) && is_list && rule.picks(children.value());
+    };
     if (std::ranges::none_of(rules, picks)) {
       copy_unpicked(children.value(), pointer, rules, is_list ? out : out.key(children.name()));
     }
@@ -40,7 +45,8 @@ void copy_unpicked(std::string_view json, std::string& pointer, const std::vecto
 
 }  // namespace
 
-std::optional<std::string> without_ignored_elements(std::string_view values, const FieldMask& mask) {
+std::optional<std::string> without_ignored_elements(std::string_view values,
+                                                    const FieldMask& mask) {
   std::vector<ElementRule> rules;
   for (const std::string& pattern : mask.ignore.patterns()) {
     const std::size_t equals = pattern.find('=');
@@ -48,7 +54,8 @@ std::optional<std::string> without_ignored_elements(std::string_view values, con
     if (list == std::string::npos) continue;
     const std::string elements = pattern.substr(0, list + 2);
     rules.push_back({PointerSet::parse({&elements, 1}).value_or(PointerSet()),
-                     pattern.substr(elements.size(), equals - elements.size()), pattern.substr(equals + 1)});
+                     pattern.substr(elements.size(), equals - elements.size()),
+                     pattern.substr(equals + 1)});
   }
   if (rules.empty()) return std::nullopt;
   JsonWriter out;

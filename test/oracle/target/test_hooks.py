@@ -163,7 +163,7 @@ def test_a_stripped_program_is_driven_by_offsets_and_registers(play, profile, tm
     ({"at": "roll"}, "/hooks/0: a hook needs one of"),
     ({"at": "rol", "return": 1}, "did you mean 'roll'?"),
     ({"at": "roll", "draw": "dice", "return": 1}, "/hooks/0/draw"),
-    ({"at": "roll", "return": "$bal", "remember": {"ball": 1}}, "did you mean 'ball'?"),
+    ({"at": "roll", "return": "$balls", "remember": {"ball": 1}}, "did you mean 'ball'?"),
     ({"at": "roll", "remember": {"rax": 1}}, "$rax has a meaning already"),
     ({"at": "roll", "write": [{"c": "total + 1", "value": 1}]}, "cannot be written to"),
 ])

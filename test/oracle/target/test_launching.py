@@ -50,10 +50,11 @@ def started(tmp_path, scheme):
 
 
 @pytest.mark.parametrize("start", [
-    ["${program}", "exec"], ["/usr/bin/env", "${program}"], ["/bin/sh", "-c", "exec ${program}"],
+    ["${program}", "exec"], ["/usr/bin/env", "${program}"], ["/bin/sh", "run.sh"],
 ], ids=["itself", "env", "a script"])
 def test_exec_is_followed(play, started, start):
-    assert play(started(*start, clock="virtual"), THREE)[-1]["values"]["ticks"] == 3
+    profile = started(*start, clock="virtual", files={"run.sh": [{"text": "exec ${program}"}]})
+    assert play(profile, THREE)[-1]["values"]["ticks"] == 3
 
 
 @pytest.mark.parametrize("scheme", ["native"])
@@ -137,7 +138,7 @@ def test_a_system_that_forbids_tracing_is_named(started, tmp_path):
 @pytest.mark.parametrize("fault", ["no-Z0", "unnamed-stops", "small-buffer"])
 def test_a_stub_that_lacks_something_is_worked_around(play, started, fault):
     stub = ["python3", "-S", str(ROOT / "test/oracle/target/faulty_stub.py"), fault]
-    hook = {"at": "count_trap", "write": [{"register": "edi", "type": "<i4", "value": 0}]}
+    hook = {"at": "tick", "write": [{"register": "eax", "type": "<i4", "value": 0}]}
     profile = started("${program}", "traps", stub=stub, hooks=[hook], block_size=4,
                       commands={"wait": {}},
                       breakpoints={"hardware": fault == "unnamed-stops"})
@@ -145,4 +146,4 @@ def test_a_stub_that_lacks_something_is_worked_around(play, started, fault):
         "address": "$base", "type": "|u1", "count": 200, "stride": 8},''')
     profile.write_text(text)
     last = play(profile, THREE)[-1]["values"]
-    assert (last["ticks"], last["traps"], last["far"][0]) == (3, 0, 0x7F)
+    assert (last["ticks"], last["traps"], last["far"][0]) == (3, 6, 0x7F)

@@ -64,6 +64,7 @@ def test_a_scenario_s_name_sets_parameters(play, layer):
 @pytest.mark.parametrize("keys, words", [
     ({"values": {"livs": None}}, ("port.json:1", "/values/livs: null removes a key")),
     ({"values": {"level": {"c": "levl"}}}, ("port.json:1", "/values/level/c")),
+    ({"editions": {"0" * 64: {}}}, ("port.json:1", 'one of the hashes in "media"')),
     ({"values": {"lives": None}}, ("game.json:", "/lost/path")),
 ])
 def test_a_mistake_names_the_file_that_holds_it(play, layer, keys, words):
