@@ -127,6 +127,7 @@ PARTS: dict[str, Callable[[int, Path], None]] = {
 }
 SCRIPTS = {
     "shooter": "shooter/run.py", "frame-rate": "cores/frame_rate.py", "doom": "doom.py",
+    "doom-ports": "doom_ports.py",
     "movie": "cores/movie_round_trip.py", "faults": "faults/run.py", "pegs": "pegs.py",
     "efp-agreement": "efp_agreement.py", "efp-campaign": "efp_campaign.py",
     "efp-guided": "efp_guided.py", "tactics-agreement": "tactics_agreement.py",

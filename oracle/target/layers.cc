@@ -112,7 +112,8 @@ absl::StatusOr<JsonDocument> load_layers(const std::string& path, const std::str
   int layers_left = kMaxLayers;
   LOCKSTEP_ASSIGN(JsonValue merged, load_layer(path, 1, layers_left));
   const auto editions = std::ranges::find(merged.children, "editions", &JsonValue::key);
-  std::vector<JsonValue> layers = editions != merged.children.end() ? editions->children : std::vector<JsonValue>();
+  std::vector<JsonValue> layers =
+      editions != merged.children.end() ? editions->children : std::vector<JsonValue>();
   for (JsonValue& layer : layers) {
     std::vector<std::string> keys;
     if (layer.key == edition) LOCKSTEP_TRY(merge(merged, std::move(layer), keys));

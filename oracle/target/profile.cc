@@ -208,7 +208,8 @@ absl::StatusOr<std::shared_ptr<const Profile>> Profile::load(std::unique_ptr<Bac
   if (document.root()["editions"].exists()) {
     check_editions(document.root());
     LOCKSTEP_TRY(document.status());
-    LOCKSTEP_ASSIGN(document, load_layers(path, media_hash_of(profile->hello).value_or(Digest{}).hex()));
+    LOCKSTEP_ASSIGN(document,
+                    load_layers(path, media_hash_of(profile->hello).value_or(Digest{}).hex()));
   }
   profile->scenarios = Scenarios::read(document.root(), variables);
   read_body(document.root(), *profile);

@@ -3,9 +3,9 @@
 import os
 import re
 import shlex
-import subprocess
 from pathlib import Path
 
+import manual
 from harness import ROOT
 
 
@@ -67,28 +67,12 @@ def test_the_library_example_links_with_pkg_config(installed, run):
     assert run("./main", "trace.jsonl") == "match\n"
 
 
-def tutorial_steps():
-    """Each command, its exit code, and the lines that it must print, in which ... is any text."""
-    page = (ROOT / "docs/tutorial.md").read_text()
-    for block in re.findall(r"```console\n(.*?)```", page, re.S):
-        for step in re.split(r"(?m)^\$ ", block)[1:]:
-            command, *lines = step.splitlines()
-            code = re.search(r"# exit (\d)$", command)
-            yield command, int(code[1]) if code else 0, lines
-
-
 def test_the_tutorial(installed, monkeypatch):
     monkeypatch.setenv("PKG_CONFIG_PATH", str(installed / "share/pkgconfig"))
-    steps = list(tutorial_steps())
+    steps = list(manual.steps("tutorial.md"))
     assert len(steps) > 10
     for command, code, lines in steps:
         if command.startswith("cd "):
             monkeypatch.chdir(command[3:])
             continue
-        result = subprocess.run(command, shell=True, text=True, stdout=subprocess.PIPE,
-                                stderr=subprocess.STDOUT)
-        assert result.returncode == code, f"{command}\n{result.stdout}"
-        printed = iter(result.stdout.splitlines())
-        for line in filter(lambda line: line != "...", lines):
-            pattern = re.escape(line).replace(re.escape("..."), ".*")
-            assert any(re.fullmatch(pattern, text) for text in printed), f"{line}\n{result.stdout}"
+        manual.run_step(command, code, lines)
