@@ -47,12 +47,17 @@ class TextLines {
       line_ = rest_.substr(0, rest_.find_first_of("\r\n"));
       rest_.remove_prefix(line_.size());
       rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : rest_.empty() ? 0 : 1);
+      ends_in_tab_ = line_.ends_with('\t');
       line_ = line_.substr(0, line_.find_last_not_of(" \t") + 1);
     }
     return !line_.empty();
   }
 
   [[nodiscard]] std::string_view line() const { return line_; }
+  /// From 1.
+  [[nodiscard]] std::size_t number() const { return number_; }
+  /// As it was written; line() has no spaces or tabs at its end.
+  [[nodiscard]] bool ends_in_tab() const { return ends_in_tab_; }
   /// The two halves of a header's "KEY VALUE".
   [[nodiscard]] std::string_view key() const { return line_.substr(0, line_.find_first_of(" \t")); }
   [[nodiscard]] std::string_view value() const {
@@ -71,6 +76,7 @@ class TextLines {
   std::string name_;
   std::string_view line_;
   std::size_t number_ = 0;
+  bool ends_in_tab_ = false;
 };
 
 }  // namespace lockstep

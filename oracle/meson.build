@@ -18,6 +18,7 @@ subdir('memory')
 subdir('model')
 subdir('protocol')
 subdir('remote')
+subdir('symbol_files')
 subdir('target')
 
 oracle_lib = static_library(

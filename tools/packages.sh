@@ -18,7 +18,7 @@ test_packages=(
   libretro-beetle-{pce-fast,psx,vb,wswan} libretro-bsnes-mercury-{accuracy,balanced,performance}
   dsda-doom chocolate-doom crispy-doom woof-doom gcc-12-multilib freedoom gdbserver qemu-system-x86 assimp-utils chromium time clang-16 zstd
   wine wine64 gcc-mingw-w64-x86-64-posix g++-mingw-w64-x86-64-posix
-  fceux xvfb lua5.1 lua5.2 lua5.3 lua5.4
+  cc65 lld fceux xvfb lua5.1 lua5.2 lua5.3 lua5.4
   kgoldrunner dbus-daemon
 )
 lint_packages=(clang-format-16 clang-tidy-16 flake8 mypy shellcheck)
@@ -64,6 +64,7 @@ has_equivalent() {
     python3-pytest-xdist) python3 -c 'import xdist' ;;
     python3-pil) python3 -c 'import PIL' ;;
     python3-*) python3 -c "import ${1#*-}" ;;
+    lld) command -v lld-link ;;
     efp) test -e /usr/share/nes/efp.nes ;;
     freedoom) test -e /usr/share/games/doom/freedoom2.wad ;;
     kgoldrunner) test -e /usr/games/kgoldrunner ;;

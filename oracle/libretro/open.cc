@@ -98,6 +98,7 @@ struct HostLaunch {
 
   std::vector<std::string> command;
   std::chrono::milliseconds timeout;
+  std::vector<Caveat> profile_caveats;
 };
 
 // Only a new process is certain to hold nothing of the last run, so each reset gets one.
@@ -165,6 +166,7 @@ class LibretroAdapter final : public OracleAdapter {
     CaveatFile::ByTopic by_topic = earlier_caveats_;
     CaveatFile(host_.channel->folder()).read_into(by_topic);
     std::vector<Caveat> all = host_->caveats();
+    all.insert(all.end(), launch_.profile_caveats.begin(), launch_.profile_caveats.end());
     for (const auto& [topic, caveat] : by_topic) all.push_back(caveat);
     return all;
   }
@@ -203,7 +205,8 @@ absl::StatusOr<AdapterFactory> open_libretro(const std::string& profile_path,
       options.host_program.empty() ? own_program_path() : options.host_program;
   HostLaunch launch{
       {program, "libretro-host", "--profile", profile_path, "--media", setup.media.path},
-      options.timeout};
+      options.timeout,
+      setup.profile.map.caveats()};
   if (extras.whole_memory) launch.command.emplace_back("--whole-memory");
   if (!extras.frame_log.empty()) {
     launch.command.insert(launch.command.end(), {"--frame-log", extras.frame_log});

@@ -14,6 +14,12 @@ ConsoleSystem read_system(const JsonNode& node) {
   return ConsoleSystem::all()[node.choice(names)];
 }
 
+MapContext context_of_console(const ConsoleSystem& system) {
+  return {.pointer = *NumberType::parse(system.pointer),
+          .system = std::string(system.name == "other" ? "" : system.name),
+          .bank_shift = system.bank_shift};
+}
+
 TickRule read_tick_rule(const JsonNode& node, const ValueMap& map) {
   using Kind = TickRule::Kind;
   TickRule rule;
@@ -132,7 +138,7 @@ absl::StatusOr<LibretroProfile> LibretroProfile::load(const std::string& path) {
   profile.core_place = root["core"].place();
   profile.system = read_system(root["system"]);
   profile.map =
-      ValueMap::read(root, {.pointer = *NumberType::parse(profile.system.pointer)},
+      ValueMap::read(root, context_of_console(profile.system),
                      {"version", "comment", "game", "build", "core", "system", "media",
                       "media_files", "system_files", "options", "memory", "devices", "pads",
                       "buttons", "axes", "keyboard", "tick", "scenarios", "default_scenario"});

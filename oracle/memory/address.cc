@@ -8,6 +8,8 @@
 #include "base/cat.h"
 #include "base/json_document.h"
 #include "base/text.h"
+#include "base/text_lines.h"
+#include "oracle/memory/bank.h"
 
 namespace lockstep {
 namespace {
@@ -52,13 +54,6 @@ std::optional<std::uint64_t> apply_operation(Operation operation, std::uint64_t 
 }
 
 }  // namespace
-
-void MapContext::read(const JsonNode& profile) {
-  if (const JsonNode type = profile["pointer"]; type.exists()) pointer = read_type(type, *this);
-  for (const JsonNode& member : profile["symbols"].members()) {
-    constants[member.key()] = static_cast<std::uint64_t>(read_number(member));
-  }
-}
 
 std::span<const Address::BinaryOperator> Address::binary_operators() { return kBinaryOperators; }
 
@@ -159,6 +154,20 @@ std::optional<WideInteger> parse_number(std::string_view text) {
   return is_negative ? -WideInteger{size} : WideInteger{size};
 }
 
+std::optional<std::uint64_t> parse_address(std::string_view text) {
+  if (text.find(':') < text.size()) {
+    const auto bank = parse_integer<std::uint16_t>(take_until(text, ':'), 16);
+    const auto offset = parse_integer<std::uint32_t>(text, 16);
+    return bank && offset ? std::optional(in_bank(*bank, *offset)) : std::nullopt;
+  }
+  if (text.starts_with('$')) return parse_integer<std::uint64_t>(text.substr(1), 16);
+  if (text.ends_with('h') || text.ends_with('H')) {
+    return parse_integer<std::uint64_t>(text.substr(0, text.size() - 1), 16);
+  }
+  const std::optional<WideInteger> number = parse_number(text);
+  return number ? std::optional(static_cast<std::uint64_t>(*number)) : std::nullopt;
+}
+
 WideInteger read_number(const JsonNode& node) {
   const auto number = parse_number(node.is(JsonNode::Kind::string) ? node.string() : node.json());
   if (number) return *number;
@@ -178,7 +187,10 @@ NumberType read_type(const JsonNode& node, const MapContext& context) {
 }
 
 std::string address_text(std::uint64_t address) {
-  return cat("0x", absl::AsciiStrToUpper(cat(absl::Hex(address, absl::kZeroPad4))));
+  const auto [bank, offset] = split_bank(address);
+  const std::string digits = absl::AsciiStrToUpper(cat(absl::Hex(offset, absl::kZeroPad4)));
+  return cat(bank ? absl::AsciiStrToUpper(cat(absl::Hex(*bank, absl::kZeroPad2), ":")) : "0x",
+             digits);
 }
 
 }  // namespace lockstep

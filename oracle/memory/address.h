@@ -3,11 +3,13 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "base/caveat.h"
 #include "base/status.h"
 #include "oracle/memory/memory.h"
 #include "oracle/memory/number_type.h"
@@ -16,13 +18,19 @@ namespace lockstep {
 
 class Address;
 class JsonNode;
+class SymbolTable;
 struct CType;
 struct CValue;
 
 /// What reading a map needs to know about the target.
 struct MapContext {
-  /// Takes "pointer" (a type) and "symbols" ({NAME: ADDRESS}) from a profile, where it has them.
+  /// Takes "pointer" (a type) and "symbols" (files and {NAME: ADDRESS}) from a profile.
   void read(const JsonNode& profile);
+  /// A number, in any spelling that an address may have.
+  [[nodiscard]] std::uint64_t read_fixed(const JsonNode& node) const;
+  /// What BANK:OFFSET means here.
+  [[nodiscard]] absl::StatusOr<Address> in_bank(const Address& bank, std::uint64_t offset) const;
+  void warn(Caveat caveat) const;
 
   NumberType pointer{.width = 4};
   /// A symbol of the program or a library, "MODULE!NAME", "MODULE!OFFSET" or a "$" name. An error
@@ -32,6 +40,13 @@ struct MapContext {
   std::function<absl::StatusOr<CValue>(const std::string&, const MapContext&)> compile;
   /// The profile's names for fixed addresses.
   std::map<std::string, std::uint64_t, std::less<>> constants;
+  std::shared_ptr<const SymbolTable> files;  ///< May be null.
+  std::string system;                        ///< The console; empty if it is not known.
+  /// BANK:OFFSET is OFFSET plus BANK shifted by this much; with 0, as bank.h says.
+  std::optional<unsigned> bank_shift;
+  bool refuses_leading_zero = false;  ///< Otherwise "0106" is decimal, with a warning.
+  /// All copies of a context share these.
+  std::shared_ptr<std::vector<Caveat>> warnings = std::make_shared<std::vector<Caveat>>();
   /// Whether `@` and `#` have a meaning here.
   bool in_record = false;
   const CType* record_type = nullptr;  ///< What `@` points to, if that is known.
@@ -130,13 +145,16 @@ class Address {
 /// "123", "0x7B" or "-5".
 [[nodiscard]] std::optional<WideInteger> parse_number(std::string_view text);
 
+/// Hex as debuggers show it, "$0106" or "0106h"; "03:DFD3", as bank.h says; or as parse_number.
+[[nodiscard]] std::optional<std::uint64_t> parse_address(std::string_view text);
+
 /// A JSON integer, or a string that parse_number takes.
 [[nodiscard]] WideInteger read_number(const JsonNode& node);
 
 /// A type's spelling, or "pointer".
 [[nodiscard]] NumberType read_type(const JsonNode& node, const MapContext& context);
 
-/// "0x1F".
+/// "0x001F", or "03:DFD3" in a bank.
 [[nodiscard]] std::string address_text(std::uint64_t address);
 
 }  // namespace lockstep

@@ -4,8 +4,10 @@
 #include "base/cat.h"
 #include "base/json_document.h"
 #include "base/text.h"
+#include "base/text_lines.h"
 #include "oracle/memory/address.h"
 #include "oracle/memory/c_type.h"
+#include "oracle/memory/symbol_table.h"
 
 namespace lockstep {
 namespace {
@@ -15,6 +17,21 @@ constexpr std::size_t kMaxAddressTerms = 64;
 bool is_word_character(char c) {
   return absl::ascii_isalnum(static_cast<unsigned char>(c)) || c == '_' || c == '.' || c == '$' ||
          c == '!';
+}
+
+// Either half of BANK:OFFSET, which is hex however it is marked.
+std::optional<std::uint64_t> hex_half(std::string_view text) {
+  const std::optional<std::uint64_t> plain = parse_integer<std::uint64_t>(text, 16);
+  return plain ? plain : parse_address(text);
+}
+
+// "$C000" and "FFh" are numbers, while "$a0" may be a register and "each" is a name.
+bool is_surely_hex(std::string_view name) {
+  const std::string_view digits =
+      name.starts_with('$') ? name.substr(1) : name.substr(0, name.size() - 1);
+  const bool has_digit = digits.find_first_of("0123456789") < digits.size();
+  return digits.find_first_of("abcdef") == std::string_view::npos ||
+         absl::ascii_isdigit(digits[0]) || (has_digit && digits.size() > 3);
 }
 
 class AddressParser {
@@ -80,7 +97,10 @@ class AddressParser {
   // Quotes let a module's name hold any character, as in 'libstdc++.so.6'!name.
   std::size_t word_size() const {
     const std::size_t quoted = rest_.starts_with('\'') ? rest_.find('\'', 1) + 1 : 0;
-    const auto end = std::find_if_not(rest_.begin() + quoted, rest_.end(), is_word_character);
+    auto end = std::find_if_not(rest_.begin() + quoted, rest_.end(), is_word_character);
+    while (std::string_view(end, rest_.end()).starts_with("::")) {
+      end = std::find_if_not(end + 2, rest_.end(), is_word_character);
+    }
     return static_cast<std::size_t>(end - rest_.begin());
   }
 
@@ -90,19 +110,61 @@ class AddressParser {
     std::erase(name, '\'');
     if (name.empty()) return fail("expected a number, a symbol or [");
     if (rest_.substr(size).starts_with('[')) return typed_load(name);
+    if (rest_.substr(size).starts_with(':')) return banked(name, size);
     const absl::StatusOr<Address> address = named(name);
     if (!address.ok()) return fail(message_of(address.status()));
     rest_.remove_prefix(size);
     return *address;
   }
 
+  Address banked(const std::string& name, std::size_t size) {
+    const std::optional<std::uint64_t> number = hex_half(name);
+    const absl::StatusOr<Address> bank = number ? Address(*number) : named(name);
+    if (!bank.ok()) return fail(message_of(bank.status()));
+    rest_.remove_prefix(size + 1);
+    const std::optional<std::uint64_t> offset = hex_half(rest_.substr(0, word_size()));
+    if (!offset) return fail("expected hex digits after the colon");
+    const absl::StatusOr<Address> address = context_.in_bank(*bank, *offset);
+    if (!address.ok()) return fail(message_of(address.status()));
+    rest_.remove_prefix(word_size());
+    return *address;
+  }
+
+  // A debugger pads its hex with zeros, and nobody pads a decimal number.
+  absl::StatusOr<Address> plain_number(const std::string& text, std::uint64_t number) const {
+    if (!text.starts_with('0') || number < 10 || text.find_first_of("xX") == 1)
+      return Address(number);
+    const std::string problem = cat(excerpt(text, 40), " has a leading zero; write 0x",
+                                    excerpt(text, 40), " for hex, or ", number, " for decimal");
+    if (context_.refuses_leading_zero) return bad_input(problem);
+    context_.warn({Caveat::Kind::assumed, cat(node_.place(), ": read as decimal: ", problem)});
+    return Address(number);
+  }
+
   absl::StatusOr<Address> named(const std::string& name) const {
-    if (const auto number = parse_number(name)) return Address(static_cast<std::uint64_t>(*number));
+    if (const auto number = parse_number(name))
+      return plain_number(name, static_cast<std::uint64_t>(*number));
     const auto known = context_.constants.find(name);
     if (known != context_.constants.end()) return Address(known->second);
-    if (context_.symbol) return context_.symbol(name);
-    return bad_input(
-        cat("'", excerpt(name, 80), "' is neither a number (123, 0x7B) nor a known symbol"));
+    if (auto listed = context_.files ? context_.files->find(name, context_) : std::nullopt)
+      return *listed;
+    const std::optional<std::uint64_t> hex = parse_address(name);
+    // A stub's registers are not known yet, so any "$" name passes for one.
+    if (hex && name.starts_with('$') && is_surely_hex(name)) return Address(*hex);
+    absl::StatusOr<Address> address =
+        context_.symbol ? context_.symbol(name)
+                        : bad_input(cat("'", excerpt(name, 80),
+                                        "' is neither a number (123, 0x7B) nor a known symbol"));
+    if (address.ok()) return address;
+    if (hex && (name.starts_with('$') || is_surely_hex(name))) return Address(*hex);
+    return bad_input(cat(message_of(address.status()), hint_for(name)));
+  }
+
+  [[nodiscard]] std::string hint_for(const std::string& name) const {
+    if (parse_integer<std::uint64_t>(name, 16))
+      return cat("; for hex, write 0x", excerpt(name, 40));
+    const std::string hint = context_.files ? suggestion(name, context_.files->names()) : "";
+    return hint.ends_with('?') ? hint : "";
   }
 
   Address typed_load(const std::string& name) {

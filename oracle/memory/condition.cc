@@ -5,6 +5,7 @@
 #include "base/cat.h"
 #include "base/json_document.h"
 #include "base/text.h"
+#include "oracle/memory/bank.h"
 
 namespace lockstep {
 
@@ -69,7 +70,10 @@ Condition::Operand Condition::read_operand(const JsonNode& node, const MapContex
   if (value_.can_be(node.json())) return {.text = node.json()};
   if (value_.is_boolean()) node.fail("expected true or false");
   if (node.is(JsonNode::Kind::object) || (is_string && !parse_number(node.string()))) {
-    return {.address = Address::read(node, context)};
+    // A pointer does not hold its bank.
+    const Address address = Address::read(node, context);
+    const std::optional<std::uint64_t> fixed = address.fixed();
+    return {.address = fixed ? Address(split_bank(*fixed).offset) : address};
   }
   return {.number = read_number(node)};
 }

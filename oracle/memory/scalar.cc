@@ -53,7 +53,7 @@ Address read_location(const JsonNode& node, const MapContext& context) {
   if (!offset.exists()) return Address::read(node["address"].required(), context);
   if (node["address"].exists()) offset.fail("give an address or an offset, not both");
   if (!context.in_record) offset.fail("an offset has a meaning only within a record");
-  return Address::in_record(static_cast<std::uint64_t>(read_number(offset)));
+  return Address::in_record(context.read_fixed(offset));
 }
 
 void allow_scalar_keys(const JsonNode& node, std::initializer_list<std::string_view> others) {

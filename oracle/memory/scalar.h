@@ -28,7 +28,8 @@ struct Reading {
 class Scalar {
  public:
   Scalar() = default;
-  Scalar(Address address, NumberType type) : address_(std::move(address)), type_(type) {}
+  Scalar(Address address, NumberType type, std::string place = "")
+      : address_(std::move(address)), type_(type), place_(std::move(place)) {}
   /// Leaves it to the caller to refuse unknown keys. A mistake is recorded in the node's document.
   [[nodiscard]] static Scalar read(const JsonNode& node, const MapContext& context);
 

@@ -8,6 +8,7 @@
 #include "base/os/file.h"
 #include "base/text.h"
 #include "canonical/canonical_json.h"
+#include "oracle/memory/symbol_table.h"
 
 namespace lockstep {
 namespace {
@@ -41,6 +42,7 @@ ValueMap ValueMap::read(const JsonNode& profile, MapContext context,
   map.values_ = ValueTree::read_group(profile["values"], map.context_);
   for (const JsonNode& member : profile["values"].members()) refuse_volatile_name(member);
   if (profile["stable_retro"].exists()) map.import_stable_retro(profile["stable_retro"]);
+  for (const auto& [name, watch] : map.context_.files->watches()) map.values_.add_new(name, watch);
   map.read_goals(profile);
   for (const JsonNode& pointer : profile["unkeyed"].items()) {
     map.unkeyed_.push_back(pointer.string());

@@ -27,6 +27,8 @@ class ValueMap {
   [[nodiscard]] Condition read_condition(const JsonNode& node) const;
   /// A further value: {"path"} for one of this map's, or the keys of a Scalar and no others.
   [[nodiscard]] Scalar read_scalar(const JsonNode& node) const;
+  /// What in the profile is likely a mistake, or was left out.
+  [[nodiscard]] const std::vector<Caveat>& caveats() const { return *context_.warnings; }
   [[nodiscard]] bool has_values() const { return !values_.empty(); }
 
   /// Sets the values, status, reached and broken of a reply.

@@ -76,11 +76,16 @@ ValueTree ValueTree::read_group(const JsonNode& node, const MapContext& context)
 }
 
 void ValueTree::add(const JsonNode& member, Scalar scalar) {
-  if (this->member(member.key()) != nullptr) return member.fail("the map has this name already");
+  if (!add_new(member.key(), std::move(scalar))) member.fail("the map has this name already");
+}
+
+bool ValueTree::add_new(const std::string& name, Scalar scalar) {
+  if (member(name) != nullptr) return false;
   ValueTree value;
   value.kind_ = Kind::scalar;
   value.scalar_ = std::move(scalar);
-  insert(member.key(), std::move(value));
+  insert(name, std::move(value));
+  return true;
 }
 
 void ValueTree::insert(const std::string& name, ValueTree value) {

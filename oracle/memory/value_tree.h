@@ -18,6 +18,8 @@ class ValueTree {
   [[nodiscard]] static ValueTree read_group(const JsonNode& node, const MapContext& context);
   /// Adds one named value to a group.
   void add(const JsonNode& member, Scalar scalar);
+  /// Likewise, unless the group has that name. Says whether it did.
+  bool add_new(const std::string& name, Scalar scalar);
 
   /// Appends canonical JSON.
   absl::Status write(Memory& memory, const RecordPlace& record, std::string& json) const;

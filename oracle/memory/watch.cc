@@ -48,7 +48,7 @@ class Watcher {
                        if (a.effects.count != b.effects.count)
                          return a.effects.count > b.effects.count;
                        return options_.values_are_ram &&
-                              parse_number(a.name) < parse_number(b.name);
+                              parse_address(a.name) < parse_address(b.name);
                      });
     return std::move(result_);
   }
@@ -124,7 +124,7 @@ class Watcher {
   void read_ram(std::string_view pointer, std::string_view hex, std::size_t& slot,
                 Sample& numbers) {
     if (!hex.starts_with('"')) return;
-    auto address = static_cast<std::uint64_t>(parse_number(pointer.substr(1)).value_or(0));
+    std::uint64_t address = parse_address(pointer.substr(1)).value_or(0);
     const auto covers = [&](const AddressRange& range) {
       return address >= range.first && address <= range.last;
     };
@@ -155,12 +155,12 @@ class Watcher {
 
 absl::StatusOr<AddressRange> AddressRange::parse(const std::string& text) {
   const std::size_t dash = text.find('-');
-  const std::optional<WideInteger> first = parse_number(text.substr(0, dash));
-  const std::optional<WideInteger> last = parse_number(text.substr(dash + 1));
+  const std::optional<std::uint64_t> first = parse_address(text.substr(0, dash));
+  const std::optional<std::uint64_t> last = parse_address(text.substr(dash + 1));
   if (!first || !last || *first > *last) {
     return bad_input(cat("expected a range such as 0x10-0x1F, found ", excerpt(text, 60)));
   }
-  return AddressRange{static_cast<std::uint64_t>(*first), static_cast<std::uint64_t>(*last)};
+  return AddressRange{*first, *last};
 }
 
 void Differences::add(std::int64_t difference) {

@@ -15,7 +15,11 @@ class TargetAdapter final : public LocalAdapter {
 
   absl::StatusOr<Hello> handshake() override { return profile_->hello; }
   absl::StatusOr<ScenarioInfo> describe() override { return profile_->info; }
-  [[nodiscard]] std::vector<Caveat> caveats() const override { return program_.caveats(); }
+  [[nodiscard]] std::vector<Caveat> caveats() const override {
+    std::vector<Caveat> all = profile_->values.caveats();
+    for (Caveat& caveat : program_.caveats()) all.push_back(std::move(caveat));
+    return all;
+  }
 
   absl::StatusOr<std::vector<Command>> legal() override {
     if (profile_->commands.listed().empty()) return LocalAdapter::legal();

@@ -1,7 +1,8 @@
 #include "replay/movie/console_buttons.h"
 
+#include <algorithm>
+
 #include "base/cat.h"
-#include "replay/movie/movie.h"
 
 namespace lockstep {
 namespace {
@@ -34,6 +35,25 @@ std::string joypad_button_for(std::string_view system, std::string_view button) 
     return pad_button_name(pad, rest.substr(0, rest.find(' ')));
   }
   return std::string(button);
+}
+
+void to_libretro_sticks(Movie& movie) {
+  constexpr int kReach = 80;  // What the cores make of a stick that is pushed all the way.
+  movie.has_raw_stick = false;
+  for (MovieFrame& frame : movie.frames) {
+    for (auto& [axis, position] : frame.axes) {
+      position = std::clamp(position, -kReach, kReach) *
+                 (axis.ends_with('y') ? -INT16_MAX : INT16_MAX) / kReach;
+    }
+    for (std::size_t bit = 0; bit < movie.buttons.size(); ++bit) {
+      const auto [pad, name] = split_button_name(movie.buttons[bit]);
+      if ((frame.held >> bit & 1) == 0 || !name.starts_with("c_")) continue;
+      frame.held ^= std::uint64_t{1} << bit;
+      frame.move(pad_button_name(pad, name == "c_up" || name == "c_down" ? "right_y" : "right_x"),
+                 name == "c_up" || name == "c_left" ? -INT16_MAX : INT16_MAX);
+    }
+  }
+  movie.add_note("has the stick's exact positions, which a libretro core only comes near");
 }
 
 }  // namespace lockstep

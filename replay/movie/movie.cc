@@ -28,20 +28,19 @@ void shift_items(std::vector<T>& items, std::int64_t offset, const T& idle) {
   if (offset > 0) items.insert(items.begin(), offset, idle);
 }
 
-void write_sticks(const std::vector<MovieFrame::Stick>& sticks, JsonWriter& json) {
-  std::vector<std::pair<std::string, int>> axes;
-  for (const MovieFrame::Stick& stick : sticks) {
-    const std::string name = pad_button_name(stick.pad, stick.is_right ? "right" : "left");
-    axes.emplace_back(name + "_x", stick.x);
-    axes.emplace_back(name + "_y", stick.y);
-  }
-  std::ranges::sort(axes);
-  json.key("stick").begin_object();
+void write_axes(std::string_view key, const std::map<std::string, int>& axes, JsonWriter& json) {
+  if (axes.empty()) return;
+  json.key(key).begin_object();
   for (const auto& [name, value] : axes) json.field(name, value);
   json.end_object();
 }
 
 }  // namespace
+
+void MovieFrame::move(const std::string& axis, int position) {
+  axes.erase(axis);
+  if (position != 0) axes.emplace(axis, position);
+}
 
 Command Movie::command(std::size_t frame) const {
   if (idle) return commands[frame];
@@ -51,7 +50,9 @@ Command Movie::command(std::size_t frame) const {
 
 Command Movie::press(const MovieFrame& frame, std::string_view unit) const {
   JsonWriter json;
-  json.begin_object().key("buttons").begin_array();
+  json.begin_object();
+  if (!has_raw_stick) write_axes("axes", frame.axes, json);
+  json.key("buttons").begin_array();
   for (std::size_t button = 0; button < buttons.size(); ++button) {
     if ((frame.held >> button & 1) != 0) json.value(buttons[button]);
   }
@@ -60,7 +61,7 @@ Command Movie::press(const MovieFrame& frame, std::string_view unit) const {
     json.field("console", frame.console == MovieFrame::Console::reset ? "reset" : "power");
   }
   if (unit == "frames") json.field(unit, 1);
-  if (!frame.sticks.empty()) write_sticks(frame.sticks, json);
+  if (has_raw_stick) write_axes("stick", frame.axes, json);
   if (unit == "ticks") json.field(unit, 1);
   return {"press", json.end_object().take()};
 }
@@ -116,6 +117,25 @@ void Movie::sort_buttons() {
       frame.held |= masks[std::countr_zero(rest)];
     }
   }
+}
+
+void Movie::drop_idle_aim() {
+  const auto mask_of = [&](unsigned pad, std::string_view button) {
+    const std::size_t bit =
+        std::ranges::find(buttons, pad_button_name(pad, button)) - buttons.begin();
+    return bit < buttons.size() ? std::uint64_t{1} << bit : 0;
+  };
+  bool has_idle_gun = false;
+  for (MovieFrame& frame : frames) {
+    std::erase_if(frame.axes, [&](const auto& axis) {
+      const auto [pad, name] = split_button_name(axis.first);
+      const bool is_idle_gun = name.starts_with("gun_") && mask_of(pad, "trigger") == 0;
+      has_idle_gun = has_idle_gun || is_idle_gun;
+      return is_idle_gun ||
+             (name.starts_with("touch_") && (frame.held & mask_of(pad, "touch")) == 0);
+    });
+  }
+  if (has_idle_gun) add_note("has a light gun plugged in and never fires it; it is left out");
 }
 
 void Movie::add_note(std::string_view text) {

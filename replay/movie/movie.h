@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -15,22 +16,15 @@ namespace lockstep {
 struct MovieFrame {
   enum class Console : std::uint8_t { none, reset, power };
 
-  /// In the console's own units, up to 128 either way, rightwards and upwards.
-  struct Stick {
-    std::uint8_t pad = 0;
-    bool is_right = false;
-    std::int16_t x = 0;
-    std::int16_t y = 0;
-    bool operator==(const Stick&) const = default;
-  };
-
   [[nodiscard]] bool holds_the_same(const MovieFrame& other) const {
-    return held == other.held && sticks == other.sticks;
+    return held == other.held && axes == other.axes;
   }
+  /// An axis at 0 is left out.
+  void move(const std::string& axis, int position);
 
   std::uint64_t held = 0;  ///< A bit for each of Movie::buttons.
   Console console = Console::none;
-  std::vector<Stick> sticks;  ///< Those that are off centre.
+  std::map<std::string, int> axes;  ///< As `press` names and counts them.
 };
 
 /// A button that a file has a place for. It gets a bit of its own when it is first pressed.
@@ -61,6 +55,8 @@ struct Movie {
   absl::Status hold(MovieButton& button, MovieFrame& frame);
   /// Lists the buttons pad by pad in one order, whatever the format.
   void sort_buttons();
+  /// Forgets the aim of a light gun that is never fired, and of a stylus that is lifted.
+  void drop_idle_aim();
   /// Adds "PATH TEXT" to the notes, once.
   void add_note(std::string_view text);
 
@@ -80,6 +76,8 @@ struct Movie {
 
   std::vector<std::string> buttons;
   std::vector<MovieFrame> frames;
+  /// Its axes are an N64's own numbers, rightwards and upwards, and are written as "stick".
+  bool has_raw_stick = false;
   bool counts_polls = false;  ///< A frame stands for one reading of the pad, however long it takes.
 
   /// For a program that is no console: a command with no input, and the commands of all frames.

@@ -91,6 +91,17 @@ absl::StatusOr<std::string> plan_by_trial(Movie& movie, const LibretroProfile& p
   return frame ? cat("the game reacts to input in lag frames, by frame ", *frame) : "";
 }
 
+absl::Status check_axes(const Movie& movie, const LibretroProfile& profile) {
+  for (std::size_t frame = 0; frame < movie.frames.size(); ++frame) {
+    for (const auto& [axis, position] : movie.frames[frame].axes) {
+      if (std::ranges::count(profile.pads.axis_names(), axis) > 0) continue;
+      return bad_input(cat(movie.path, ": frame ", frame, ": the movie moves ", axis,
+                           ", which the \"devices\" of ", profile.path, " do not offer"));
+    }
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::StatusOr<TickPlan> plan_ticks(Movie& movie, const LibretroProfile& profile,
@@ -125,6 +136,8 @@ absl::StatusOr<TickPlan> plan_ticks(Movie& movie, const LibretroProfile& profile
 }
 
 absl::Status adopt_button_names(Movie& movie, const LibretroProfile& profile) {
+  if (movie.has_raw_stick) to_libretro_sticks(movie);
+  LOCKSTEP_TRY(check_axes(movie, profile));
   const std::vector<std::string>& offered = profile.pads.names();
   const std::string_view system =
       profile.system.name == "other" ? movie.system : profile.system.name;

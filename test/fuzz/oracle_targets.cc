@@ -2,6 +2,7 @@
 #include <array>
 
 #include "oracle/libretro/profile.h"
+#include "oracle/symbol_files/symbol_file.h"
 #include "oracle/target/gdb/back_end.h"
 #include "oracle/target/gdb/stub_debuggee.h"
 #include "oracle/target/profile.h"
@@ -83,6 +84,7 @@ void add_oracle_targets(Targets& targets) {
   targets["gdb-profile"] = load_gdb_profile;
   targets["gdb-replies"] = debug_through_stub;
   targets["elf"] = [](auto input) { return target::Module::read(input, "program").status(); };
+  targets["symbols"] = [](auto input) { return SymbolFile::load(as_file(input)).status(); };
   targets["movie"] = [](auto input) { return Movie::load(as_file(input)).status(); };
 }
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from extract.test_damaged_input import FIXTURES
 from harness import BUILD, ROOT, lockstep, parse_lines
+from oracle.symbol_files.samples import SAMPLES
 from replay.movie.test_doom_demos import lmp
 from replay.movie.test_movies import SAME_MOVIE
 from replay.movie.test_other_formats import READ
@@ -114,6 +115,7 @@ def oracle_seeds():
         "gdb-profile": [json.dumps(native)],
         "gdb-replies": ["\n".join(STUB_PACKETS)],
         "elf": [ORCHARD.read_bytes()],
+        "symbols": list(SAMPLES.values()),
         "movie": [*SAME_MOVIE.values(), *(movie for movie, _ in READ.values()), lmp()],
     }
 

@@ -1,6 +1,6 @@
 #include "absl/strings/ascii.h"
 #include "base/text.h"
-#include "replay/movie/formats/bk2_key.h"
+#include "oracle/symbol_files/console_memory.h"
 #include "replay/movie/formats/readers.h"
 #include "replay/movie/rom_checksum.h"
 

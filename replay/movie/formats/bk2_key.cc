@@ -11,21 +11,6 @@ namespace {
 
 using NamePair = std::pair<std::string_view, std::string_view>;
 
-constexpr NamePair kPlatforms[] = {{"nes", "nes"},         {"gb", "gb"},
-                                   {"gbc", "gb"},          {"sgb", "gb"},
-                                   {"gameboy", "gb"},      {"gbcolor", "gb"},
-                                   {"gba", "gba"},         {"gbadvance", "gba"},
-                                   {"snes", "snes"},       {"gen", "genesis"},
-                                   {"genesis", "genesis"}, {"32x", "genesis"},
-                                   {"sms", "sms"},         {"sg", "sms"},
-                                   {"gg", "gamegear"},     {"gamegear", "gamegear"},
-                                   {"a26", "atari2600"},   {"atari2600", "atari2600"},
-                                   {"a78", "atari7800"},   {"pce", "pce"},
-                                   {"pcengine", "pce"},    {"pcecd", "pce"},
-                                   {"sgx", "pce"},         {"n64", "n64"},
-                                   {"psx", "psx"},         {"nds", "nds"},
-                                   {"wswan", "wswan"},     {"vb", "vb"}};
-
 constexpr std::string_view kPadButtons[] = {
     "a",      "b",      "select",  "start", "up",     "down",     "left",     "right",
     "l",      "r",      "x",       "y",     "c",      "z",        "mode",     "button",
@@ -34,29 +19,38 @@ constexpr std::string_view kPadButtons[] = {
     "l_down", "l_left", "l_right", "r_up",  "r_down", "r_left",   "r_right"};
 
 // Cores of one system differ in what they call a button.
-constexpr NamePair kColumnAliases[] = {{"dpad u", "up"},
-                                       {"dpad d", "down"},
-                                       {"dpad l", "left"},
-                                       {"dpad r", "right"},
-                                       {"d-pad up", "up"},
-                                       {"d-pad down", "down"},
-                                       {"d-pad left", "left"},
-                                       {"d-pad right", "right"},
-                                       {"i", "b1"},
-                                       {"ii", "b2"},
-                                       {"iii", "b3"},
-                                       {"iv", "b4"},
-                                       {"v", "b5"},
-                                       {"vi", "b6"},
-                                       {"△", "triangle"},
-                                       {"□", "square"},
-                                       {"○", "circle"},
-                                       {"left stick, button", "l3"},
-                                       {"right stick, button", "r3"},
-                                       {"left stick left / right", "lstick_x"},
-                                       {"left stick up / down", "lstick_y"},
-                                       {"right stick left / right", "rstick_x"},
-                                       {"right stick up / down", "rstick_y"}};
+constexpr NamePair kColumnAliases[] = {
+    {"dpad u", "up"},   {"dpad d", "down"},     {"dpad l", "left"},     {"dpad r", "right"},
+    {"d-pad up", "up"}, {"d-pad down", "down"}, {"d-pad left", "left"}, {"d-pad right", "right"},
+    {"i", "b1"},        {"ii", "b2"},           {"iii", "b3"},          {"iv", "b4"},
+    {"v", "b5"},        {"vi", "b6"},           {"△", "triangle"},      {"□", "square"},
+    {"○", "circle"}};
+
+constexpr std::string_view kSystemsColumns[][3] = {{"nes", "zapper x", "gun_x"},
+                                                   {"nes", "zapper y", "gun_y"},
+                                                   {"nes", "fire", "trigger"},
+                                                   {"snes", "mouse x", "mouse_dx"},
+                                                   {"snes", "mouse y", "mouse_dy"},
+                                                   {"snes", "mouse left", "mouse_left"},
+                                                   {"snes", "mouse right", "mouse_right"},
+                                                   {"nds", "touch x", "touch_x"},
+                                                   {"nds", "touch y", "touch_y"},
+                                                   {"n64", "x axis", "left_x"},
+                                                   {"n64", "y axis", "left_y"},
+                                                   {"psx", "x", "cross"},
+                                                   {"psx", "left stick, button", "l3"},
+                                                   {"psx", "right stick, button", "r3"},
+                                                   {"psx", "lstick x", "left_x"},
+                                                   {"psx", "lstick y", "left_y"},
+                                                   {"psx", "rstick x", "right_x"},
+                                                   {"psx", "rstick y", "right_y"},
+                                                   {"psx", "left stick left / right", "left_x"},
+                                                   {"psx", "left stick up / down", "left_y"},
+                                                   {"psx", "right stick left / right", "right_x"},
+                                                   {"psx", "right stick up / down", "right_y"}};
+
+constexpr std::string_view kPressAxes[] = {"left_x", "left_y",   "right_x",  "right_y", "gun_x",
+                                           "gun_y",  "mouse_dx", "mouse_dy", "touch_x", "touch_y"};
 
 // BizHawk logs these for every Game Boy Advance game, whether or not its cartridge has the sensor.
 constexpr std::string_view kSensors[] = {"tilt_x", "tilt_y", "tilt_z", "light_sensor"};
@@ -84,7 +78,11 @@ std::string word_of_column(std::string_view name, std::string_view system) {
   std::string word = absl::AsciiStrToLower(std::string(name));
   const auto* alias = std::ranges::find(kColumnAliases, word, &NamePair::first);
   if (alias != std::end(kColumnAliases)) return std::string(alias->second);
-  if (system == "psx" && word == "x") return "cross";
+  for (const auto& [own_system, theirs, ours] : kSystemsColumns) {
+    if (own_system == system && theirs == word) return std::string(ours);
+  }
+  // Another system's device of the same name may count differently.
+  if (word.starts_with("mouse ") || word.starts_with("touch ")) return word;
   std::ranges::replace(word, ' ', '_');
   return word;
 }
@@ -95,13 +93,11 @@ LogColumn::Kind kind_of_column(const LogColumn& column, std::string_view system)
   // An Atari's Reset is a switch that the game reads, and that starts most games.
   if (word == "reset") return system.starts_with("atari") ? button : reset;
   if (word == "power") return power;
+  if (system == "nds" && word == "touch") return button;
   if (std::ranges::count(kSensors, word) > 0) return sensor;
   if (system == "atari2600" && word.ends_with("_difficulty")) return difficulty;
   if (system == "n64" && word.starts_with("a_")) return stick_push;
-  if (system == "n64" && (word == "x_axis" || word == "y_axis")) {
-    return word == "x_axis" ? stick_x : stick_y;
-  }
-  if (system == "psx" && word.find("stick_") == 1) return word.ends_with('x') ? stick_x : stick_y;
+  if (std::ranges::count(kPressAxes, word) > 0) return axis;
   const auto is_plain = [](char letter) { return absl::ascii_isalnum(letter) || letter == '_'; };
   return column.is_known || (column.pad && std::ranges::all_of(word, is_plain)) ? button : other;
 }
@@ -173,12 +169,6 @@ std::vector<LogGroup> split_as_row(const LogGroup& columns, std::string_view row
 }
 
 }  // namespace
-
-std::string system_of_platform(std::string_view platform) {
-  const auto* found =
-      std::ranges::find(kPlatforms, absl::AsciiStrToLower(std::string(platform)), &NamePair::first);
-  return found == std::end(kPlatforms) ? "" : std::string(found->second);
-}
 
 std::vector<std::string_view> fields_of_row(std::string_view row) {
   std::vector<std::string_view> fields;

@@ -16,8 +16,7 @@ struct LogColumn {
     button,
     reset,
     power,
-    stick_x,
-    stick_y,
+    axis,
     stick_push,  ///< A button that pushes the stick all the way.
     difficulty,  ///< Flips one of the Atari's switches.
     sensor,      ///< A number that rests at 0.
@@ -39,9 +38,6 @@ struct LogColumn {
 
 /// The columns between two bars of a row.
 using LogGroup = std::vector<LogColumn>;
-
-/// Our name for a header's Platform; empty if there is none.
-[[nodiscard]] std::string system_of_platform(std::string_view platform);
 
 /// The groups that a key line names. Where it does not say how they are split, `first_row` does.
 /// With an empty key, they are the usual ones of the system.

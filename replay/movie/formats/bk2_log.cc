@@ -8,6 +8,8 @@
 namespace lockstep {
 namespace {
 
+constexpr int kDsScreenHeight = 192;  // The cores put the touch screen below the other.
+
 class InputLogReader {
  public:
   InputLogReader(TextLines lines, std::string_view sync_settings, Movie& movie)
@@ -16,6 +18,7 @@ class InputLogReader {
         movie_(movie) {}
 
   absl::Status read() {
+    movie_.has_raw_stick = movie_.system == "n64";
     TextLines key("", "");
     while (lines_.next() && lines_.line() != "[/Input]" && lines_.line() != "[\\Input]") {
       if (lines_.line() == "[Input]") continue;
@@ -70,7 +73,6 @@ class InputLogReader {
         LOCKSTEP_TRY(read_group(groups_[index], field));
       }
     }
-    std::erase_if(frame().sticks, [](const auto& stick) { return stick.x == 0 && stick.y == 0; });
     return absl::OkStatus();
   }
 
@@ -123,43 +125,32 @@ class InputLogReader {
 
   MovieFrame& frame() { return movie_.frames.back(); }
 
-  MovieFrame::Stick& stick_of(const LogColumn& column) {
-    const MovieFrame::Stick centred{static_cast<std::uint8_t>(column.pad.value_or(0)),
-                                    column.word.starts_with("rstick")};
-    for (MovieFrame::Stick& stick : frame().sticks) {
-      if (stick.pad == centred.pad && stick.is_right == centred.is_right) return stick;
-    }
-    return frame().sticks.emplace_back(centred);
-  }
-
   absl::Status refuse(const LogColumn& column, std::string_view where) const {
     return lines_.error(where, unplayable(cat("\"", column.name, "\"")));
   }
 
   absl::Status read_axis(LogColumn& column, int value, std::string_view cell) {
     if (!column.rest) column.rest = column.kind == Kind::sensor ? 0 : value;
-    if (column.kind != Kind::stick_x && column.kind != Kind::stick_y) {
+    if (column.kind != Kind::axis) {
       if (column.kind == Kind::button) {
         column.kind = Kind::other;
         note_idle_device(cat("a device with \"", column.name, "\""), movie_);
       }
       return value == column.rest ? absl::OkStatus() : refuse(column, cell);
     }
-    // A PlayStation's axes run from the top left corner, in 16 bits in some versions of BizHawk.
-    const bool is_unsigned = movie_.system == "psx";
-    if (is_unsigned && value >= 0) value = (column.rest > 255 ? value >> 8 : value) - 128;
-    if (value < -128 || value > 127) return lines_.error(cell, "the stick is out of its range");
-    if (column.kind == Kind::stick_x) stick_of(column).x = static_cast<std::int16_t>(value);
-    if (column.kind == Kind::stick_y)
-      stick_of(column).y = static_cast<std::int16_t>(is_unsigned ? -value : value);
+    if (value < INT16_MIN || value > UINT16_MAX)
+      return lines_.error(cell, "the axis is out of its range");
+    // A PlayStation's sticks have no sign, and 8 bits in most versions of BizHawk.
+    if (movie_.system == "psx") value = (column.rest > 255 ? value : value * 256) - 32768;
+    if (column.word == "touch_y") value += kDsScreenHeight;
+    frame().move(column.button.name, value);
     return absl::OkStatus();
   }
 
   void push_stick(const LogColumn& column) {
-    MovieFrame::Stick& stick = stick_of(column);
-    const bool is_positive = column.word == "a_up" || column.word == "a_right";
-    (column.word == "a_up" || column.word == "a_down" ? stick.y : stick.x) =
-        is_positive ? 127 : -128;
+    const bool is_upright = column.word == "a_up" || column.word == "a_down";
+    frame().move(pad_button_name(column.pad.value_or(0), is_upright ? "left_y" : "left_x"),
+                 column.word == "a_up" || column.word == "a_right" ? 127 : -128);
   }
 
   // The cores have a button for each position of the switch.

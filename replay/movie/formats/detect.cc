@@ -168,6 +168,7 @@ absl::StatusOr<Movie> Movie::load(const std::string& path) {
   LOCKSTEP_TRY(read_any_movie(bytes, path, true, movie));
   if (movie.size() == 0) return bad_input(cat(path, ": the movie has no frames"));
   movie.sort_buttons();
+  movie.drop_idle_aim();
   return movie;
 }
 

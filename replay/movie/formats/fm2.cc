@@ -16,7 +16,7 @@ constexpr std::string_view kPadLetters = "RLDUTSBA";
 constexpr unsigned kFm2Pads = 4;
 constexpr std::uint64_t kSecondPadsStart = 0x0800;
 constexpr std::size_t kZapperBytes = 12;
-constexpr std::string_view kZapper = "a Zapper light gun";
+constexpr std::string_view kZapperButtons[] = {"trigger", "offscreen"};
 
 absl::StatusOr<MovieFrame::Console> console_action(std::uint64_t bits) {
   using enum MovieFrame::Console;
@@ -93,7 +93,6 @@ class Fm2Reader {
         return lines_.error(unplayable(cat("an unknown device (", lines_.line(), ")")));
       has_pad_[key.back() - '0'] = number == 1;
       has_zapper_[key.back() - '0'] = number == 2;
-      if (number == 2) note_idle_device(kZapper, movie_);
     }
     if (key == "palFlag" && number != 0) movie_.add_note(kPalNote);
     if (key == "RAMInitOption" && (number == 1 || number == 3)) {
@@ -127,6 +126,26 @@ class Fm2Reader {
     return field;
   }
 
+  absl::Status aim_zapper(unsigned pad, int x, int y, unsigned buttons, MovieFrame& frame) {
+    frame.move(pad_button_name(pad, "gun_x"), x);
+    frame.move(pad_button_name(pad, "gun_y"), y);
+    // The second button shoots away from the screen.
+    return PadBits(pad, kZapperButtons).hold((buttons & 2) != 0 ? 3 : buttons, frame, movie_);
+  }
+
+  // X, Y, the buttons, and two numbers that FCEUX keeps for itself.
+  absl::Status read_zapper(unsigned pad, std::string_view field, MovieFrame& frame) {
+    std::array<std::uint8_t, 3> numbers{};
+    for (std::uint8_t& number : numbers) {
+      field = trimmed(field);
+      const std::string_view text = take_until(field, ' ');
+      const auto parsed = parse_integer<std::uint8_t>(text);
+      if (!parsed) return lines_.error(text, "expected the Zapper's X, Y and button, as numbers");
+      number = *parsed;
+    }
+    return aim_zapper(pad, numbers[0], numbers[1], numbers[2], frame);
+  }
+
   absl::Status read_row() {
     std::string_view rest = lines_.line();
     LOCKSTEP_ASSIGN(const std::string_view command, take_field(rest));
@@ -138,10 +157,7 @@ class Fm2Reader {
     for (unsigned pad = 0; pad < (has_four_pads_ ? kFm2Pads : 2); ++pad) {
       LOCKSTEP_ASSIGN(const std::string_view field, take_field(rest));
       if (!has_four_pads_ && has_zapper_[pad]) {
-        std::string_view numbers = trimmed(field);  // X, Y, the trigger and two more.
-        for (int axis = 0; axis < 2; ++axis)
-          numbers = trimmed(numbers.substr(numbers.find(' ') + 1));
-        if (take_until(numbers, ' ') != "0") return lines_.error(field, unplayable(kZapper));
+        LOCKSTEP_TRY(read_zapper(pad, field, frame));
         continue;
       }
       const bool is_there = has_four_pads_ || has_pad_[pad].value_or(!field.empty());
@@ -164,7 +180,7 @@ class Fm2Reader {
     return pad >= 2 ? 0 : has_zapper_[pad] ? kZapperBytes : has_pad_[pad].value_or(false) ? 1 : 0;
   }
 
-  absl::StatusOr<MovieFrame> read_binary_frame(std::string_view& rest) const {
+  absl::StatusOr<MovieFrame> read_binary_frame(std::string_view& rest) {
     LOCKSTEP_ASSIGN(const MovieFrame::Console console,
                     console_action(little_endian_at(rest, 0, 1)));
     MovieFrame frame{.console = console};
@@ -172,7 +188,10 @@ class Fm2Reader {
     for (unsigned pad = 0; pad < kFm2Pads; ++pad) {
       const std::size_t size = bytes_in_port(pad);
       if (rest.size() < size) return bad_input("the movie is cut off within a frame");
-      if (size == kZapperBytes && rest[2] != 0) return bad_input(unplayable(kZapper));
+      if (size == kZapperBytes) {
+        const auto byte = [&](std::size_t at) { return static_cast<std::uint8_t>(rest[at]); };
+        LOCKSTEP_TRY(aim_zapper(pad, byte(0), byte(1), byte(2), frame));
+      }
       if (size == 1) frame.held |= std::uint64_t{little_endian_at(rest, 0, 1)} << 8 * pad;
       rest.remove_prefix(size);
     }

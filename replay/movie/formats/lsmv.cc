@@ -12,11 +12,14 @@ constexpr std::string_view kLsmvSnesButtons[] = {"b",    "y",     "select", "sta
 constexpr std::string_view kLsmvGameBoyButtons[] = {"a",     "b",    "select", "start",
                                                     "right", "left", "up",     "down"};
 
+constexpr std::string_view kLsmvMouseButtons[] = {"mouse_left", "mouse_right"};
+
 // What one field of a row belongs to.
 struct LsmvController {
   std::string device;
-  std::optional<PadBits> pad;  // Nothing for a mouse or a gun.
+  std::optional<PadBits> pad;  // Nothing for a gun.
   std::size_t button_count = 0;
+  unsigned port = 0;
 };
 
 bool is_lsmv_mark(char mark) { return mark != '.' && mark != ' ' && mark != '\t'; }
@@ -76,6 +79,10 @@ class LsmvReader {
   absl::Status plug_in(unsigned port, std::string_view usual) {
     LOCKSTEP_ASSIGN(const std::string device, setting(cat("port", port + 1), usual));
     if (device == "none") return absl::OkStatus();
+    if (device == "mouse") {
+      controllers_.push_back({device, PadBits(port, kLsmvMouseButtons), 2, port});
+      return absl::OkStatus();
+    }
     const bool is_pad = device.starts_with("multitap") || device.find("gamepad") <= 1;
     const unsigned count = device.starts_with("multitap")                     ? 4
                            : device == "ygamepad16" || device == "justifiers" ? 2
@@ -94,6 +101,17 @@ class LsmvReader {
     const std::size_t count = std::min(controller.button_count, field.size());
     std::uint32_t bits = 0;
     for (std::size_t at = 0; at < count; ++at) bits |= is_lsmv_mark(field[at]) ? 1U << at : 0;
+    if (controller.device == "mouse") {
+      std::string_view rest = field.substr(count);
+      for (const std::string_view axis : {"mouse_dx", "mouse_dy"}) {
+        rest = trimmed(rest);
+        const std::string_view text = take_until(rest, ' ');
+        const auto motion = text.empty() ? 0 : parse_integer<std::int16_t>(text);
+        if (!motion) return lines.error(text, "expected the mouse's motion, a number");
+        frame.move(pad_button_name(controller.port, axis), *motion);
+      }
+      field = rest;
+    }
     const std::size_t more = field.find_first_not_of(controller.pad ? ". \t" : ". \t0", count);
     if (more < field.size()) {
       return lines.error(

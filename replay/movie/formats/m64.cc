@@ -55,6 +55,7 @@ absl::Status read_m64(std::string_view bytes, Movie& movie) {
   movie.format = "m64";
   movie.system = "n64";
   movie.counts_polls = true;
+  movie.has_raw_stick = true;
   LOCKSTEP_TRY(require_bytes(bytes, kM64Version + 4, "its header", movie));
   const unsigned version = little_endian_at(bytes, kM64Version, 4);
   if (version < 1 || version > 3) {
@@ -77,15 +78,15 @@ absl::Status read_m64(std::string_view bytes, Movie& movie) {
     for (auto& [pad, buttons] : pads) {
       if (at == end) break;
       const std::uint32_t bits = little_endian_at(bytes, at, 2);
-      const MovieFrame::Stick stick{pad, false, static_cast<std::int8_t>(bytes[at + 2]),
-                                    static_cast<std::int8_t>(bytes[at + 3])};
+      const std::string_view stick = bytes.substr(at + 2, 2);
       at += kM64SampleSize;
       if ((bits & kM64Reset) == kM64Reset) {
         frame.console = MovieFrame::Console::reset;
         break;
       }
       LOCKSTEP_TRY(buttons.hold(bits, frame, movie));
-      if (stick.x != 0 || stick.y != 0) frame.sticks.push_back(stick);
+      frame.move(pad_button_name(pad, "left_x"), static_cast<std::int8_t>(stick[0]));
+      frame.move(pad_button_name(pad, "left_y"), static_cast<std::int8_t>(stick[1]));
     }
   }
   return absl::OkStatus();

@@ -5,9 +5,11 @@ import json
 import pytest
 
 from harness import lockstep, read_lines
-from oracle.libretro.playing import play_bare, press
-from oracle.libretro.roms import nes_runtime
-from replay.movie.test_movies import NES_KEY, bk2, imported, noted, recorded
+from oracle.libretro.consoles import nes_ports_runtime, snes_runtime
+from oracle.libretro.playing import column, play_bare, press
+from oracle.libretro.roms import byte_at, nes_runtime
+from replay.movie.test_movies import NES_KEY, bk2, fm2, imported, noted, recorded
+from replay.movie.test_other_formats import lsmv
 
 TWO_PADS = f"LogKey:#Power|Reset|#{NES_KEY}#{NES_KEY.replace('P1', 'P2')}\n"
 
@@ -50,10 +52,10 @@ def test_a_missing_pad_does_not_move_the_next_one(tmp_path):
 
 
 def test_a_device_counts_only_once_it_is_used(tmp_path):
-    log = "LogKey:#FDS Eject|#P1 A|#P2 Zapper X|P2 Fire|\n|.|A|  128,.|\n"
+    log = "LogKey:#FDS Eject|#P1 A|#P2 Paddle|P2 Knob|\n|.|A|  128,.|\n"
     assert imported(tmp_path, bk2(log)) == [held("a")]
     assert "never uses it" in noted(tmp_path, bk2(log))
-    for row, words in [("|.|.|  128,F|", "P2 Fire"), ("|.|.|    3,.|", "P2 Zapper X")]:
+    for row, words in [("|.|.|  128,F|", "P2 Knob"), ("|.|.|    3,.|", "P2 Paddle")]:
         assert f'uses "{words}"' in imported(tmp_path, bk2(log + row), code=2)
 
 
@@ -101,8 +103,52 @@ def test_sticks(tmp_path):
     psx = key("Disk Index|Reset", "Right Stick Up / Down|Right Stick Left / Right|X|△")
     psx += "|    1,.|  128,  128,X.|\n|    1,.|    0,  255,.T|\n"
     assert imported(tmp_path, bk2(psx, "Platform PSX\n")) == [
-        held("cross"), held("triangle", stick={"right_x": 127, "right_y": 128})
+        held("cross"), held("triangle", axes={"right_x": 32512, "right_y": -32768})
     ]
+    runtime = nes_runtime(tmp_path, system="n64")
+    assert imported(tmp_path, bk2(n64, "Platform N64\n"), "--runtime", runtime)[:2] == [
+        held("up", axes={"left_x": -32767, "left_y": -4915}),
+        held("z", axes={"left_x": 2047, "left_y": -32767, "right_y": -32767}),
+    ]
+
+
+def test_a_stylus_counts_while_it_touches(tmp_path):
+    log = "LogKey:#Touch X|Touch Y|Mic Volume|A|Touch|\n"
+    log += "|  128,   96,    0,A.|\n|   10,   20,    0,.T|\n"
+    assert imported(tmp_path, bk2(log, "Platform NDS\n")) == [
+        held("a"), held("touch", axes={"touch_x": 10, "touch_y": 212})
+    ]
+
+
+IDLE = 8  # Frames in which the console starts.
+ZAPPER = "LogKey:#Reset|#P1 A|#P2 Zapper X|P2 Zapper Y|P2 Fire|\n" + "|.|.|  128,  100,.|\n" * IDLE
+
+
+@pytest.mark.parametrize("movie", [
+    bk2(ZAPPER + "|.|.|  128,  100,F|\n", "Platform NES\n"),
+    fm2("|0|........|128 100 0 0 0||\n" * IDLE + "|0|........|128 100 1 0 0||\n", port1=2,
+        romChecksum=None),
+], ids=["bk2", "fm2"])
+def test_a_light_gun_is_fired(tmp_path, movie):
+    aim = {"p2_gun_x": 128, "p2_gun_y": 100}
+    assert imported(tmp_path, movie)[-1] == held("p2_trigger", axes=aim)
+    runtime = nes_ports_runtime(tmp_path, devices=["pad", "lightgun"], scenarios=None)
+    replies = recorded(tmp_path, runtime, movie)[-3::2]
+    assert [gun & 0x10 for gun in column(replies, "gun")] == [0, 0x10]
+    plain = nes_ports_runtime(tmp_path, scenarios=None)
+    assert 'p2_gun_x, which the "devices"' in recorded(tmp_path, plain, movie, code=2)
+
+
+@pytest.mark.parametrize("movie", [
+    bk2(key("Reset", "Mouse X|Mouse Y|Mouse Left|Mouse Right") + "|.|    0,    0,..|\n" * IDLE
+        + "|.|    5,   -3,l.|\n", "Platform SNES\n"),
+    lsmv("F. 0 0|.. 0 0\n" * IDLE + "F. 0 0|L. 5 -3\n", port1="mouse"),
+], ids=["bk2", "lsmv"])
+def test_a_mouse_is_moved(tmp_path, movie):
+    # Its report: a byte of zeros, the buttons and a signature, then y and x as sign and size.
+    runtime = snes_runtime(tmp_path, devices=["mouse"], values={"report": byte_at(4, "<u4")},
+                           scenarios=None)
+    assert recorded(tmp_path, runtime, movie)[-1]["values"] == {"report": 0x418305}
 
 
 def movie_from_state(folder):

@@ -21,7 +21,7 @@ EFP = f"libretro:{ROOT}/games/efp/nestopia.json"
 def fm2(log, **settings):
     header = {"version": 3, "romFilename": "walk", "romChecksum": f"base64:{CHECKSUM}"}
     header |= {"comment": "a|b", "port0": 1, "port1": 0, "port2": 0, **settings}
-    text = "".join(f"{key} {value}\n" for key, value in header.items())
+    text = "".join(f"{key} {value}\n" for key, value in header.items() if value is not None)
     return text.encode() + (log if isinstance(log, bytes) else log.encode())
 
 
@@ -96,8 +96,8 @@ def test_four_pads_sensors_at_rest_and_line_ends_as_data(tmp_path):
 
 
 @pytest.mark.parametrize("movie, words", [
-    (fm2("|0|.......A|128 120 0 0 0||\n", port1=2), "Zapper light gun plugged in"),
-    (fm2(b"|\0\1\x80\x80" + bytes(10), binary=1, port1=2), "Zapper light gun plugged in"),
+    (fm2("|0|.......A|128 120 0 0 0||\n", port1=2), "light gun plugged in"),
+    (fm2(b"|\0\1\x80\x80" + bytes(10), binary=1, port1=2), "light gun plugged in"),
     (fm2(rows("A"), port2=3, microphone=1), "expansion port"),
     (fm2(rows("A"), savestate="base64:AAAA"), "a save state of FCEUX"),
 ], ids=["zapper", "binary zapper", "expansion", "state"])
@@ -118,8 +118,7 @@ REFUSED = {
     "not a movie": b"",
     "no frames": fm2(""),
     "version 3, found 4": fm2(rows("A"), version=4),
-    "Zapper light gun": fm2("|0|........|010 200 1 0 0||\n", port1=2),
-    "the movie uses a Zapper": fm2(b"|\0\0\1\1\1" + bytes(9), binary=1, port1=2),
+    "the Zapper's X, Y": fm2("|0|........|010 200||\n", port1=2),
     "the microphone": fm2("|0|........|....M...||\n", port1=1, microphone=1),
     "disk drive": fm2("|4|........|||\n"),
     "coin slot": fm2(b"|\x10\x00", binary=1),

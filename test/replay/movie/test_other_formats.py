@@ -64,7 +64,7 @@ READ = {
         press("a", "z", "c_up", ticks=1, stick={"left_x": -128, "left_y": 127}),
         press("right", "l", ticks=1), held(console="reset")]),
     "m64, two pads": (m64((0x10, 0, 0, 0), (0x40, 0, 3, 0), pads=5), [
-        press("start", "p3_b", ticks=1, stick={"p3_left_x": 3, "p3_left_y": 0})]),
+        press("start", "p3_b", ticks=1, stick={"p3_left_x": 3})]),
     "vbm": (vbm(0x0011, 0x0288, 0x0800, system=1), [
         held("a", "right"), held("start", "down", "l"), held(console="reset")]),
     "vbm, two pads": (vbm(0x40, 0x02, pads=3, system=4), [held("up", "p2_b")]),
@@ -103,7 +103,7 @@ REFUSED = {
     "for its last frame": gmv((0, 0, 0))[:-1],
     "input:2: byte 1: the movie uses input that changes": lsmv("F. 0 0|B\n.. 0 0|.Y\n"),
     "reset within a frame": lsmv("FR 1 2|\n"),
-    "uses a mouse": lsmv("F. 0 0|............|.. 0 -3\n", port2="mouse"),
+    "uses a superscope": lsmv("F. 0 0|............|T... 0 0\n", port2="superscope"),
     "buttons that a plain pad lacks": lsmv("F. 0 0|............0...\n", port1="gamepad16"),
     "a pad that no port has": lsmv("F. 0 0|............|B...........\n"),
     "restart of the program": ltm("|K|FR|\n"),
