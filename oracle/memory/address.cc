@@ -95,6 +95,11 @@ std::optional<std::uint64_t> Address::fixed() const {
   return steps_[0].operand;
 }
 
+std::optional<std::uint64_t> Address::offset_in_record() const {
+  if (steps_.size() != 1 || steps_[0].operation != Operation::record) return std::nullopt;
+  return steps_[0].operand;
+}
+
 Address Address::plus(std::uint64_t offset) const {
   Address sum = *this;
   sum.steps_.back().operand += offset;

@@ -118,6 +118,8 @@ class Address {
 
   /// The address, if it is a plain number.
   [[nodiscard]] std::optional<std::uint64_t> fixed() const;
+  /// The offset, if it is `@` plus a plain number.
+  [[nodiscard]] std::optional<std::uint64_t> offset_in_record() const;
   [[nodiscard]] Address plus(std::uint64_t offset) const;
   [[nodiscard]] Address with(Operation operation, const Address& right) const;
   /// What is stored there.

@@ -1,6 +1,7 @@
 #include "oracle/memory/memory.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "base/cat.h"
 #include "oracle/memory/address.h"
@@ -12,19 +13,15 @@ absl::Status no_memory_at(std::uint64_t address) {
 }
 
 absl::Status BatchedMemory::read(std::uint64_t address, std::span<std::uint8_t> bytes) {
-  const std::uint64_t in_recent = address - recent_address_;
-  if (in_recent < recent_.size() && bytes.size() <= recent_.size() - in_recent) {
-    std::copy_n(recent_.data() + in_recent, bytes.size(), bytes.data());
-    return absl::OkStatus();
-  }
   while (!bytes.empty()) {
-    const std::size_t offset = address % block_size_;
-    Cached& block = blocks_[address - offset];
+    const std::size_t offset = address & (block_size_ - 1);
+    auto*& recent = recent_[(address >> std::countr_zero(block_size_)) % kRecentBlocks];
+    if (recent == nullptr || recent->first != address - offset)
+      recent = &*blocks_.try_emplace(address - offset).first;
+    Cached& block = recent->second;
     block.used = any_used_ = true;
     if (!block.fresh) LOCKSTEP_TRY(refresh());
     if (!block.readable) return no_memory_at(address);
-    recent_address_ = address - offset;
-    recent_ = block.bytes;
     const std::size_t size = std::min(bytes.size(), block_size_ - offset);
     std::copy_n(block.bytes.data() + offset, size, bytes.data());
     bytes = bytes.subspan(size);
@@ -36,14 +33,16 @@ absl::Status BatchedMemory::read(std::uint64_t address, std::span<std::uint8_t> 
 void BatchedMemory::forget() {
   if (!any_used_) return;
   any_used_ = false;
-  recent_ = {};
-  std::erase_if(blocks_, [](const auto& entry) { return !entry.second.used; });
+  if (std::erase_if(blocks_, [](const auto& entry) { return !entry.second.used; }) > 0)
+    std::ranges::fill(recent_, nullptr);
   for (auto& [address, block] : blocks_) block.used = block.fresh = false;
 }
 
 absl::Status BatchedMemory::refresh() {
   std::vector<Block> stale;
   std::vector<Cached*> owners;
+  stale.reserve(blocks_.size());
+  owners.reserve(blocks_.size());
   for (auto& [address, block] : blocks_) {
     if (block.fresh) continue;
     block.bytes.resize(block_size_);

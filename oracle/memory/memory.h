@@ -20,6 +20,9 @@ class Memory {
   virtual absl::Status read(std::uint64_t address, std::span<std::uint8_t> bytes) = 0;
   virtual absl::Status write(std::uint64_t address, std::span<const std::uint8_t> bytes) = 0;
 
+  /// Whether it costs and harms nothing to read some bytes more than are needed.
+  [[nodiscard]] virtual bool is_read_in_bulk() const { return false; }
+
   /// How far a module was moved when it was loaded; nothing while it is not. The program is 0.
   virtual absl::StatusOr<std::optional<std::uint64_t>> module_base(std::uint32_t /*module*/) {
     return 0;
@@ -52,6 +55,8 @@ class BatchedMemory : public Memory {
   explicit BatchedMemory(std::size_t block_size) : block_size_(block_size) {}
 
   absl::Status read(std::uint64_t address, std::span<std::uint8_t> bytes) final;
+  /// Small blocks are a sign of devices nearby.
+  [[nodiscard]] bool is_read_in_bulk() const final { return block_size_ >= 256; }
   /// Call it whenever the target has run or has been written to.
   void forget();
 
@@ -68,14 +73,15 @@ class BatchedMemory : public Memory {
     bool used = false;
   };
 
+  static constexpr std::size_t kRecentBlocks = 4096;
+
   absl::Status refresh();
 
   std::size_t block_size_;
   std::map<std::uint64_t, Cached> blocks_;
   bool any_used_ = false;
-  // The block that was read last, since a record's fields are neighbours.
-  std::uint64_t recent_address_ = 0;
-  std::span<const std::uint8_t> recent_;
+  // A short cut to most of the blocks, by the low bits of their numbers.
+  std::vector<std::pair<const std::uint64_t, Cached>*> recent_{kRecentBlocks};
 };
 
 }  // namespace lockstep

@@ -43,9 +43,11 @@ void Reading::append_to(std::string& json) const {
   }
   std::array<char, 24> digits;
   char* const last = digits.data() + digits.size();
-  json.append(digits.data(), number < 0
-                                 ? std::to_chars(digits.data(), last, std::int64_t(number)).ptr
-                                 : std::to_chars(digits.data(), last, std::uint64_t(number)).ptr);
+  const char* const end =
+      number == std::int32_t(number) ? std::to_chars(digits.data(), last, std::int32_t(number)).ptr
+      : number < 0                   ? std::to_chars(digits.data(), last, std::int64_t(number)).ptr
+                   : std::to_chars(digits.data(), last, std::uint64_t(number)).ptr;
+  json.append(digits.data(), static_cast<std::size_t>(end - digits.data()));
 }
 
 Address read_location(const JsonNode& node, const MapContext& context) {
@@ -266,6 +268,11 @@ absl::Status Scalar::set(Memory& memory, WideInteger number, const RecordPlace& 
   }
   type_.encode(number, bytes);
   return at_place(place_, memory.write(**address, bytes));
+}
+
+bool Scalar::is_plain_number() const {
+  return is_in_memory_ && mask_ == -1 && shift_ == 0 && add_ == 0 && scale_ == 0 && !is_boolean_ &&
+         table_.empty();
 }
 
 Scalar Scalar::at(Address address) const {

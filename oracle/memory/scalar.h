@@ -52,6 +52,8 @@ class Scalar {
   /// The same kind of value somewhere else.
   [[nodiscard]] Scalar at(Address address) const;
   [[nodiscard]] bool is_boolean() const { return is_boolean_; }
+  /// Whether it is shown just as it is stored.
+  [[nodiscard]] bool is_plain_number() const;
   [[nodiscard]] bool is_in_memory() const { return is_in_memory_; }
   [[nodiscard]] bool is_pointer() const { return is_pointer_; }
   /// The least and the greatest number that it can store.

@@ -1,6 +1,7 @@
 #include "oracle/memory/value_tree.h"
 
 #include <algorithm>
+#include <array>
 
 #include "absl/strings/str_replace.h"
 #include "base/cat.h"
@@ -13,6 +14,7 @@ namespace {
 
 constexpr std::int64_t kMaxElements = 1 << 20;
 constexpr std::int64_t kDefaultLimit = 1 << 16;
+constexpr std::size_t kMostPlainBytes = 512;
 constexpr std::size_t kMaxValuesBytes = std::size_t{32} << 20;
 
 // A group's members are all objects, so a game may have a value called "address" or "type".
@@ -91,6 +93,13 @@ bool ValueTree::add_new(const std::string& name, Scalar scalar) {
 void ValueTree::insert(const std::string& name, ValueTree value) {
   value.name_ = name;
   value.label_ = json_string(name) + ':';
+  const std::optional<std::uint64_t> offset = value.scalar_.address().offset_in_record();
+  if (value.kind_ == Kind::scalar && value.scalar_.is_plain_number() &&
+      offset.value_or(UINT64_MAX) <= kMostPlainBytes - NumberType::kMaxWidth) {
+    value.plain_offset_ = *offset;
+    plain_begin_ = std::min(plain_begin_, *value.plain_offset_);
+    plain_end_ = std::max<std::uint16_t>(plain_end_, *offset + value.scalar_.type().width);
+  }
   const auto after =
       std::partition_point(children_.begin(), children_.end(),
                            [&](const ValueTree& other) { return other.name_ < value.name_; });
@@ -244,11 +253,23 @@ absl::StatusOr<std::uint64_t> ValueTree::count_now(Memory& memory, const RecordP
 
 absl::Status ValueTree::write_group(Memory& memory, const RecordPlace& record,
                                     std::string& json) const {
+  std::array<std::uint8_t, kMostPlainBytes> bytes;
+  // If the bytes between them are not there, each is read by itself.
+  const bool has_bytes = plain_begin_ < plain_end_ && memory.is_read_in_bulk() &&
+                         memory
+                             .read(record.address + plain_begin_,
+                                   std::span(bytes).first(plain_end_).subspan(plain_begin_))
+                             .ok();
   json += '{';
   for (const ValueTree& child : children_) {
     if (&child != children_.data()) json += ',';
     json += child.label_;
-    LOCKSTEP_TRY(child.write(memory, record, json));
+    if (has_bytes && child.plain_offset_) {
+      Reading{child.scalar_.type().decode(std::span(bytes).subspan(*child.plain_offset_))}
+          .append_to(json);
+    } else {
+      LOCKSTEP_TRY(child.write(memory, record, json));
+    }
   }
   json += '}';
   return absl::OkStatus();

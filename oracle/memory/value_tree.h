@@ -70,6 +70,11 @@ class ValueTree {
   std::string label_;                // "name":
   std::vector<ValueTree> children_;  // A group's members by name, or else the one element.
   Scalar scalar_;
+  // Records are most of a large state, so their plain numbers are read together: a group has the
+  // range that holds them, and each of them its offset.
+  std::optional<std::uint16_t> plain_offset_;
+  std::uint16_t plain_begin_ = UINT16_MAX;
+  std::uint16_t plain_end_ = 0;
   Address address_;
   std::uint64_t count_ = 0;  // The most, if it is counted in memory or is a list's.
   std::optional<Scalar> counter_;

@@ -7,6 +7,17 @@
 #include "base/run_control.h"
 
 namespace lockstep::target {
+namespace {
+
+// How many ticks may be replayed from a copy. Linux's work for a fork grows with the line of forks
+// that led to it. Halving the reach with each keeps lines as short as the logarithm of the run, and
+// makes the long replays rare.
+std::uint64_t reach_of(unsigned generation, const Moment& goal) {
+  constexpr std::uint64_t kShortestRun = 64;
+  return 2 * std::max(goal.ticks, kShortestRun) >> std::min(generation, 63U);
+}
+
+}  // namespace
 
 // In a loop, since a chain of a million destructors would overflow the stack.
 Moment::~Moment() {
@@ -17,7 +28,7 @@ void Rewinder::close() {
   caveats_ = caveats();
   copies_.clear();
   run_.reset();
-  runs_a_copy_ = false;
+  generation_ = 0;
 }
 
 std::vector<Caveat> Rewinder::caveats() const {
@@ -67,7 +78,7 @@ absl::StatusOr<Tick> Rewinder::play_once(const Action& action, Reply& reply) {
 
 absl::StatusOr<Tick> Rewinder::play(const Action& action, Reply& reply) {
   absl::StatusOr<Tick> ticks = play_once(action, reply);
-  if (!runs_a_copy_ || !is_runtime_failure(ticks.status()) || PendingRequest::should_abandon())
+  if (generation_ == 0 || !is_runtime_failure(ticks.status()) || PendingRequest::should_abandon())
     return ticks;
   // A copy lacks the program's other threads and its timers, so the failure may be the copy's own.
   LOCKSTEP_TRY(go_to(std::shared_ptr(now_), false));
@@ -85,7 +96,8 @@ absl::Status Rewinder::keep_copy() {
     copies_.splice(copies_.begin(), copies_, kept);
     return absl::OkStatus();
   }
-  if (!copies_work_ || profile_.most_copies == 0) return absl::OkStatus();
+  if (!copies_work_ || profile_.most_copies == 0 || reach_of(generation_ + 1, *now_) == 0)
+    return absl::OkStatus();
   return perform([&]() -> absl::Status {
     if (copies_.size() == profile_.most_copies) {
       // The first tick's copy stays, since it spares every replay a new start.
@@ -96,7 +108,7 @@ absl::Status Rewinder::keep_copy() {
     }
     run_->debuggee().renew_deadline();
     LOCKSTEP_ASSIGN(const Debuggee::CopyId id, run_->debuggee().copy());
-    copies_.push_front({now_, id, run_->state()});
+    copies_.push_front({now_, id, run_->state(), generation_ + 1});
     return absl::OkStatus();
   });
 }
@@ -117,25 +129,34 @@ absl::Status Rewinder::release(const std::shared_ptr<Moment>& moment) {
   });
 }
 
-absl::Status Rewinder::go_to(const std::shared_ptr<Moment>& moment, bool trusts_copies) {
+Rewinder::Departure Rewinder::choose_departure(const std::shared_ptr<Moment>& moment,
+                                               bool trusts_copies) {
   std::unordered_map<const Moment*, std::list<Copy>::iterator> copy_of;
-  for (auto copy = copies_.begin(); trusts_copies && copy != copies_.end(); ++copy)
+  for (auto copy = copies_.begin(); copy != copies_.end(); ++copy)
     copy_of[copy->moment.get()] = copy;
-  const auto is_at_hand = [&](const std::shared_ptr<Moment>& other) {
-    return trusts_copies && run_ && other == now_;
-  };
-  std::vector<Action> way;
-  const std::shared_ptr<Moment>* from = &moment;
-  for (; (*from)->before && !is_at_hand(*from) && !copy_of.contains(from->get());
-       from = &(*from)->before) {
-    way.push_back((*from)->action);
+  for (const auto* from = &moment;; from = &(*from)->before) {
+    const auto reaches = [&](unsigned generation) {
+      return trusts_copies &&
+             (generation <= 1 || moment->ticks - (*from)->ticks < reach_of(generation, *moment));
+    };
+    if (run_ && *from == now_ && reaches(generation_)) return {*from, copies_.end(), true};
+    const auto copy = copy_of.find(from->get());
+    if (copy != copy_of.end() && reaches(copy->second->generation)) return {*from, copy->second};
+    if (!(*from)->before) return {*from, copies_.end()};
   }
-  if (const auto copy = copy_of.find(from->get()); copy != copy_of.end() && !is_at_hand(*from)) {
-    copies_.splice(copies_.begin(), copies_, copy->second);
-    runs_a_copy_ = true;
-    LOCKSTEP_TRY(perform([&] { return run_->become(copies_.front().id, copies_.front().state); }));
-  } else if (!is_at_hand(*from)) {
-    LOCKSTEP_TRY(launch(*from));
+}
+
+absl::Status Rewinder::go_to(const std::shared_ptr<Moment>& moment, bool trusts_copies) {
+  const Departure from = choose_departure(moment, trusts_copies);
+  std::vector<Action> way;
+  for (const Moment* at = moment.get(); at != from.moment.get(); at = at->before.get())
+    way.push_back(at->action);
+  if (from.copy != copies_.end()) {
+    copies_.splice(copies_.begin(), copies_, from.copy);
+    generation_ = from.copy->generation + 1;
+    LOCKSTEP_TRY(perform([&] { return run_->become(from.copy->id, from.copy->state); }));
+  } else if (!from.is_at_hand) {
+    LOCKSTEP_TRY(launch(from.moment));
     if (trusts_copies) LOCKSTEP_TRY(keep_copy());
   }
   absl::Status replayed = perform([&]() -> absl::Status {
@@ -146,7 +167,7 @@ absl::Status Rewinder::go_to(const std::shared_ptr<Moment>& moment, bool trusts_
     static_cast<void>(run_->take_events());
     return absl::OkStatus();
   });
-  if (runs_a_copy_ && is_runtime_failure(replayed) && !PendingRequest::should_abandon()) {
+  if (generation_ > 0 && is_runtime_failure(replayed) && !PendingRequest::should_abandon()) {
     copies_work_ = false;
     return go_to(moment, false);
   }

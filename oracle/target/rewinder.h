@@ -14,7 +14,7 @@ namespace lockstep::target {
 /// A moment of a run, known by the way there.
 struct Moment {
   Moment(std::shared_ptr<Moment> earlier, const Action& played)
-      : before(std::move(earlier)), action(played) {}
+      : before(std::move(earlier)), action(played), ticks(before->ticks + played.hold) {}
   Moment(const Start& begun, Variables given)
       : start(std::make_unique<Origin>(Origin{begun.seed, std::move(given)})) {}
   ~Moment();
@@ -26,6 +26,7 @@ struct Moment {
 
   std::shared_ptr<Moment> before;  ///< Null for the first tick, which has `start`.
   Action action{};
+  std::uint64_t ticks = 0;  ///< Since the first.
   std::unique_ptr<Origin> start;
 };
 
@@ -55,12 +56,20 @@ class Rewinder {
     std::shared_ptr<Moment> moment;
     Debuggee::CopyId id = 0;
     Run::State state;
+    unsigned generation = 0;
+  };
+  // Where a replay begins: at a copy, at the program as it is, or else at a new start.
+  struct Departure {
+    std::shared_ptr<Moment> moment;
+    std::list<Copy>::iterator copy;
+    bool is_at_hand = false;
   };
 
   absl::Status launch(const std::shared_ptr<Moment>& first);
   absl::Status perform(const Debuggee::Work& work);
   absl::StatusOr<Tick> play_once(const Action& action, Reply& reply);
   absl::Status keep_copy();
+  Departure choose_departure(const std::shared_ptr<Moment>& moment, bool trusts_copies);
 
   const Profile& profile_;
   std::chrono::milliseconds timeout_;
@@ -68,7 +77,8 @@ class Rewinder {
   std::shared_ptr<Moment> now_;
   std::list<Copy> copies_;  // The one that was used last comes first.
   std::vector<Caveat> caveats_;
-  bool runs_a_copy_ = false;
+  unsigned generation_ =
+      0;  // How many forks lie between the program that was started and this one.
   bool copies_work_ = true;
 };
 
