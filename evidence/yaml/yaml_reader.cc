@@ -219,10 +219,14 @@ absl::StatusOr<JsonDocument> parse_yaml(std::string text, const std::string& nam
     }
   } catch (const YAML::Exception& error) {
     const bool is_at_end = error.mark.line >= lines;
-    return bad_input(cat(name, ":", is_at_end ? lines : std::max(error.mark.line + 1, 1), ": byte ",
-                         std::max(error.mark.column + 1, 1), ": ",
-                         is_at_end ? "the file ends inside a quotation or a bracket" : error.msg,
-                         error.msg.ends_with(kOddSpace) ? "" : invisible_cause(text)));
+    const auto at = static_cast<std::size_t>(error.mark.pos);
+    const bool is_question_mark = at < text.size() && text[at] == '?';
+    return bad_input(
+        cat(name, ":", is_at_end ? lines : std::max(error.mark.line + 1, 1), ": byte ",
+            std::max(error.mark.column + 1, 1), ": ",
+            is_at_end ? "the file ends inside a quotation or a bracket" : error.msg,
+            is_question_mark ? "; between brackets, put quotes around text with a ?" : "",
+            error.msg.ends_with(kOddSpace) ? "" : invisible_cause(text)));
   }
   JsonValue root = builder.take();
   if (root.kind == Kind::null) root.line = 1;

@@ -109,7 +109,8 @@ LEDGER = (ROOT / "test/release/samples/claims.yaml").read_text()
     (LEDGER.replace(": ", ":\u00a0", 1), "no-break space"),
     (LEDGER.replace("- ", "-\u00a0", 1), "no-break space"),
     (LEDGER.replace("\n", "\u00a0\n", 1), "no-break space"),
-], ids=["fence", "indent", "colon", "dash", "line end"])
+    (LEDGER.replace("The speed.", "The speed?"), "put quotes around text with a ?"),
+], ids=["fence", "indent", "colon", "dash", "line end", "question"])
 def test_a_pasted_ledger_is_told_what_is_wrong(tmp_path, text, words):
     (tmp_path / "claims.yaml").write_text(text)
     assert words in lockstep("claims", "check", tmp_path / "claims.yaml", code=2).stderr

@@ -134,6 +134,10 @@ class LtmReader {
       LOCKSTEP_TRY(read_row(lines_.line().substr(1)));
       movie_.commands.push_back(frame_.command());
     }
+    if (frame_count_ != 0 && movie_.commands.size() > frame_count_) {
+      movie_.add_note(
+          cat("has more rows than its frame_count of ", frame_count_, "; all are played"));
+    }
     if (movie_.commands.size() >= frame_count_) return absl::OkStatus();
     return lines_.error(cat("the movie is cut off: expected ", counted(frame_count_, "frame"),
                             ", found ", movie_.commands.size()));

@@ -129,8 +129,9 @@ def test_what_cannot_be_played_is_named(tmp_path, words):
     (gmv((0, 0, 0), flags=0x40), "a save state of Gens"),
     (gmv((0, 0, 0), flags=0x80), "PAL"),
     (lsmv("F. 0 0|\n", **{"moviesram.srm": "x"}), "saved RAM"),
-], ids=["m64", "vbm", "gmv", "pal", "lsmv"])
-def test_a_start_that_is_no_plain_power_on_gets_a_note(tmp_path, movie, words):
+    (ltm("|K|\n|K|\n", "frame_count=1\n"), "more rows than its frame_count"),
+], ids=["m64", "vbm", "gmv", "pal", "lsmv", "ltm"])
+def test_what_may_put_a_movie_out_of_step_gets_a_note(tmp_path, movie, words):
     assert words in noted(tmp_path, movie)
 
 
