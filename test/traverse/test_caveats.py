@@ -50,7 +50,7 @@ def test_a_key_that_is_never_given_proves_nothing(key):
 
 def test_undeclared_content_is_named_after_a_resume_too(tmp_path):
     whole = traverse(maze("cellar"), code=1)
-    assert "'cellar', which it did not declare" in caveats(whole)
+    assert "'cellar', which it did not declare" in caveats(whole, prevents_pass=True)
     traverse(maze("cellar"), "--work-dir", tmp_path, "--max-depth", 5, code=None)
     assert traverse(maze("cellar"), "--work-dir", tmp_path, code=1) == whole
 

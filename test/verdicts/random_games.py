@@ -142,7 +142,7 @@ class Fault:
     part: str = "move"
     changes: dict = dataclasses.field(default_factory=dict)
     forms: tuple = ("C++", "C", "served")
-    # A reply can name what was never declared, which is a finding. A plug-in's stray bit has no
+    # A reply can name what was never declared, which is no pass. A plug-in's stray bit has no
     # name, so the plug-in has failed.
     is_nameless_in_a_plugin: bool = False
 
@@ -150,6 +150,7 @@ class Fault:
 DIVERGES = {"replay": {1}, "compare": {1}}
 FOUND_BY_SEARCH = {**DIVERGES, "traverse": {1}}
 FAILS_CHECK = {"check": {1}}
+BREAKS_THE_LIST = {**FAILS_CHECK, "traverse": {3}}
 BREACH = {command: {3} for command in ("replay", "compare", "check", "traverse")}
 DIVERGES_OR_BREACH = {"replay": {1, 3}, "compare": {1, 3}}
 
@@ -170,14 +171,15 @@ FAULTS = {
     # In the declarations.
     "listed_but_refused": Fault({"compare": {1, 3}, "check": {1}, "traverse": {3}, "replay": {1}},
                                 "move", {"to": -1}),
-    "accepted_but_unlisted": Fault({"replay": {1}, "check": {1}}, "refused_move", {"to": 0}),
-    "left_off_the_list": Fault({**DIVERGES, **FAILS_CHECK}, "move", {"listed": 0}),
-    "undeclared_content": Fault(DIVERGES_OR_BREACH, "target",
+    "accepted_but_unlisted": Fault({"replay": {1}, **BREAKS_THE_LIST}, "refused_move", {"to": 0}),
+    "left_off_the_list": Fault({**DIVERGES, **BREAKS_THE_LIST}, "move", {"listed": 0}),
+    "undeclared_content": Fault({**DIVERGES_OR_BREACH, "check": {3, 4}, "traverse": {3, 4}},
+                                "target",
                                 {"reached": lambda game: game.target.reached | 4},
                                 is_nameless_in_a_plugin=True),
     "undeclared_invariant": Fault({**DIVERGES_OR_BREACH, "traverse": {1, 3}}, "target",
                                   {"broken": 2}, is_nameless_in_a_plugin=True),
-    "state_outside_the_key": Fault(FAILS_CHECK),
+    "state_outside_the_key": Fault({**FAILS_CHECK, "traverse": {4}}),
     "state_outside_the_save": Fault(FAILS_CHECK),
     # In the replies. The C++ interface leaves no way to write in a refusal.
     "refusal_writes": Fault({"replay": {1}, "check": {1}}, forms=("C", "served")),

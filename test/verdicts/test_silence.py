@@ -21,6 +21,12 @@ def test_a_newly_broken_invariant_diverges_in_compare_either_way_round(counter, 
         assert differing_paths(report) == ["/@broken"]
 
 
+def test_check_names_an_invariant_that_its_play_broke(later_counter):
+    # It fails for another reason: that invariant also reads the unkeyed score.
+    [report] = lockstep_json("check", later_counter, "--scenario", "leak", "--steps", 20, code=1)
+    assert any("broke the invariant" in caveat["text"] for caveat in report["caveats"])
+
+
 def test_what_only_the_model_gave_is_not_quietly_covered(counter):
     # The oracle has the model's values, and never gives events, content or a status.
     oracle = bare("like-the-model", "no-legal")

@@ -109,10 +109,12 @@ absl::Status Expander::try_commands(const KnownState& from, const WorthSaving& w
   return marks_parent ? cursor_.drop(parent.mark) : absl::OkStatus();
 }
 
-void Expander::note_undeclared(std::string_view what, std::string_view name) const {
+void Expander::note_undeclared(std::string_view what, std::string_view name,
+                               bool prevents_pass) const {
   game_.runtime->control()->add(
       {Caveat::Kind::let_through,
-       cat("the runtime ", what, " '", excerpt(name, 100), "', which it did not declare")});
+       cat("the runtime ", what, " '", excerpt(name, 100), "', which it did not declare"),
+       prevents_pass});
 }
 
 absl::StatusOr<Observation> Expander::observe() {
@@ -138,14 +140,15 @@ absl::StatusOr<Observation> Expander::observe() {
   for (const std::string& id : names_in(reply.reached)) {
     const auto found = std::ranges::find(info.content, id);
     if (found == info.content.end()) {
-      note_undeclared("reached the content", id);
+      // A runtime need not list its content, but a list that it gives must be whole.
+      note_undeclared("reached the content", id, !info.content.empty());
     } else {
       marks.set(found - info.content.begin());
     }
   }
   for (const std::string& name : names_in(reply.broken)) {
     const auto found = std::find(info.invariants.begin(), info.invariants.end() - 1, name);
-    if (found == info.invariants.end() - 1) note_undeclared("broke the invariant", name);
+    if (found == info.invariants.end() - 1) note_undeclared("broke the invariant", name, false);
     marks.set(invariant_mark(info, static_cast<std::size_t>(found - info.invariants.begin())));
   }
   if (query_.goal) seen.status = stage_status(seen.status, has_mark(seen.marks, *query_.goal));

@@ -89,7 +89,7 @@ class Expander {
   absl::Status try_commands(const KnownState& from, const WorthSaving& worth_saving,
                             std::vector<Transition>& moves);
   absl::StatusOr<Observation> observe();
-  void note_undeclared(std::string_view what, std::string_view name) const;
+  void note_undeclared(std::string_view what, std::string_view name, bool prevents_pass) const;
 
   ExternalGame& game_;
   const SearchQuery& query_;

@@ -149,6 +149,35 @@ void note_unplayed_commands(const Context& context, std::span<const Command> kno
                                   join(std::vector(names.begin(), names.end()), ", "))});
 }
 
+// Neither makes a runtime unsound, but a pass must not hide them.
+void note_marks(const Context& context, const ScenarioInfo& info) {
+  std::set<std::string> reached_lists;
+  std::set<std::string> broken_lists;
+  for (const ReferenceRun& run : context.runs) {
+    for (const Reply& reply : run.replies) {
+      reached_lists.insert(reply.reached);
+      broken_lists.insert(reply.broken);
+    }
+  }
+  RunControl& control = *context.runtime.control();
+  for (const std::string& list : broken_lists) {
+    for (const std::string& name : names_in(list)) {
+      control.add({Caveat::Kind::let_through, cat("play broke the invariant '", excerpt(name, 100),
+                                                  "'; `lockstep traverse` shows how")});
+    }
+  }
+  if (info.content.empty()) return;
+  for (const std::string& list : reached_lists) {
+    for (const std::string& id : names_in(list)) {
+      if (std::ranges::count(info.content, id) > 0) continue;
+      control.add({Caveat::Kind::let_through,
+                   cat("the runtime reached the content '", excerpt(id, 100),
+                       "', which it did not declare"),
+                   true});
+    }
+  }
+}
+
 absl::Status run_checks(const Context& context, Results& results) {
   if (const std::optional<std::string> reason = why_nothing_applies(context)) {
     results.skip_the_rest(*reason);
@@ -208,6 +237,7 @@ absl::StatusOr<CheckReport> check_runtime(const Runtime& runtime,
   LOCKSTEP_TRY(cursor.close());
   check::note_unplayed_commands(context,
                                 options.alphabet.empty() ? info.commands : options.alphabet);
+  check::note_marks(context, info);
   check::Results results(context);
   LOCKSTEP_TRY(check::run_checks(context, results));
   return CheckReport{runtime.spelling(), context.runs.front().start, context.steps(),
