@@ -33,8 +33,17 @@ def compile_flags() -> dict[Path, tuple[str, ...]]:
     return flags
 
 
+def sources_of_units(compiled: list[Path]) -> set[Path]:
+    """A folder may also hold a stand-in for a feature that this build has."""
+    joined = [path for path in compiled if path.name == "unit.cc"]
+    subprocess.run(["ninja", "-C", BUILD, *(path.relative_to(BUILD) for path in joined)],
+                   check=True, stdout=subprocess.DEVNULL)
+    return {ROOT / line.split('"')[1] for path in joined for line in path.read_text().splitlines()}
+
+
 def units(sources: list[Path]) -> list[tuple[list[Path], tuple[str, ...]]]:
     flags = compile_flags()
+    built = {*flags, *sources_of_units(list(flags))}
     # Sources that this build does not compile, such as those that tests build.
     plain = ("-std=c++20", "-Wno-missing-field-initializers", f"-I{ROOT}", f"-I{BUILD}")
     groups: dict[tuple[Path, tuple[str, ...]], list[Path]] = defaultdict(list)
@@ -42,7 +51,7 @@ def units(sources: list[Path]) -> list[tuple[list[Path], tuple[str, ...]]]:
         text = source.read_text()
         unit = BUILD / source.parent.relative_to(ROOT) / "unit.cc"
         own = flags.get(source, flags.get(unit))
-        alone = own is None or any(mark in text for mark in ("int main(", "_MAIN"))
+        alone = source not in built or any(mark in text for mark in ("int main(", "_MAIN"))
         alone = alone or "LOCKSTEP_EXPORT_GAME" in text
         groups[source if alone else source.parent, own or plain].append(source)
     found = [(files, key[1]) for key, files in groups.items()]

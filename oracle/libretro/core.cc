@@ -350,7 +350,7 @@ absl::Status Core::restore(std::string_view state) {
 }
 
 absl::Status Core::load_start_state(std::string_view state) {
-  const absl::Status status = unserialize(state);
+  absl::Status status = unserialize(state);
   for (const StateSignature& signature : kStateSignatures) {
     if (status.ok() || !state.starts_with(signature.start)) continue;
     return runtime_failure(cat(message_of(status), ", which a version of ", signature.core,

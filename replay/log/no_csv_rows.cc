@@ -7,6 +7,7 @@ struct CsvRows::Impl {
   std::string name;
 };
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the real one keeps the source.
 CsvRows::CsvRows(std::string name, LineReader::Source /*source*/, char /*delimiter*/)
     : impl_(new Impl{std::move(name)}) {}
 CsvRows::CsvRows(CsvRows&&) noexcept = default;

@@ -243,7 +243,7 @@ class Comparer {
   absl::Status examine(Counterexample counterexample, const std::string& draft) {
     if (options_.shrinks_past_max_time) control_->set_deadline(Deadline::max());
     const std::uint64_t steps_before = steps_in(counterexample.path);
-    const absl::Status status = shrink_and_confirm(counterexample, draft);
+    absl::Status status = shrink_and_confirm(counterexample, draft);
     if (!absl::IsCancelled(status)) return status;
     const Path path = pool_.regrouped(counterexample.path, false);
     result_.replay.divergence = compare_replies(counterexample.expected, counterexample.actual,
