@@ -43,7 +43,8 @@ class ZstdCompressor final : public CompressedFile::Compressor {
   }
 
  private:
-  static constexpr int kLevel = 7;
+  static constexpr int kLevel = 9;  // No higher one makes a trace smaller.
+  static constexpr int kUsualWindowLog = 21;
   static constexpr std::size_t kLargeLine = std::size_t{256} << 10;
   static constexpr int kLargestWindowLog = 27;  // The most that `zstd -d` takes unasked.
 
@@ -53,11 +54,11 @@ class ZstdCompressor final : public CompressedFile::Compressor {
     LOCKSTEP_CHECK(context_ != nullptr);
     ZSTD_CCtx_setParameter(context_, ZSTD_c_compressionLevel, kLevel);
     ZSTD_CCtx_setParameter(context_, ZSTD_c_checksumFlag, 1);
+    const int window_log = 3 + static_cast<int>(std::bit_width(first_size));
+    ZSTD_CCtx_setParameter(context_, ZSTD_c_windowLog,
+                           std::clamp(window_log, kUsualWindowLog, kLargestWindowLog));
     if (first_size < kLargeLine) return;
     ZSTD_CCtx_setParameter(context_, ZSTD_c_enableLongDistanceMatching, 1);
-    ZSTD_CCtx_setParameter(
-        context_, ZSTD_c_windowLog,
-        std::min(kLargestWindowLog, 3 + static_cast<int>(std::bit_width(first_size))));
   }
 
   ZSTD_CCtx* context_ = nullptr;

@@ -9,6 +9,7 @@
 #include "cli/runtime_arguments.h"
 #include "cli/scenario_arguments.h"
 #include "oracle/protocol/command_file.h"
+#include "replay/drive/described_commands.h"
 #include "replay/drive/idle_commands.h"
 #include "replay/judge/verdict.h"
 #include "replay/recorder.h"
@@ -38,18 +39,15 @@ struct RecordArguments {
   bool values_only = false;
 };
 
-absl::StatusOr<CommandSource> commands_to_record(const RecordArguments& arguments,
-                                                 [[maybe_unused]] const Session& session,
-                                                 RecordOptions& options,
-                                                 [[maybe_unused]] Start& start) {
+absl::StatusOr<CommandSource> commands_to_record(const RecordArguments& arguments, Session& session,
+                                                 RecordOptions& options, Start& start) {
   if (!arguments.commands.empty()) return commands_in_file(arguments.commands);
   if (arguments.until_end) return idle_until_the_end();
   if (arguments.random) {
-    std::vector<lockstep::Command> alphabet;
-    if (!arguments.alphabet.empty()) {
-      LOCKSTEP_ASSIGN(alphabet, read_commands(arguments.alphabet));
-      options.keep_refusals = false;
-    }
+    LOCKSTEP_ASSIGN(std::vector<lockstep::Command> alphabet,
+                    arguments.alphabet.empty() ? described_commands(session, start)
+                                               : read_commands(arguments.alphabet));
+    options.keep_refusals = alphabet.empty();
     return random_commands(*arguments.random, arguments.start.seed, std::move(alphabet));
   }
 #if LOCKSTEP_WITH_MOVIES
@@ -73,6 +71,7 @@ absl::StatusOr<ExitCode> record_from_log(const RecordArguments& arguments) {
   logs::RecordLogOptions options = arguments.log_options;
   options.start = arguments.start;
   options.hash_only = arguments.hash_only;
+  options.values_only = arguments.values_only;
   catch_interrupts();
   LOCKSTEP_ASSIGN(
       const Recording recording,

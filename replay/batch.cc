@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "base/os/workers.h"
+#include "replay/trace_replay.h"
 
 namespace lockstep {
 
@@ -13,10 +14,11 @@ std::vector<ReplayResult> ReplayBatch::run(std::span<const std::string> traces) 
   std::vector<bool> is_done(traces.size());
   std::size_t reported = 0;
   std::mutex mutex;
+  BuiltInGames built_in(runtime_options);
   for_each_in_parallel(traces.size(), workers, [&](std::size_t index) {
     const ReplayOptions own = options_for ? options_for(index) : options;
-    ReplayResult result = runtime ? replay(traces[index], *runtime, own)
-                                  : replay_on_built_in(traces[index], runtime_options, own);
+    ReplayResult result =
+        runtime ? replay(traces[index], *runtime, own) : built_in.replay(traces[index], own);
     if (baseline) baseline->judge(result);
     if (on_replayed) on_replayed(index);
     const std::lock_guard lock(mutex);

@@ -21,13 +21,13 @@ absl::StatusOr<const Exchange*> read_to_first_reset(TraceReader& reader) {
   }
 }
 
-absl::Status replay_on_owner(TraceReader& reader, const RuntimeOptions& runtime_options,
+absl::Status replay_on_owner(TraceReader& reader, BuiltInGames& built_in,
                              const ReplayOptions& options, ReplayResult& result) {
   std::vector<GameDescription> games;
-  for (const lockstep_game* table : runtime_options.built_in) {
+  for (const lockstep_game* table : built_in.options().built_in) {
     LOCKSTEP_ASSIGN(games.emplace_back(), GameDescription::parse(table->description, "built-in"));
     if (games.back().game != reader.hello().game) continue;
-    LOCKSTEP_ASSIGN(const Runtime runtime, Runtime::of_game(table, runtime_options));
+    LOCKSTEP_ASSIGN(const Runtime runtime, built_in.open(games.back().game));
     return replay_rest(reader, nullptr, runtime, options, result);
   }
   LOCKSTEP_ASSIGN(const Exchange* reset, read_to_first_reset(reader));
@@ -42,7 +42,7 @@ absl::Status replay_on_owner(TraceReader& reader, const RuntimeOptions& runtime_
     return bad_input(
         cat(place, ": no built-in game has the scenario '", excerpt(scenario, 100), "'", kRemedy));
   }
-  LOCKSTEP_ASSIGN(const Runtime runtime, Runtime::open(owner->game, runtime_options));
+  LOCKSTEP_ASSIGN(const Runtime runtime, built_in.open(owner->game));
   LOCKSTEP_ASSIGN(Session trial, runtime.start());
   LOCKSTEP_ASSIGN(const Start start, reader.locate(reset->request));
   LOCKSTEP_TRY(trial.use_volatile(reader.hello().volatile_fields));
@@ -98,9 +98,21 @@ ReplayResult replay(const std::string& trace, const Runtime& runtime,
 
 ReplayResult replay_on_built_in(const std::string& trace, const RuntimeOptions& runtime_options,
                                 const ReplayOptions& options) {
+  return BuiltInGames(runtime_options).replay(trace, options);
+}
+
+ReplayResult BuiltInGames::replay(const std::string& trace, const ReplayOptions& options) {
   return replay_with(trace, options, [&](TraceReader& reader, ReplayResult& result) {
-    return replay_on_owner(reader, runtime_options, options, result);
+    return replay_on_owner(reader, *this, options, result);
   });
+}
+
+absl::StatusOr<Runtime> BuiltInGames::open(const std::string& game) {
+  const std::lock_guard lock(mutex_);
+  if (const auto found = opened_.find(game); found != opened_.end()) return found->second;
+  LOCKSTEP_ASSIGN(const Runtime runtime, Runtime::open(game, options_));
+  opened_.emplace(game, runtime);
+  return runtime;
 }
 
 absl::StatusOr<std::vector<std::string>> find_traces(const std::vector<std::string>& paths) {

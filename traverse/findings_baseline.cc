@@ -9,6 +9,12 @@
 namespace lockstep {
 namespace {
 
+// A name that only happens to be a file's too has no ending.
+bool names_a_file(const std::string& scenario) {
+  return is_scenario_file(scenario) ||
+         (file_name_of(scenario).find('.') != std::string::npos && is_regular_file(scenario));
+}
+
 constexpr std::int64_t kFindingsBaselineVersion = 1;
 
 }  // namespace
@@ -36,7 +42,7 @@ absl::StatusOr<FindingsBaseline> FindingsBaseline::load(const std::string& path)
 
 FindingsBaseline::Place FindingsBaseline::place_of(const TraversalReport& report) const {
   std::string scenario = report.scenario;
-  if (is_scenario_file(scenario)) {
+  if (names_a_file(scenario)) {
     scenario = relative_path(scenario, folder_of(path_));
     if (scenario == file_name_of(scenario)) scenario = "./" + scenario;
   }
@@ -65,7 +71,7 @@ void FindingsBaseline::apply(TraversalReport& report) const {
   report.caveats.push_back(
       {Caveat::Kind::let_through, cat("the baseline excuses ", counted(excused.size(), "finding"),
                                       ": ", excerpt(join(excused, ", "), 600))});
-  if (is_scenario_file(report.scenario) && here->first != place_of(report)) {
+  if (names_a_file(report.scenario) && here->first != place_of(report)) {
     report.caveats.push_back(
         {Caveat::Kind::assumed,
          cat("the baseline has only the bare name ", file_name_of(report.scenario),

@@ -4,6 +4,7 @@
 
 #include "base/cat.h"
 #include "oracle/protocol/command_file.h"
+#include "replay/drive/described_commands.h"
 #include "replay/drive/idle_commands.h"
 #include "replay/recorder.h"
 
@@ -48,6 +49,14 @@ class RandomCommands {
 };
 
 }  // namespace
+
+absl::StatusOr<std::vector<Command>> described_commands(Session& session, const Start& start) {
+  const Hello& hello = session.hello();
+  if (hello.can("legal") || !hello.can("describe")) return std::vector<Command>();
+  LOCKSTEP_TRY(session.reset(start));
+  LOCKSTEP_ASSIGN(ScenarioInfo info, session.describe());
+  return std::move(info.commands);
+}
 
 CommandSource listed_commands(std::span<const Command> commands) {
   return [commands](Session&) mutable -> absl::StatusOr<std::optional<Command>> {

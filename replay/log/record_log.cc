@@ -72,7 +72,9 @@ class LogRecorder {
     source.begin_object().field("log", file_name_of(log_.name())).end_object();
     LOCKSTEP_ASSIGN(Recording recording,
                     record(session, start_, [this](Session&) { return next_command(); }, trace,
-                           {.hash_only = options_.hash_only, .source = source.take()}));
+                           {.hash_only = options_.hash_only,
+                            .source = source.take(),
+                            .values_only = options_.values_only}));
     for (const std::vector<Caveat>& more : {caveats_, inputs_->caveats()}) {
       recording.caveats.insert(recording.caveats.end(), more.begin(), more.end());
     }

@@ -27,6 +27,7 @@ struct RecordLogOptions {
   std::vector<std::string> scales;  ///< COLUMN=FACTOR
   Start start;
   bool hash_only = false;
+  bool values_only = false;
 };
 
 /// Writes a trace with the log's inputs as its commands and its other columns as its values.

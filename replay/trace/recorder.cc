@@ -106,7 +106,7 @@ class Recorder {
     lines_ += '\n';
     const Reply& reply = session_.reply();
     // A model's values are its state itself, and cannot be read from the wrong place.
-    if (!session_.hello().whole_state && !reply.values.empty()) constants_.add(reply.values);
+    if (reads_memory_ && !reply.values.empty()) constants_.add(reply.values);
     // A hash that is not that of the values says something of its own.
     keys_.hash = !options_.values_only || !keys_.values || reply.values.empty() ||
                  reply.hash != sha256(reply.values);
@@ -121,6 +121,8 @@ class Recorder {
   ReplyKeys keys_;
   std::string lines_;
   Recording recording_;
+  // A model's values are its own members, and cannot be read from a wrong address.
+  const bool reads_memory_ = !session_.hello().whole_state && session_.hello().engine != "lockstep";
   ConstantValues constants_;
   std::map<std::string, bool> accepted_;  // By the name of each command that was played.
   std::string last_accepted_;

@@ -9,6 +9,7 @@ from __future__ import annotations
 import contextlib
 import copy
 import dataclasses
+import fnmatch
 import itertools
 import json
 import sys
@@ -40,8 +41,9 @@ class Game:
     engine: ClassVar[str] = "python"
     build: ClassVar[str] = "1"
     scenarios: ClassVar[Sequence[str]] = ("default",)
-    #: Whether a scenario may also be the path of a ".json" file, which __init__ reads.
-    scenario_files: ClassVar[bool] = False
+    #: Patterns, such as "*.lvl", for the files that may be scenarios too; True is "*.json".
+    #: __init__ gets the path, and reads it.
+    scenario_files: ClassVar[bool | Sequence[str]] = False
     #: For each command, what each argument is: a type, a range or tuple of its choices, or, if it
     #: may be left out, its default value.
     commands: ClassVar[Mapping[str, Mapping[str, Any]]]
@@ -71,6 +73,13 @@ class Game:
         """Every command allowed in a running state, with its arguments, in a stable order."""
         raise NotImplementedError
 
+    def sample(self, state: Any, seed: int) -> Iterable[tuple[str, Object]]:
+        """For a game with too many commands to list: some allowed ones, chosen by the seed.
+
+        `legal` then lists only some, and `accepts` must be replaced.
+        """
+        return self.legal(state)
+
     def step(self, state: Any, command: str, args: Object, events: list[Object]) -> int | None:
         """Runs an accepted command in place. Returns the ticks that it took; None means one.
 
@@ -86,7 +95,8 @@ class Game:
         )
 
     def legal_commands(self, state: Any) -> Iterable[str]:
-        return (name for name, _ in self.legal(state))
+        sampled = self.sample(state, 0) if _offers_sample(type(self)) else ()
+        return (name for name, _ in itertools.chain(self.legal(state), sampled))
 
     def values(self, state: Any) -> Object:
         """What is compared with the other runtime. By default the state, a dict or a dataclass."""
@@ -161,12 +171,14 @@ class Runtime:
             raise Refusal("unsupported", f"this runtime speaks protocol {PROTOCOL}")
         rules = self._rules
         capabilities = [op for op in self._handlers if op != "hello"]
+        capabilities += ["sample"] * _offers_sample(rules)
         reply: Object = {
             "engine": rules.engine,
             "build": rules.build,
             "game": rules.name,
             "capabilities": capabilities + ["portable_save"] * self._portable,
             "scenarios": list(rules.scenarios),
+            "scenario_files": _file_patterns(rules),
             "volatile": list(rules.volatile),
             "unkeyed": list(rules.unkeyed),
             "content": list(rules.content),
@@ -183,7 +195,9 @@ class Runtime:
         seed = _member(request, "seed", int, 0)
         if not 0 <= seed < 1 << 64:
             raise Refusal("bad_request", '"seed" must fit in 64 unsigned bits')
-        is_file = rules.scenario_files and scenario.endswith(".json")
+        patterns = ["*.json"] if rules.scenario_files is True else _file_patterns(rules)
+        name = scenario.rpartition("/")[2].lower()
+        is_file = any(fnmatch.fnmatchcase(name, pattern.lower()) for pattern in patterns)
         if not is_file and scenario not in rules.scenarios:
             known = ", ".join(rules.scenarios)
             raise Refusal("unknown_scenario", f"no scenario {_json(scenario)}; there are: {known}")
@@ -232,9 +246,14 @@ class Runtime:
             reply["scene"] = scene
         return reply
 
-    def _legal(self, _: Object) -> Object:
-        game = self._loaded()
-        listed = game.legal(self._state) if game.status(self._state) == RUNNING else ()
+    def _legal(self, request: Object) -> Object:
+        game, state = self._loaded(), self._state
+        if game.status(state) != RUNNING:
+            return {"commands": []}
+        if "seed" in request:
+            listed = game.sample(state, _member(request, "seed", int))
+        else:
+            listed = game.legal(state)
         return {"commands": [{"command": name, "args": args} for name, args in listed]}
 
     def _describe(self, _: Object) -> Object:
@@ -325,6 +344,14 @@ def _member(source: Object, key: str, kind: type, default: Any = None) -> Any:
     if type(value) is not kind:  # Not isinstance, to which True is an integer.
         raise Refusal("bad_request", f'"{key}" must be {_TYPE_NAMES[kind]}')
     return value
+
+
+def _offers_sample(rules: type[Game]) -> bool:
+    return rules.sample is not Game.sample
+
+
+def _file_patterns(rules: type[Game]) -> list[str]:
+    return [] if isinstance(rules.scenario_files, bool) else list(rules.scenario_files)
 
 
 def _defaults(declared: Mapping[str, Any]) -> Object:

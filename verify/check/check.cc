@@ -9,6 +9,7 @@
 #include "base/run_control.h"
 #include "base/text.h"
 #include "oracle/remote/fresh_process.h"
+#include "replay/drive/described_commands.h"
 #include "verify/check/input_arrival.h"
 #include "verify/check/model_checks.h"
 #include "verify/check/model_splices.h"
@@ -226,12 +227,16 @@ judge::Verdict CheckReport::verdict() const {
 
 absl::StatusOr<CheckReport> check_runtime(const Runtime& runtime,
                                           const RuntimeOptions& runtime_options,
-                                          const CheckOptions& options) {
+                                          const CheckOptions& given) {
   const Runtime checked = runtime.controlled_by(std::make_shared<RunControl>());
-  check::Context context{checked, in_fresh_processes(checked, runtime_options), options};
+  check::Context context{checked, in_fresh_processes(checked, runtime_options), given};
+  CheckOptions& options = context.options;
   context.say("playing the reference runs");
   LOCKSTEP_ASSIGN(Cursor cursor, Cursor::open(checked, {options.start}));
   context.hello = cursor.hello();
+  if (options.alphabet.empty()) {
+    LOCKSTEP_ASSIGN(options.alphabet, described_commands(cursor.session(), options.start));
+  }
   LOCKSTEP_ASSIGN(context.runs, play_reference_runs(cursor, options.alphabet, options.steps));
   LOCKSTEP_ASSIGN(const ScenarioInfo info, cursor.session().describe());
   LOCKSTEP_TRY(cursor.close());

@@ -11,6 +11,7 @@
 #include "base/os/workers.h"
 #include "base/text.h"
 #include "oracle/model/compiled_game.h"
+#include "replay/drive/described_commands.h"
 #include "replay/judge/comparison.h"
 #include "replay/probes/probes.h"
 #include "verify/compare/confirm.h"
@@ -39,7 +40,7 @@ constexpr std::chrono::milliseconds kLeastTimeToConfirm = std::chrono::seconds(3
 // One comparison, from starting the runtimes to writing the trace.
 class Comparer {
  public:
-  Comparer(const Runtime& model, const Runtime& oracle, const CompareOptions& options,
+  Comparer(const Runtime& model, const Runtime& oracle, CompareOptions& options,
            CompareResult& result)
       : control_(std::make_shared<RunControl>()),
         pool_(model, oracle),
@@ -140,6 +141,17 @@ class Comparer {
     return session.hello();
   }
 
+  absl::Status find_alphabet() {
+    for (const Runtime* side : {&context_.model, &context_.oracle}) {
+      if (!options_.alphabet.empty()) break;
+      LOCKSTEP_ASSIGN(Session session, side->start());
+      LOCKSTEP_ASSIGN(options_.alphabet, described_commands(session, context_.start));
+      LOCKSTEP_TRY(session.close());
+    }
+    if (!options_.alphabet.empty()) return absl::OkStatus();
+    return bad_input("neither runtime lists its legal commands; give some with --alphabet FILE");
+  }
+
   absl::Status measure_state() {
     LOCKSTEP_ASSIGN(Cursor cursor, Cursor::open(context_.model, {context_.start}));
     LOCKSTEP_TRY(cursor.reset());
@@ -157,9 +169,7 @@ class Comparer {
       context_.start.scenario = listed.front();
     }
     result_.start = context_.start;
-    if (options_.alphabet.empty() && !model.can("legal") && !oracle.can("legal")) {
-      return bad_input("neither runtime lists its legal commands; give some with --alphabet FILE");
-    }
+    if (!model.can("legal") && !oracle.can("legal")) LOCKSTEP_TRY(find_alphabet());
     LOCKSTEP_TRY(measure_state());
     LOCKSTEP_ASSIGN(context_.model_restores, restores(context_.model, model));
     LOCKSTEP_ASSIGN(context_.oracle_restores, restores(context_.oracle, oracle));
@@ -309,7 +319,7 @@ class Comparer {
   CommandPool pool_;
   std::optional<ModelSearch> model_search_;
   Context context_;
-  const CompareOptions& options_;
+  CompareOptions& options_;
   CompareResult& result_;
   SearchTally tally_;
   std::vector<RuntimePair> pairs_;
@@ -326,7 +336,8 @@ CompareResult compare_runtimes(const Runtime& model, const Runtime& oracle,
   result.replay.caveats = caveats_of(options.mask);
   result.oracle = oracle.spelling();
   result.start = options.start;
-  compare::Comparer(model, oracle, options, result).run(trace);
+  CompareOptions completed = options;
+  compare::Comparer(model, oracle, completed, result).run(trace);
   return result;
 }
 
