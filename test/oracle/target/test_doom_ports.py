@@ -1,11 +1,12 @@
 """Debian's four Doom ports under native:, on the demos that are in Freedoom's own WADs."""
 
 import struct
+from itertools import groupby
 from pathlib import Path
 
 import pytest
 
-from harness import ROOT, lockstep, lockstep_json, read_lines
+from harness import ROOT, lockstep, lockstep_json, read_lines, write_lines
 
 WAD = Path("/usr/share/games/doom/freedoom2.wad")
 HEADER_BYTES, TIC_BYTES = 13, 4
@@ -99,6 +100,24 @@ def test_the_pause_button_stops_the_level(tmp_path):
     trace = record(tmp_path, header + idle * 2 + pause + idle * 5 + pause + idle + b"\x80")
     assert read_lines(trace)[-1]["values"]["leveltime"] == 4
     lockstep("replay", trace, "--runtime", port("chocolate"))
+
+
+def test_play_goes_on_through_a_death_an_intermission_and_the_next_map(tmp_path):
+    def cheat(address, value):
+        return {"write": [{"address": address, "type": "<i4", "value": value}]}
+
+    # The game's own numbers for a dead player, and for a map that has been completed.
+    commands = {"die": cheat("$base+players+8", 1), "leave": cheat("gameaction", 5)}
+    profile = write_lines(tmp_path / "cheats.json", [
+        {"version": 1, "extends": port("dsda").removeprefix("native:"), "commands": commands}])
+    use = [{"command": "play", "args": {"buttons": buttons, "ticks": 5}} for buttons in (0, 2)]
+    listed = write_lines(tmp_path / "commands.jsonl", [
+        *use, {"command": "die"}, *use, {"command": "leave"}, *use * 6])
+    lockstep("record", f"native:{profile}", "--commands", listed, "-o", tmp_path / "on.jsonl")
+    states = [reply["values"] for reply in read_lines(tmp_path / "on.jsonl")[3::2]]
+    assert states[5]["leveltime"] < states[4]["leveltime"]
+    places = [place for place, _ in groupby((state["map"], state["screen"]) for state in states)]
+    assert places == [(1, "level"), (1, "intermission"), (2, "level")]
 
 
 def test_doom_passes_check_with_rollback():

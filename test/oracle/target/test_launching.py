@@ -147,3 +147,15 @@ def test_a_stub_that_lacks_something_is_worked_around(play, started, fault):
     profile.write_text(text)
     last = play(profile, THREE)[-1]["values"]
     assert (last["ticks"], last["traps"], last["far"][0]) == (3, 6, 0x7F)
+
+
+@pytest.mark.parametrize("scheme", ["gdb"])
+def test_a_thumb_function_s_breakpoint_is_at_its_even_address(play, tmp_path):
+    source = ".thumb; nop; nop; .global tick; .thumb_func; tick: bx lr"
+    subprocess.run(["clang-16", "--target=armv7a-none-eabi", "-c", "-x", "assembler", "-", "-o",
+                    tmp_path / "game"], input=source, text=True, check=True)
+    # A stub that has nothing but a stopped target, so that its refusal names the address.
+    replies = "+$#00" * 2 + "+$S05#b8" + "+$#00" * 2
+    profile = write_profile(tmp_path / "game", values={"x": {"address": 0, "type": "|u1"}},
+                            start=["sh", "-c", f"printf '{replies}'; cat > /dev/null"])
+    assert "would not set a breakpoint at 0x0004" in play(profile, THREE, code=3)
