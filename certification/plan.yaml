@@ -63,6 +63,9 @@ gates:
       - include/lockstep/**/*.h
       - lib/pkgconfig/*.pc
       - share/pkgconfig/*.pc
+      - share/bash-completion/completions/lockstep.bash
+      - share/fish/vendor_completions.d/lockstep.fish
+      - share/man/man1/lockstep.1
       - share/doc/lockstep/LICENSE
       - share/doc/lockstep/**/*.md
       - share/doc/lockstep/docs/**/*.png

@@ -9,6 +9,7 @@
 #include "base/os/file.h"
 #include "base/text.h"
 #include "cli/output.h"
+#include "cli/reference.h"
 #include "replay/trace/trace_reader.h"
 #include "report/stale_report.h"
 
@@ -69,6 +70,39 @@ std::string usage_problem(const CLI::App& app, const std::string& otherwise) {
              suggestion(extra[0], commands));
 }
 
+CommandReference reference_of(const CLI::App& app) {
+  CommandReference reference{app.get_name(), app.get_group(), app.get_description(), app.get_footer()};
+  for (const CLI::Option* option : app.get_options()) {
+    if (option->get_group().empty() || option == app.get_help_ptr()) continue;
+    std::vector<std::string> names;
+    for (const std::string& name : option->get_snames()) names.push_back("-" + name);
+    for (const std::string& name : option->get_lnames()) names.push_back("--" + name);
+    if (names.empty()) names.push_back(option->get_name());
+    const bool is_flag = option->get_items_expected_max() == 0;
+    reference.options.push_back({names, is_flag ? "" : option->get_type_name(), option->get_description()});
+  }
+  for (const CLI::App* inner : app.get_subcommands({})) {
+    if (!inner->get_group().empty()) reference.commands.push_back(reference_of(*inner));
+  }
+  return reference;
+}
+
+// These two read the parser's own definitions, so they cannot be out of date.
+void add_reference_commands(CLI::App& app, Command& root) {
+  const auto print = [](const std::string& text) {
+    std::fputs(text.c_str(), stdout);
+    return ExitCode::passed;
+  };
+  root.begin_job("Get help");
+  Command completion = root.subcommand("completion", "Print a script that completes commands in a shell", "source <(lockstep completion bash)");
+  const auto shell = std::make_shared<std::string>();
+  completion.option("SHELL", *shell, "Which shell").one_of({"bash", "zsh", "fish"}).required();
+  completion.on_run([&app, shell, print] { return print(completion_script(reference_of(app), *shell)); });
+  root.subcommand("manual", "Print the manual page", "lockstep manual | man -l -").on_run([&app, print] {
+    return print(manual_page(reference_of(app)));
+  });
+}
+
 }  // namespace
 
 Argument& Argument::required() {
@@ -118,7 +152,8 @@ Command Command::subcommand(const std::string& name, const std::string& summary,
   std::string footer = "Example:\n  ";
   for (const char c : example) footer += c == '\n' ? std::string("\n  ") : std::string(1, c);
   app_->require_subcommand(0, 1);
-  return {app_->add_subcommand(name, summary)->footer(footer), shared_};
+  CLI::App* const added = app_->add_subcommand(name, summary)->footer(footer);
+  return {added->group(app_->get_parent() == nullptr ? shared_->job : "Commands"), shared_};
 }
 
 void Command::hide() { app_->group(""); }
@@ -211,6 +246,7 @@ ExitCode run_command_line(int argc, char** argv, void (*add_commands)(Command&))
   const Command::Action& chosen = shared.chosen;
   Command root(&app, &shared);
   add_commands(root);
+  add_reference_commands(app, root);
   std::string problem;
   try {
     app.parse(argc, argv);

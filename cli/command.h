@@ -49,6 +49,7 @@ class Command {
   /// What the commands of one command line tell the parser.
   struct Shared {
     Action chosen;
+    std::string job;  ///< The heading in --help of the commands that are added next.
     std::vector<const CLI::Option*> reports;
     std::vector<std::pair<const CLI::App*, Wrapper>> wrappers;
   };
@@ -58,6 +59,8 @@ class Command {
   /// `example` is one or more command lines, for the end of --help.
   Command subcommand(const std::string& name, const std::string& summary,
                      const std::string& example);
+  /// Lists the subcommands that follow under this heading.
+  void begin_job(const std::string& heading) { shared_->job = heading; }
   /// Leaves the command out of the help: it is not for users and may change.
   void hide();
 

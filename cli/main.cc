@@ -11,8 +11,8 @@ LOCKSTEP_SUBCOMMANDS(LOCKSTEP_DECLARE_SUBCOMMAND)
 namespace {
 
 void add_subcommands(Command& root) {
-#define LOCKSTEP_ADD_SUBCOMMAND(add) add(root);
-  LOCKSTEP_SUBCOMMANDS(LOCKSTEP_ADD_SUBCOMMAND)
+#define LOCKSTEP_ADD_SUBCOMMAND(add, job) root.begin_job(job), add(root);
+  LOCKSTEP_JOBS(LOCKSTEP_ADD_SUBCOMMAND)
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-# NAME.cc defines add_NAME(Command&). The order is that of --help.
+# NAME.cc defines add_NAME(Command&).
 subcommands = ['record', 'replay', 'diff', 'compare', 'traverse', 'bench', 'serve', 'check', 'hash', 'new', 'extract']
 extractors = ['extract_efp', 'extract_kgr']
 if features['emulators']
@@ -24,6 +24,22 @@ foreach macro, names : {'SUBCOMMANDS': subcommands, 'EXTRACTORS': extractors}
   endforeach
   command_lists.set('LOCKSTEP_@0@(EACH)'.format(macro), ' '.join(calls))
 endforeach
+# The headings and the order of --help.
+jobs = {
+  'Record and compare': ['record', 'replay', 'diff', 'explain', 'compare'],
+  'Explore and measure': ['traverse', 'bench'],
+  'Attach a game': ['new', 'check', 'watch', 'serve', 'libretro_host'],
+  'Convert files': ['movie', 'extract', 'hash'],
+  'Keep evidence': ['inventory', 'claims', 'certify'],
+}
+calls = []
+foreach job, names : jobs
+  foreach name : names
+    calls += name in subcommands ? 'EACH(add_@0@, "@1@")'.format(name, job) : []
+  endforeach
+endforeach
+assert(calls.length() == subcommands.length(), 'every subcommand needs a job')
+command_lists.set('LOCKSTEP_JOBS(EACH)', ' '.join(calls))
 configure_file(output: 'command_lists.h', configuration: command_lists)
 
 cli_main = files('main.cc')
@@ -31,7 +47,7 @@ cli_lib = static_library(
   'lockstep_cli',
   # CLI11's header is slow to compile, so its one user stays apart.
   'command.cc',
-  custom_target(input: cli_sources, kwargs: unit),
+  custom_target(input: cli_sources + files('reference.cc'), kwargs: unit),
   dependencies: [report_dep, games_dep, extract_dep, cli11_dep],
   override_options: quick_to_compile,
 )

@@ -133,3 +133,13 @@ meson.override_dependency(
     dependencies: [absl_dep, threads_dep],
   ),
 )
+
+# The program prints these from its own definitions, so it must be able to run here.
+printed_files = {
+  'lockstep.1': [['manual'], get_option('mandir') / 'man1'],
+  'lockstep.bash': [['completion', 'bash'], get_option('datadir') / 'bash-completion/completions'],
+  'lockstep.fish': [['completion', 'fish'], get_option('datadir') / 'fish/vendor_completions.d'],
+}
+foreach name, rule : meson.can_run_host_binaries() ? printed_files : {}
+  custom_target(output: name, command: [lockstep, rule[0]], capture: true, install: true, install_dir: rule[1])
+endforeach

@@ -16,7 +16,7 @@ test_packages=(
   python3-pytest python3-pytest-xdist python3-mpmath python3-networkx python3-pil python3-yaml
   efp libretro-nestopia libretro-gambatte libretro-mgba libretro-desmume
   libretro-beetle-{pce-fast,psx,vb,wswan} libretro-bsnes-mercury-{accuracy,balanced,performance}
-  dsda-doom chocolate-doom crispy-doom woof-doom gcc-12-multilib freedoom gdbserver qemu-system-x86 assimp-utils chromium time clang-16 zstd
+  dsda-doom chocolate-doom crispy-doom woof-doom gcc-12-multilib freedoom gdbserver qemu-system-x86 mandoc assimp-utils chromium time clang-16 zstd
   wine wine64 gcc-mingw-w64-x86-64-posix g++-mingw-w64-x86-64-posix
   cc65 lld fceux xvfb lua5.1 lua5.2 lua5.3 lua5.4
   kgoldrunner dbus-daemon

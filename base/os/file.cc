@@ -140,6 +140,8 @@ absl::Status AtomicFile::commit_as(const std::string& path) {
                        std::rename(temporary_.c_str(), resolved(path).c_str()) != 0)) {
     return errno_failure(path);
   }
+  // Until its folder is on disk, a power cut could undo the renaming. Not every file system can.
+  if (!is_direct()) ::fsync(Descriptor(::open(folder_of(resolved(path)).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)).get());
   descriptor_.close();
   forget_unfinished(temporary_);
   return absl::OkStatus();

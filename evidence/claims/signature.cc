@@ -76,6 +76,10 @@ absl::StatusOr<Signed> sign_in_person(const Statement& statement, const std::str
   LOCKSTEP_ASSIGN(const std::string signature, read_file(file + ".sig"));
   LOCKSTEP_ASSIGN(const auto signer, find_signer(statement, signature, allowed_signers));
   if (!signer) return bad_input(cat(allowed_signers, ": does not allow the key ", key));
+  if (signer->find_first_of("*?") != std::string::npos) {
+    return bad_input(cat(allowed_signers, ": allows the key for the pattern '", excerpt(*signer, 80),
+                         "', which names nobody; list it under the signer's own name first"));
+  }
   return Signed{*signer, signature};
 }
 
@@ -88,20 +92,20 @@ absl::StatusOr<std::optional<std::string>> find_signer(const Statement& statemen
     std::erase(text, '\r');
     return write_file(path_in(folder.path(), name), text + "\n");
   };
-  LOCKSTEP_TRY(write("signers", signers));
   LOCKSTEP_TRY(write("signature", signature));
   LOCKSTEP_TRY(write_file(path_in(folder.path(), "statement"), statement.text));
   const auto run = [&](std::vector<std::string> command) {
     return run_process({.command = std::move(command), .folder = folder.path()}, kKeygenTimeout);
   };
-  LOCKSTEP_ASSIGN(const ProcessResult owners,
-                  run({"ssh-keygen", "-Y", "find-principals", "-f", "signers", "-s", "signature"}));
-  const std::vector<std::string> names = absl::StrSplit(owners.output, '\n', absl::SkipEmpty());
-  for (const std::string& name : names) {
-    constexpr char kVerify[] =
-        R"(ssh-keygen -Y verify -f signers -s signature -I "$0" -n "$1" <statement)";
-    LOCKSTEP_ASSIGN(const ProcessResult check, run({"sh", "-c", kVerify, name, statement.purpose}));
-    if (check.exit_status == 0) return name;
+  // Line by line, since ssh-keygen names only the first line that has the key.
+  for (const std::string& line : std::vector<std::string>(absl::StrSplit(signers, '\n', absl::SkipWhitespace()))) {
+    LOCKSTEP_TRY(write("signers", line));
+    LOCKSTEP_ASSIGN(const ProcessResult owners, run({"ssh-keygen", "-Y", "find-principals", "-f", "signers", "-s", "signature"}));
+    for (const std::string& name : std::vector<std::string>(absl::StrSplit(owners.output, '\n', absl::SkipEmpty()))) {
+      constexpr char kVerify[] = R"(ssh-keygen -Y verify -f signers -s signature -I "$0" -n "$1" <statement)";
+      LOCKSTEP_ASSIGN(const ProcessResult check, run({"sh", "-c", kVerify, name, statement.purpose}));
+      if (check.exit_status == 0) return name;
+    }
   }
   return std::nullopt;
 }

@@ -1,4 +1,5 @@
 import re
+import subprocess
 
 import pytest
 from harness import lockstep
@@ -6,8 +7,8 @@ from harness import lockstep
 
 def commands_below(*words):
     text = lockstep(*words, "--help").stdout
-    listing = text.partition("Subcommands:\n")[2].partition("\n\n")[0]
-    for name in re.findall(r"^  (\S+)", listing, re.MULTILINE):
+    listing = text.partition("\nOptions:\n")[2].partition("\n\n")[2].partition("Example:")[0]
+    for name in re.findall(r"^  (\w+)", listing, re.MULTILINE):
         yield (*words, name)
         yield from commands_below(*words, name)
 
@@ -21,6 +22,29 @@ def test_every_command_has_help_with_an_example():
     for command in commands:
         example = lockstep(*command, "--help").stdout.partition("Example:")[2]
         assert "lockstep " + " ".join(command) in example
+
+
+def test_the_manual_page_has_every_command_and_option_of_the_help():
+    shown = subprocess.run(["mandoc", "-W", "error", "-T", "html"], check=True, text=True,
+                           input=lockstep("manual").stdout, capture_output=True)
+    text = " ".join(re.sub(r"<[^>]*>", "", shown.stdout).split())
+    for command in commands_below():
+        assert "lockstep " + " ".join(command) in text
+        helped = lockstep(*command, "--help").stdout
+        for option in re.findall(r"^  (?:-\w,)?(--\S+)", helped, re.MULTILINE):
+            assert option in text or option == "--help"
+
+
+@pytest.mark.parametrize("typed, offered", [
+    ("re", ["record", "replay"]), ("replay t.jsonl --jun", ["--junit"]), ("movie im", ["import"]),
+    ("completion f", ["fish"]), ("certify sign m --verdict p", ["pass"]), ("record -o ", []),
+])
+def test_bash_completes_commands_options_and_choices(typed, offered):
+    words = ["lockstep", *typed.split(" ")]
+    script = lockstep("completion", "bash").stdout + (
+        'COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _lockstep; echo "${COMPREPLY[@]}"')
+    printed = subprocess.check_output(["bash", "-c", script, "bash", *words], text=True)
+    assert printed.split() == offered
 
 
 @pytest.mark.parametrize("arguments, message", [

@@ -1,6 +1,7 @@
 """What a traversal says about faults of the runtime, its inputs and its limits."""
 
 import json
+import os
 import shutil
 import signal
 import subprocess
@@ -102,3 +103,8 @@ def test_a_bare_name_in_a_baseline_works_until_an_update_gives_it_a_path(tmp_pat
     assert {(entry["scenario"], entry["reason"]) for entry in entries} == {("b/map.json", "meant")}
     run("a", code=1)
     run(".", code=1)
+
+
+def test_the_launcher_of_another_mpi_is_refused():
+    result = lockstep("traverse", "hanoi", env={**os.environ, "PMI_SIZE": "2"}, code=2)
+    assert "each rank would search alone" in result.stderr

@@ -119,6 +119,17 @@ def test_people_close_the_human_gates(candidate, manifest, signer):
     assert "holds a signature" in candidate.run(code=2).stderr
 
 
+def test_a_key_may_stand_on_several_lines_but_a_pattern_names_nobody(candidate, manifest, signer):
+    listed = signer.trusted[1]
+    key = listed.read_text().removeprefix("fixture ")
+    listed.write_text(f"*@example.org {key}")
+    code, said = signer()
+    assert code == 2 and "names nobody" in said
+    listed.write_text(f'committer namespaces="git" {key}fixture {key}')
+    assert signer()[0] == 4
+    assert f"{HUMAN}, signed by fixture" in candidate.verify(*signer.trusted, code=4)
+
+
 def test_signing_is_refused(candidate, manifest, signer):
     piped = signer(run=lockstep, code=2, stdin="sign\n", env={})
     assert "needs a terminal" in piped.stderr
