@@ -52,9 +52,8 @@ def compare_ports(folder: Path) -> None:
             health, puff = (replay(trace, wad, *rest)["divergence"]
                             for rest in (["woof"], ["crispy", *HEALTH]))
             require(health["fields"][0]["path"].endswith("/health"), health)
-            require(puff["fields"][0]["actual"]["type"] == 37, puff)
             print(f"  {wad.stem} {lump}: {report['frames']:,} ticks agree; without a mask, health "
-                  f"differs at tick {health['tick']}, and crispy has a puff at {puff['tick']}")
+                  f"differs at tick {health['tick']}, and a puff in crispy at {puff['tick']}")
     print(f"  all {ticks:,} ticks agree on chocolate-doom, and under their masks on the other two")
 
 

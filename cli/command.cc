@@ -71,7 +71,8 @@ std::string usage_problem(const CLI::App& app, const std::string& otherwise) {
 }
 
 CommandReference reference_of(const CLI::App& app) {
-  CommandReference reference{app.get_name(), app.get_group(), app.get_description(), app.get_footer()};
+  CommandReference reference{app.get_name(), app.get_group(), app.get_description(),
+                             app.get_footer()};
   for (const CLI::Option* option : app.get_options()) {
     if (option->get_group().empty() || option == app.get_help_ptr()) continue;
     std::vector<std::string> names;
@@ -79,7 +80,8 @@ CommandReference reference_of(const CLI::App& app) {
     for (const std::string& name : option->get_lnames()) names.push_back("--" + name);
     if (names.empty()) names.push_back(option->get_name());
     const bool is_flag = option->get_items_expected_max() == 0;
-    reference.options.push_back({names, is_flag ? "" : option->get_type_name(), option->get_description()});
+    reference.options.push_back(
+        {names, is_flag ? "" : option->get_type_name(), option->get_description()});
   }
   for (const CLI::App* inner : app.get_subcommands({})) {
     if (!inner->get_group().empty()) reference.commands.push_back(reference_of(*inner));
@@ -94,13 +96,15 @@ void add_reference_commands(CLI::App& app, Command& root) {
     return ExitCode::passed;
   };
   root.begin_job("Get help");
-  Command completion = root.subcommand("completion", "Print a script that completes commands in a shell", "source <(lockstep completion bash)");
+  Command completion =
+      root.subcommand("completion", "Print a script that completes commands in a shell",
+                      "source <(lockstep completion bash)");
   const auto shell = std::make_shared<std::string>();
   completion.option("SHELL", *shell, "Which shell").one_of({"bash", "zsh", "fish"}).required();
-  completion.on_run([&app, shell, print] { return print(completion_script(reference_of(app), *shell)); });
-  root.subcommand("manual", "Print the manual page", "lockstep manual | man -l -").on_run([&app, print] {
-    return print(manual_page(reference_of(app)));
-  });
+  completion.on_run(
+      [&app, shell, print] { return print(completion_script(reference_of(app), *shell)); });
+  root.subcommand("manual", "Print the manual page", "lockstep manual | man -l -")
+      .on_run([&app, print] { return print(manual_page(reference_of(app))); });
 }
 
 }  // namespace

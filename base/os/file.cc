@@ -141,7 +141,10 @@ absl::Status AtomicFile::commit_as(const std::string& path) {
     return errno_failure(path);
   }
   // Until its folder is on disk, a power cut could undo the renaming. Not every file system can.
-  if (!is_direct()) ::fsync(Descriptor(::open(folder_of(resolved(path)).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)).get());
+  if (!is_direct())
+    ::fsync(
+        Descriptor(::open(folder_of(resolved(path)).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC))
+            .get());
   descriptor_.close();
   forget_unfinished(temporary_);
   return absl::OkStatus();

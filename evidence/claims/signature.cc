@@ -77,7 +77,8 @@ absl::StatusOr<Signed> sign_in_person(const Statement& statement, const std::str
   LOCKSTEP_ASSIGN(const auto signer, find_signer(statement, signature, allowed_signers));
   if (!signer) return bad_input(cat(allowed_signers, ": does not allow the key ", key));
   if (signer->find_first_of("*?") != std::string::npos) {
-    return bad_input(cat(allowed_signers, ": allows the key for the pattern '", excerpt(*signer, 80),
+    return bad_input(cat(allowed_signers, ": allows the key for the pattern '",
+                         excerpt(*signer, 80),
                          "', which names nobody; list it under the signer's own name first"));
   }
   return Signed{*signer, signature};
@@ -98,12 +99,17 @@ absl::StatusOr<std::optional<std::string>> find_signer(const Statement& statemen
     return run_process({.command = std::move(command), .folder = folder.path()}, kKeygenTimeout);
   };
   // Line by line, since ssh-keygen names only the first line that has the key.
-  for (const std::string& line : std::vector<std::string>(absl::StrSplit(signers, '\n', absl::SkipWhitespace()))) {
+  for (const std::string& line :
+       std::vector<std::string>(absl::StrSplit(signers, '\n', absl::SkipWhitespace()))) {
     LOCKSTEP_TRY(write("signers", line));
-    LOCKSTEP_ASSIGN(const ProcessResult owners, run({"ssh-keygen", "-Y", "find-principals", "-f", "signers", "-s", "signature"}));
-    for (const std::string& name : std::vector<std::string>(absl::StrSplit(owners.output, '\n', absl::SkipEmpty()))) {
-      constexpr char kVerify[] = R"(ssh-keygen -Y verify -f signers -s signature -I "$0" -n "$1" <statement)";
-      LOCKSTEP_ASSIGN(const ProcessResult check, run({"sh", "-c", kVerify, name, statement.purpose}));
+    LOCKSTEP_ASSIGN(const ProcessResult owners, run({"ssh-keygen", "-Y", "find-principals", "-f",
+                                                     "signers", "-s", "signature"}));
+    for (const std::string& name :
+         std::vector<std::string>(absl::StrSplit(owners.output, '\n', absl::SkipEmpty()))) {
+      constexpr char kVerify[] =
+          R"(ssh-keygen -Y verify -f signers -s signature -I "$0" -n "$1" <statement)";
+      LOCKSTEP_ASSIGN(const ProcessResult check,
+                      run({"sh", "-c", kVerify, name, statement.purpose}));
       if (check.exit_status == 0) return name;
     }
   }

@@ -31,7 +31,7 @@ def test_the_manual_page_has_every_command_and_option_of_the_help():
     for command in commands_below():
         assert "lockstep " + " ".join(command) in text
         helped = lockstep(*command, "--help").stdout
-        for option in re.findall(r"^  (?:-\w,)?(--\S+)", helped, re.MULTILINE):
+        for option in re.findall(r"^  (?:-\w,)?(--[\w-]+)", helped, re.MULTILINE):
             assert option in text or option == "--help"
 
 

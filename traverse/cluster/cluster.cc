@@ -10,13 +10,15 @@ namespace lockstep {
 absl::StatusOr<std::unique_ptr<Cluster>> Cluster::join() {
   // The launchers of MPICH and of its descendants set this one.
   const char* const other_size = std::getenv("PMI_SIZE");
-  const bool launched = std::getenv("OMPI_COMM_WORLD_SIZE") != nullptr || std::getenv("PMIX_RANK") != nullptr || other_size != nullptr;
+  const bool launched = std::getenv("OMPI_COMM_WORLD_SIZE") != nullptr ||
+                        std::getenv("PMIX_RANK") != nullptr || other_size != nullptr;
   if (!launched) return std::make_unique<Cluster>();
 #if LOCKSTEP_WITH_MPI
   LOCKSTEP_ASSIGN(std::unique_ptr<Cluster> cluster, join_mpi_cluster());
   if (other_size == nullptr || other_size == std::to_string(cluster->size())) return cluster;
-  return bad_input("the launcher belongs to another MPI than this build's, so each rank would search alone; "
-                   "use the mpirun of the MPI that Lockstep was built with");
+  return bad_input(
+      "the launcher belongs to another MPI than this build's, so each rank would search alone; "
+      "use the mpirun of the MPI that Lockstep was built with");
 #else
   return bad_input("this build cannot run under MPI: configure it with -Dmpi=enabled");
 #endif
