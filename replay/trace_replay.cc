@@ -221,7 +221,7 @@ absl::Status replay_rest(TraceReader& reader, const Exchange* first, const Runti
                          const ReplayOptions& options, ReplayResult& result) {
   result.runtime = runtime.spelling();
   // Each trace has its own caveats, and stops with the whole run.
-  const std::shared_ptr<RunControl> whole = runtime.control();
+  const std::shared_ptr<RunControl>& whole = runtime.control();
   const auto own = std::make_shared<RunControl>([whole] { return whole->is_interrupted(); });
   own->set_deadline(whole->deadline());
   LOCKSTEP_ASSIGN(Cursor cursor, Cursor::open(runtime.controlled_by(own), {}));

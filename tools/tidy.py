@@ -33,27 +33,29 @@ def compile_flags() -> dict[Path, tuple[str, ...]]:
     return flags
 
 
-def sources_of_units(compiled: list[Path]) -> set[Path]:
-    """A folder may also hold a stand-in for a feature that this build has."""
-    joined = [path for path in compiled if path.name == "unit.cc"]
+def unit_of_each_source(compiled: list[Path]) -> dict[Path, Path]:
+    joined = [path for path in compiled if path.name.endswith("unit.cc")]
     subprocess.run(["ninja", "-C", BUILD, *(path.relative_to(BUILD) for path in joined)],
                    check=True, stdout=subprocess.DEVNULL)
-    return {ROOT / line.split('"')[1] for path in joined for line in path.read_text().splitlines()}
+    return {ROOT / line.split('"')[1]: unit
+            for unit in joined for line in unit.read_text().splitlines()}
 
 
 def units(sources: list[Path]) -> list[tuple[list[Path], tuple[str, ...]]]:
     flags = compile_flags()
-    built = {*flags, *sources_of_units(list(flags))}
+    unit_of = unit_of_each_source(list(flags))
     # Sources that this build does not compile, such as those that tests build.
     plain = ("-std=c++20", "-Wno-missing-field-initializers", f"-I{ROOT}", f"-I{BUILD}")
     groups: dict[tuple[Path, tuple[str, ...]], list[Path]] = defaultdict(list)
     for source in sources:
         text = source.read_text()
-        unit = BUILD / source.parent.relative_to(ROOT) / "unit.cc"
+        unit = unit_of.get(source, BUILD / source.parent.relative_to(ROOT) / "unit.cc")
         own = flags.get(source, flags.get(unit))
-        alone = source not in built or any(mark in text for mark in ("int main(", "_MAIN"))
+        # A stand-in for a feature that this build has would clash with the real source.
+        alone = source not in flags and source not in unit_of
+        alone = alone or any(mark in text for mark in ("int main(", "_MAIN"))
         alone = alone or "LOCKSTEP_EXPORT_GAME" in text
-        groups[source if alone else source.parent, own or plain].append(source)
+        groups[source if alone else unit, own or plain].append(source)
     found = [(files, key[1]) for key, files in groups.items()]
     return sorted(found, key=lambda unit: -len(unit[0]))
 

@@ -98,6 +98,7 @@ class LegalProbe {
   static std::optional<Finding> compare_names(const Place& place) {
     const std::string& said = place.run.state_at(place.position).legal;
     std::vector<std::string> names;
+    names.reserve(place.listed.size());
     for (const Command& command : place.listed) names.push_back(command.name);
     const std::string listed = name_set_json(std::move(names));
     if (said.empty() || said == listed) return std::nullopt;
