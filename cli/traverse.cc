@@ -42,6 +42,7 @@ class TraverseRun {
         options_(arguments.options),
         progress_(arguments.progress_every) {
     options_.cluster = &cluster;
+    options_.lists_commands = false;
     options_.softlocks = !arguments.no_softlocks;
     options_.witnesses = !arguments.paths.witnesses.empty() || !arguments.paths.html.empty();
     if (!cluster.leads()) return;

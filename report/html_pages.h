@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
@@ -25,10 +26,12 @@ absl::Status write_compare_page(const std::string& path, const ReplayResult& res
                                 const Runtime& oracle, const FieldMask& mask,
                                 const std::vector<PageSection>& sections);
 
+class CommandPath;
+
 struct PageWitness {
   std::string name;
   Start start;
-  std::vector<Command> commands;
+  std::shared_ptr<const CommandPath> commands;
 };
 
 /// One scenario or stage of a traversal.

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "report/caveats.h"
 #include "report/table.h"
+#include "traverse/command_path.h"
 
 namespace lockstep {
 namespace {
@@ -112,7 +113,7 @@ std::vector<PageSection> traversal_sections(const TraversalReport& report) {
   PageSection hidden{"Two ways to one hash, with different futures"};
   for (const Witness& witness : report.witnesses) {
     if (!witness.name.starts_with("hidden-state:")) continue;
-    hidden.lines.push_back(counted(witness.commands.size(), "command") +
+    hidden.lines.push_back(counted(witness.compact->size(), "command") +
                            finding_tail(report, witness.name));
   }
   std::vector<PageSection> sections = {
@@ -132,7 +133,7 @@ TraversalPagePart traversal_page_part(const TraversalReport& report) {
   if (!report.caveats.empty()) part.sections.push_back({"Caveats", caveat_lines(report.caveats)});
   part.states_by_depth = report.states_by_depth;
   for (const Witness& witness : report.witnesses) {
-    part.witnesses.push_back({witness.name, {report.scenario, report.seed}, witness.commands});
+    part.witnesses.push_back({witness.name, {report.scenario, report.seed}, witness.compact});
   }
   return part;
 }

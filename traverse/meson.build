@@ -1,6 +1,7 @@
 traverse_sources = []
 traverse_sources += custom_target(
   input: files(
+    'command_path.cc',
     'findings_baseline.cc',
     'report.cc',
     'traverse.cc',

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,11 +14,14 @@
 
 namespace lockstep {
 
+class CommandPath;
+
 /// Commands that show a finding when played from the scenario's reset.
 struct Witness {
   std::string name;
-  std::vector<Command> commands;
-  std::string path;  ///< Its trace, if one was written.
+  std::vector<Command> commands;               ///< Empty without TraversalOptions::lists_commands.
+  std::string path;                            ///< Its trace, if one was written.
+  std::shared_ptr<const CommandPath> compact;  ///< The same commands, for Lockstep's own use.
 };
 
 /// A content id that was reached, or an invariant that was broken, and how soon.

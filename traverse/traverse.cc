@@ -96,8 +96,8 @@ class TraversalRun {
       stage_ = stage;
       query_.goal = std::ranges::find(info.content, info.stages[stage].goal) - info.content.begin();
       LOCKSTEP_ASSIGN(SearchResult result, explore());
-      const std::optional<std::vector<Command>>& win = result.first[kWinMark].path;
-      if (win) query_.prefix.insert(query_.prefix.end(), win->begin(), win->end());
+      const std::optional<CommandPath>& win = result.first[kWinMark].path;
+      for (const Command& command : win.value_or(CommandPath())) query_.prefix.push_back(command);
       open = win && result.cut != cut::kMaxTime && result.cut != cut::kInterrupted;
     }
     traversal_.campaign = factory_.shortened(std::move(query_.prefix));
@@ -113,6 +113,9 @@ class TraversalRun {
     record_.is_last_search =
         !stage_ || *stage_ + 1 == options_.stages.value_or(factory_.info.stages.size());
     TraversalReport report = conclude(factory_, query_, stage_, refinement_, result, record_);
+    for (Witness& witness : report.witnesses) {
+      if (options_.lists_commands) witness.commands = witness.compact->expanded();
+    }
     add_option_caveats(report);
     if (stage_ && record_.is_last_search)
       LOCKSTEP_TRY(cluster_.agree(add_campaign_caveats(result, report)));
@@ -150,7 +153,7 @@ class TraversalRun {
       LOCKSTEP_ASSIGN(Cursor cursor, Cursor::open(runtime_, {query_.start}));
       LOCKSTEP_TRY(cursor.reset());
       LOCKSTEP_TRY(cursor.play(query_.prefix).status());
-      LOCKSTEP_TRY(cursor.play(*win->second.path).status());
+      LOCKSTEP_TRY(cursor.play(win->second.path->expanded()).status());
       is_won = cursor.state().status == GameStatus::won;
       return cursor.close();
     });

@@ -56,6 +56,8 @@ struct TraversalOptions {
   /// If given, it takes the place of `interrupted`, and gets each phase's deadline. In `on_report`
   /// and after the traversal, that is the one for writing files.
   std::shared_ptr<RunControl> control;
+  /// False leaves out Witness::commands, which take 64 bytes or more each, outside `memory_bytes`.
+  bool lists_commands = true;
 };
 
 struct Traversal {

@@ -11,6 +11,7 @@
 #include "replay/drive/cursor.h"
 #include "replay/recorder.h"
 #include "replay/trace/trace_reader.h"
+#include "traverse/command_path.h"
 
 namespace lockstep {
 namespace {
@@ -47,6 +48,15 @@ std::string stage_folder(const std::string& stage) {
   return stem == stage ? stem : cat(stem, "-", sha256(stage).hex().substr(0, 6));
 }
 
+CommandSource commands_along(const CommandPath& path) {
+  return [&path, next = path.begin()](Session&) mutable -> absl::StatusOr<std::optional<Command>> {
+    if (next == path.end()) return std::nullopt;
+    const Command& command = *next;
+    ++next;
+    return command;
+  };
+}
+
 // Records each witness and fills in its path, on one copy of the runtime for as long as that lasts.
 absl::Status record_witnesses(const Runtime& runtime, const Start& start, const std::string& folder,
                               std::span<Witness> witnesses, std::vector<Caveat>& caveats) {
@@ -63,7 +73,7 @@ absl::Status record_witnesses(const Runtime& runtime, const Start& start, const 
     restarts.used = 0;
     status = cursor.with_restarts([&]() -> absl::Status {
       const auto recording =
-          record(cursor.session(), start, listed_commands(witness.commands), path);
+          record(cursor.session(), start, commands_along(*witness.compact), path);
       // Part of a witness shows nothing.
       if (!recording.ok()) std::remove(partial_trace_path(path).c_str());
       LOCKSTEP_TRY(recording.status());
@@ -126,7 +136,7 @@ absl::Status write_campaign(const Runtime& runtime, const std::string& folder,
                             Traversal& traversal) {
   if (traversal.campaign.empty()) return absl::OkStatus();
   const TraversalReport& first = traversal.reports.front();
-  Witness whole{"campaign", traversal.campaign, ""};
+  Witness whole{.name = "campaign", .compact = std::make_shared<CommandPath>(traversal.campaign)};
   const std::vector<Caveat> known = runtime.control()->caveats();
   absl::Status status = record_witnesses(runtime, {first.scenario, first.seed}, with_slash(folder),
                                          {&whole, 1}, traversal.caveats);

@@ -3,6 +3,7 @@
 #include "replay/drive/cursor.h"
 #include "report/html/page.h"
 #include "report/html/step_log.h"
+#include "traverse/command_path.h"
 
 namespace lockstep {
 namespace {
@@ -15,11 +16,11 @@ absl::Status write_witness(Cursor& cursor, const PageWitness& witness, std::size
   StepWindow window(kWitnessSteps, max_bytes);
   LOCKSTEP_TRY(cursor.reset(witness.start));
   window.add(0, nullptr, nullptr, cursor.reply());
-  for (const Command& command : witness.commands) {
+  for (const Command& command : *witness.commands) {
     LOCKSTEP_TRY(cursor.step(command));
     window.add(cursor.session().sequence(), &command, nullptr, cursor.reply());
   }
-  json.begin_object().field("name", witness.name).field("length", witness.commands.size());
+  json.begin_object().field("name", witness.name).field("length", witness.commands->size());
   window.write(json);
   json.end_object();
   return absl::OkStatus();

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from harness import LOCKSTEP, ROOT, lockstep_json, read_lines
+from harness import LOCKSTEP, ROOT, build_plugin, lockstep, lockstep_json, read_lines
 
 MAPS = ROOT / "test/games/tactics/maps"
 # Shared memory and the loopback interface only. Open MPI leaks from plug-ins that it has unloaded,
@@ -48,3 +48,23 @@ def outcome(stdout, folder):
     report = json.loads(stdout)
     paths = report["witnesses"]
     return report, {name: (folder / path).read_bytes() for name, path in paths.items()}
+
+
+def plugin(folder, name, **macros):
+    """Builds one of this folder's C games."""
+    flags = [f"-D{macro}={value}" for macro, value in macros.items()]
+    return build_plugin(Path(__file__).with_name(name + ".c"), folder / f"{name}.so", "-O2", *flags)
+
+
+def least_mebibytes(*arguments):
+    """The refusal of a low cap names one that would do."""
+    message = lockstep("traverse", *arguments, "--memory", "1M", code=2).stderr
+    return int(message.split()[-1].removesuffix("M"))
+
+
+def capped(mebibytes, *arguments, **options):
+    """Runs a traversal under a cap, which it must keep, and returns the process."""
+    command = ["time", "-f", "%M", *command_line(*arguments, "--memory", f"{mebibytes}M")]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=600, **options)
+    assert int(result.stderr.split()[-1]) <= mebibytes * 1024, result.stderr
+    return result

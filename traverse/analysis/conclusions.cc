@@ -89,8 +89,8 @@ class Concluder {
   void add_completeness() {
     if (result_.hidden_state) {
       report_.incomplete_because = "hidden_state";
-      add_witness("hidden-state:first", result_.hidden_state->first);
-      add_witness("hidden-state:second", result_.hidden_state->second);
+      add_witness("hidden-state:first", CommandPath(result_.hidden_state->first));
+      add_witness("hidden-state:second", CommandPath(result_.hidden_state->second));
     } else if (!result_.cut.empty()) {
       report_.incomplete_because = result_.cut;
     } else if (report_.refinement) {
@@ -165,10 +165,10 @@ class Concluder {
     if (nearest.path) add_witness(name, *nearest.path);
   }
 
-  void add_witness(const std::string& name, const std::vector<Command>& path) {
-    std::vector<Command> commands = query_.prefix;
-    commands.insert(commands.end(), path.begin(), path.end());
-    if (!commands.empty()) report_.witnesses.push_back({name, std::move(commands), ""});
+  void add_witness(const std::string& name, const CommandPath& path) {
+    const auto whole = std::make_shared<CommandPath>(query_.prefix);
+    whole->append(path);
+    if (!whole->empty()) report_.witnesses.push_back({.name = name, .compact = whole});
   }
 
   const SpaceFactory& factory_;

@@ -89,7 +89,7 @@ class ParentFinder {
 struct PartialPath {
   NearestState* nearest;
   std::string head;
-  std::vector<Command> reversed;
+  CommandPath reversed;
 };
 
 absl::Status step_back(StateGraph& graph, const SearchResult& result, std::size_t depth,
@@ -125,12 +125,11 @@ absl::Status trace_paths(StateGraph& graph, const SearchResult& result,
     LOCKSTEP_TRY(step_back(graph, result, depth, paths));
   }
   for (PartialPath& partial : paths) {
-    std::ranges::reverse(partial.reversed);
-    const absl::StatusOr<bool> real =
-        graph.space.confirm(partial.reversed, partial.nearest->record);
+    CommandPath path = std::exchange(partial.reversed, {}).reversed();
+    const absl::StatusOr<bool> real = graph.space.confirm(path, partial.nearest->record);
     LOCKSTEP_ASSIGN(const bool doubted,
                     graph.context.cluster.any(real.status(), !real.value_or(true)));
-    if (!doubted) partial.nearest->path = std::move(partial.reversed);
+    if (!doubted) partial.nearest->path = std::move(path);
   }
   return graph.share_updates();
 }

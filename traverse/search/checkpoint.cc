@@ -13,6 +13,25 @@
 namespace lockstep {
 namespace {
 
+constexpr std::size_t kLevelsInAnEntry = 256;
+
+// Some neighbouring levels, each with the slices of all ranks.
+struct LevelRun {
+  void merge(const LevelRun& other) {
+    levels.resize(other.levels.size());
+    for (std::size_t at = 0; at < levels.size(); ++at) {
+      levels[at].insert(levels[at].end(), other.levels[at].begin(), other.levels[at].end());
+    }
+  }
+  void fields(auto& archive) { archive(levels); }
+
+  std::vector<std::vector<Slice>> levels;
+};
+
+absl::Status contradictory_checkpoint() {
+  return bad_input("it contradicts itself; use another --work-dir, or empty this one");
+}
+
 absl::Status sync_folder(const std::string& path) {
   const Descriptor folder(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   return folder.is_open() && fsync(folder.get()) == 0 ? absl::OkStatus() : errno_failure(path);
@@ -70,15 +89,14 @@ Checkpoints::Checkpoints(StateGraph& graph, StateFiles& files, const CheckpointO
       files_(files),
       options_(options),
       newest_path_(options.folder + "/checkpoint"),
-      previous_path_(options.folder + "/checkpoint.previous"),
-      journal_path_(options.folder + "/journal") {}
+      previous_path_(options.folder + "/checkpoint.previous") {}
 
 Checkpoints::~Checkpoints() = default;
 
 absl::StatusOr<SearchResult> Checkpoints::resume() {
   if (options_.folder.empty()) return SearchResult{};
   LOCKSTEP_TRY(cluster_.agree(create_folders(options_.folder)));
-  checksums_.resize(kShards + 1);
+  checksums_.resize(CheckpointManifest::kFiles);
   LOCKSTEP_ASSIGN(CheckpointManifest manifest, newest_sound());
   LOCKSTEP_ASSIGN(const bool is_unknown,
                   cluster_.any(absl::OkStatus(), is_code_unknown(manifest, options_)));
@@ -87,7 +105,7 @@ absl::StatusOr<SearchResult> Checkpoints::resume() {
                                " may be that of other code"));
     manifest = {};
   }
-  resumed_on_trust_ = is_unknown && !manifest.levels.empty();
+  resumed_on_trust_ = is_unknown && !manifest.result.states_by_depth.empty();
   if (resumed_on_trust_) {
     graph_.context.control->add({Caveat::Kind::assumed,
                                  "the checkpoint was taken on trust: it cannot tell whether the "
@@ -99,12 +117,14 @@ absl::StatusOr<SearchResult> Checkpoints::resume() {
   }
   LOCKSTEP_TRY(cluster_.agree(restore(manifest)));
   if (cluster_.leads()) {
-    graph_.journal = [this](std::string_view updates) { return append_to_journal(updates); };
+    graph_.journal = [this](std::string_view updates) {
+      return append_entry(CheckpointManifest::kJournal, updates);
+    };
   }
-  if (!manifest.levels.empty()) {
-    saved_mark_ = cat(manifest.levels.size(), manifest.result.exhausted, " ", journal_size_);
+  if (graph_.levels.count() > 0) {
+    saved_mark_ = progress_mark(manifest.result);
     graph_.context.on_note(
-        cat("resuming from depth ", manifest.levels.size() - 1, " in ", options_.folder));
+        cat("resuming from depth ", graph_.levels.count() - 1, " in ", options_.folder));
   }
   return std::move(manifest.result);
 }
@@ -138,84 +158,150 @@ absl::StatusOr<CheckpointManifest> Checkpoints::read_sound(const std::string& pa
   LOCKSTEP_TRY(check_settings(manifest, options_));
   if (manifest.record_size != graph_.layout.size()) return absl::DataLossError("wrong state size");
   checksums_.clear();
-  checksums_.resize(kShards + 1);
+  checksums_.resize(CheckpointManifest::kFiles);
   for (const auto& [number, expected] : manifest.files) {
-    const bool is_journal = number == CheckpointManifest::kJournal;
-    if (!is_journal && !cluster_.owns(number)) continue;
+    if (number < kShards && !cluster_.owns(number)) continue;
     LOCKSTEP_ASSIGN(const DataFile* const data, file(number));
     LOCKSTEP_ASSIGN(const FilePrefix found,
                     checksums_[number].extend(*data, std::min(expected.size, data->size())));
     if (found == expected) continue;
-    return absl::DataLossError(cat(is_journal ? journal_path_ : files_.path_of(number),
-                                   found.size < expected.size ? " is cut off" : " is damaged"));
+    return absl::DataLossError(
+        cat(path_of(number), found.size < expected.size ? " is cut off" : " is damaged"));
   }
   return manifest;
 }
 
 absl::Status Checkpoints::restore(const CheckpointManifest& manifest) {
-  ShardSizes sizes{};
-  for (const std::vector<Slice>& level : manifest.levels) {
-    for (const Slice& slice : level)
-      sizes[slice.shard] += cluster_.owns(slice.shard) ? slice.count : 0;
-    graph_.levels.push(sizes);
-  }
-  journal_size_ = checksums_[CheckpointManifest::kJournal].size();
-  return at_place(journal_path_, replay_journal());
+  LOCKSTEP_TRY(at_place(newest_path_, restore_levels(manifest)));
+  return at_place(path_of(CheckpointManifest::kJournal),
+                  read_entries(CheckpointManifest::kJournal, [this](std::string_view updates) {
+                    return graph_.space.learn(updates);
+                  }));
 }
 
-// Each entry of the journal is an 8-byte size and that many bytes of updates.
-absl::Status Checkpoints::replay_journal() {
-  std::string updates;
-  for (std::uint64_t at = 0, size = 0; at < journal_size_; at += sizeof size + updates.size()) {
-    LOCKSTEP_TRY(journal_.read(at, &size, sizeof size));
-    updates.resize(std::min(le64toh(size), journal_size_ - at));
-    LOCKSTEP_TRY(journal_.read(at + sizeof size, updates.data(), updates.size()));
-    LOCKSTEP_TRY(graph_.space.learn(updates));
+absl::Status Checkpoints::restore_levels(const CheckpointManifest& manifest) {
+  const std::vector<std::uint64_t>& counts = manifest.result.states_by_depth;
+  ShardSizes all{};
+  ShardSizes own{};
+  const auto add = [&](const LevelRun& run) -> absl::Status {
+    for (const std::vector<Slice>& level : run.levels) {
+      std::uint64_t states = 0;
+      for (const Slice& slice : level) {
+        if (slice.shard >= kShards || slice.begin != all[slice.shard] ||
+            slice.count >= UINT32_MAX - slice.begin) {
+          return contradictory_checkpoint();
+        }
+        all[slice.shard] += slice.count;
+        if (cluster_.owns(slice.shard)) own[slice.shard] += slice.count;
+        states += slice.count;
+      }
+      const std::size_t depth = graph_.levels.count();
+      if (depth == counts.size() || states != counts[depth]) return contradictory_checkpoint();
+      LOCKSTEP_TRY(graph_.levels.push(own));
+    }
+    return absl::OkStatus();
+  };
+  LOCKSTEP_TRY(read_entries(CheckpointManifest::kLevels, [&](std::string_view bytes) {
+    const std::optional<LevelRun> run = decode<LevelRun>(bytes);
+    return run ? add(*run) : contradictory_checkpoint();
+  }));
+  levels_written_ = graph_.levels.count();
+  LOCKSTEP_TRY(add({manifest.levels}));
+  for (unsigned shard = 0; shard < kShards; ++shard) {
+    if (checksums_[shard].size() != own[shard] * manifest.record_size) {
+      return contradictory_checkpoint();
+    }
+  }
+  return graph_.levels.count() == counts.size() ? absl::OkStatus() : contradictory_checkpoint();
+}
+
+absl::Status Checkpoints::read_entries(std::uint32_t number,
+                                       const std::function<absl::Status(std::string_view)>& take) {
+  const std::uint64_t end = entry_bytes_[number] = checksums_[number].size();
+  std::string entry;
+  for (std::uint64_t at = 0, size = 0; at < end; at += sizeof size + entry.size()) {
+    LOCKSTEP_ASSIGN(const DataFile* const data, file(number));
+    LOCKSTEP_TRY(data->read(at, &size, sizeof size));
+    entry.resize(std::min(le64toh(size), end - at));
+    LOCKSTEP_TRY(data->read(at + sizeof size, entry.data(), entry.size()));
+    LOCKSTEP_TRY(take(entry));
   }
   return absl::OkStatus();
 }
 
-absl::Status Checkpoints::append_to_journal(std::string_view updates) {
-  if (updates.empty()) return absl::OkStatus();
-  const std::uint64_t size = htole64(updates.size());
-  absl::Status status = file(CheckpointManifest::kJournal).status();
-  if (status.ok()) {
-    status = journal_.write(journal_size_, {reinterpret_cast<const char*>(&size), sizeof size});
+absl::Status Checkpoints::append_entry(std::uint32_t number, std::string_view bytes) {
+  if (bytes.empty()) return absl::OkStatus();
+  const std::uint64_t size = htole64(bytes.size());
+  std::uint64_t& end = entry_bytes_[number];
+  LOCKSTEP_ASSIGN(DataFile* const data, file(number));
+  LOCKSTEP_TRY(data->write(end, {reinterpret_cast<const char*>(&size), sizeof size}));
+  LOCKSTEP_TRY(data->write(end + sizeof size, bytes));
+  end += sizeof size + bytes.size();
+  return absl::OkStatus();
+}
+
+absl::Status Checkpoints::append_new_levels() {
+  while (levels_written_ < graph_.levels.count()) {
+    const std::size_t end = std::min(graph_.levels.count(), levels_written_ + kLevelsInAnEntry);
+    LevelRun run;
+    absl::Status status;
+    for (std::size_t depth = levels_written_; depth < end && status.ok(); ++depth) {
+      status = graph_.levels.load(depth);
+      if (!status.ok()) break;
+      run.levels.emplace_back(graph_.levels.at(depth).begin(), graph_.levels.at(depth).end());
+    }
+    LOCKSTEP_TRY(cluster_.agree(status));
+    run = graph_.context.merged(std::move(run));
+    if (cluster_.leads()) status = append_entry(CheckpointManifest::kLevels, encode(run));
+    LOCKSTEP_TRY(cluster_.agree(status));
+    levels_written_ = end;
   }
-  if (status.ok()) status = journal_.write(journal_size_ + sizeof size, updates);
-  if (status.ok()) journal_size_ += sizeof size + updates.size();
-  return status;
+  return absl::OkStatus();
+}
+
+std::string Checkpoints::path_of(std::uint32_t number) const {
+  if (number < kShards) return files_.path_of(number);
+  return options_.folder + (number == CheckpointManifest::kJournal ? "/journal" : "/levels");
 }
 
 absl::StatusOr<DataFile*> Checkpoints::file(std::uint32_t number) {
-  if (number != CheckpointManifest::kJournal) return files_.file(number);
-  if (!journal_.is_open()) LOCKSTEP_TRY(journal_.open(graph_.context.disk, journal_path_));
-  return &journal_;
+  if (number < kShards) return files_.file(number);
+  DataFile& data = number == CheckpointManifest::kJournal ? journal_ : levels_;
+  if (!data.is_open()) LOCKSTEP_TRY(data.open(graph_.context.disk, path_of(number)));
+  return &data;
 }
 
-absl::Status Checkpoints::save_if_due(const SearchResult& result) {
+std::string Checkpoints::progress_mark(const SearchResult& result) const {
+  return cat(graph_.levels.count(), result.exhausted, " ",
+             entry_bytes_[CheckpointManifest::kJournal]);
+}
+
+absl::Status Checkpoints::save_if_due(SearchResult& result) {
   if (options_.folder.empty()) return absl::OkStatus();
   const bool due_here = SearchContext::Clock::now() - last_save_ >= options_.interval;
   LOCKSTEP_ASSIGN(const bool due, cluster_.any(absl::OkStatus(), due_here));
   return due ? save(result) : absl::OkStatus();
 }
 
-absl::Status Checkpoints::save(const SearchResult& result) {
+absl::Status Checkpoints::save(SearchResult& result) {
   if (options_.folder.empty()) return absl::OkStatus();
-  const std::string mark = cat(graph_.levels.count(), result.exhausted, " ", journal_size_);
+  const std::string mark = progress_mark(result);
   LOCKSTEP_ASSIGN(const bool changed, cluster_.any(absl::OkStatus(), mark != saved_mark_));
   if (!changed && !result.finished) return absl::OkStatus();
 
   CheckpointManifest manifest;
   if (!result.finished) {
+    LOCKSTEP_TRY(append_new_levels());
     LOCKSTEP_TRY(cluster_.agree(flush_own_part(manifest)));
     manifest = graph_.context.merged(std::move(manifest));
   }
   manifest.settings = options_.settings;
   if (resumed_on_trust_) manifest.settings.erase(kLoadedCodeSetting);
   manifest.record_size = graph_.layout.size();
-  manifest.result = result;
-  LOCKSTEP_TRY(cluster_.agree(cluster_.leads() ? publish(manifest) : absl::OkStatus()));
+  std::swap(manifest.result, result);
+  const absl::Status published = cluster_.leads() ? publish(manifest) : absl::OkStatus();
+  std::swap(manifest.result, result);
+  LOCKSTEP_TRY(cluster_.agree(published));
   saved_mark_ = mark;
   last_save_ = SearchContext::Clock::now();
   return absl::OkStatus();
@@ -223,14 +309,11 @@ absl::Status Checkpoints::save(const SearchResult& result) {
 
 absl::Status Checkpoints::flush_own_part(CheckpointManifest& manifest) {
   LOCKSTEP_TRY(graph_.store->write_out());
-  for (std::size_t depth = 0; depth < graph_.levels.count(); ++depth) {
-    manifest.levels.emplace_back(graph_.levels.at(depth).begin(), graph_.levels.at(depth).end());
-  }
   std::vector<const DataFile*> grown;
-  for (std::uint32_t number = 0; number <= kShards; ++number) {
+  for (std::uint32_t number = 0; number < CheckpointManifest::kFiles; ++number) {
     const std::uint64_t size = number < kShards
                                    ? graph_.levels.sizes()[number] * graph_.layout.size()
-                               : cluster_.leads() ? journal_size_
+                               : cluster_.leads() ? entry_bytes_[number]
                                                   : 0;
     if (size == 0) continue;
     LOCKSTEP_ASSIGN(const DataFile* const data, file(number));
@@ -258,8 +341,9 @@ absl::Status Checkpoints::publish(const CheckpointManifest& manifest) {
   LOCKSTEP_TRY(sync_folder(options_.folder));
   if (manifest.result.finished) {
     std::remove(previous_path_.c_str());
-    std::remove(journal_path_.c_str());
-    for (unsigned shard = 0; shard < kShards; ++shard) std::remove(files_.path_of(shard).c_str());
+    for (std::uint32_t number = 0; number < CheckpointManifest::kFiles; ++number) {
+      std::remove(path_of(number).c_str());
+    }
   }
   return absl::OkStatus();
 }

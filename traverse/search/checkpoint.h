@@ -32,8 +32,9 @@ class Checkpoints {
   /// Restores the graph's levels and the space from the newest sound checkpoint, if there is one.
   absl::StatusOr<SearchResult> resume();
   /// A finished result replaces the state files.
-  absl::Status save(const SearchResult& result);
-  absl::Status save_if_due(const SearchResult& result);
+  /// The result is only borrowed, since a copy may be large.
+  absl::Status save(SearchResult& result);
+  absl::Status save_if_due(SearchResult& result);
 
  private:
   class RunningChecksum;
@@ -41,8 +42,14 @@ class Checkpoints {
   absl::StatusOr<CheckpointManifest> newest_sound();
   absl::StatusOr<CheckpointManifest> read_sound(const std::string& path);
   absl::Status restore(const CheckpointManifest& manifest);
-  absl::Status replay_journal();
-  absl::Status append_to_journal(std::string_view updates);
+  absl::Status restore_levels(const CheckpointManifest& manifest);
+  // Some files are a row of entries: an 8-byte size and that many bytes.
+  absl::Status read_entries(std::uint32_t number,
+                            const std::function<absl::Status(std::string_view)>& take);
+  absl::Status append_entry(std::uint32_t number, std::string_view bytes);
+  absl::Status append_new_levels();
+  [[nodiscard]] std::string path_of(std::uint32_t number) const;
+  [[nodiscard]] std::string progress_mark(const SearchResult& result) const;
   absl::StatusOr<DataFile*> file(std::uint32_t number);
   absl::Status flush_own_part(CheckpointManifest& manifest);
   absl::Status publish(const CheckpointManifest& manifest);
@@ -53,9 +60,10 @@ class Checkpoints {
   const CheckpointOptions& options_;
   std::string newest_path_;
   std::string previous_path_;
-  std::string journal_path_;
   DataFile journal_;
-  std::uint64_t journal_size_ = 0;
+  DataFile levels_;
+  std::array<std::uint64_t, CheckpointManifest::kFiles> entry_bytes_{};  // By file.
+  std::size_t levels_written_ = 0;
   std::vector<RunningChecksum> checksums_;
   bool resumed_on_trust_ = false;
   std::string saved_mark_;  // Tells whether anything has happened since the last save.

@@ -23,8 +23,11 @@ struct FilePrefix {
 
 /// A checkpoint's own file, which vouches for the others.
 struct CheckpointManifest {
-  static constexpr std::uint32_t kVersion = 2;
-  static constexpr std::uint32_t kJournal = kShards;  ///< Its number among the files.
+  static constexpr std::uint32_t kVersion = 3;
+  // The numbers of the files that follow the shards'.
+  static constexpr std::uint32_t kJournal = kShards;
+  static constexpr std::uint32_t kLevels = kShards + 1;
+  static constexpr std::uint32_t kFiles = kShards + 2;
 
   /// Data loss if it is torn, damaged or inconsistent; bad input if its version is newer.
   static absl::StatusOr<CheckpointManifest> parse(std::string_view bytes);
@@ -37,8 +40,9 @@ struct CheckpointManifest {
   std::map<std::string, std::string> settings;
   std::uint64_t record_size = 0;
   SearchResult result;
-  std::vector<std::vector<Slice>> levels;     ///< None once the result is finished.
-  std::map<std::uint32_t, FilePrefix> files;  ///< By shard.
+  std::vector<std::vector<Slice>> levels;     ///< From format 3 on, a file holds them.
+  std::map<std::uint32_t, FilePrefix> files;  ///< By number.
+  bool is_compressed = false;
 };
 
 }  // namespace lockstep

@@ -42,7 +42,10 @@ class LevelBuilder {
 
   absl::Status build() {
     LOCKSTEP_TRY(depth_ == 0 ? add_entry() : expand_last_level());
-    graph_.levels.push(graph_.store->sizes());
+    const absl::Status pushed =
+        graph_.context.cluster.agree(graph_.levels.push(graph_.store->sizes()));
+    if (!pushed.ok() && graph_.levels.count() > depth_) graph_.levels.pop();
+    LOCKSTEP_TRY(pushed);
     for (const Slice& slice : graph_.levels.at(depth_)) tallies_[0].states += slice.count;
     LevelTally tally = collect();
     if (tally.states > 0 && (has_marks_ || tally.saw_win)) {

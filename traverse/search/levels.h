@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "traverse/store/byte_log.h"
 #include "traverse/store/record_layout.h"
 
 namespace lockstep {
@@ -13,35 +14,45 @@ namespace lockstep {
 using ShardSizes = std::array<std::uint32_t, kShards>;
 
 /// Where each finished level lies in this rank's shards. A shard holds its states level by level.
+/// The table is kept in pages, which go to disk beyond `memory_bytes`.
 class Levels {
  public:
-  [[nodiscard]] std::size_t count() const { return starts_.size() - 1; }
-  /// One slice for each shard that has states at this depth, in shard order.
-  [[nodiscard]] std::span<const Slice> at(std::size_t depth) const {
-    return std::span(slices_).subspan(starts_[depth], starts_[depth + 1] - starts_[depth]);
-  }
+  Levels(Disk& disk, std::size_t memory_bytes) : log_(disk, memory_bytes) {}
+
+  [[nodiscard]] std::size_t count() const { return open_.first + open_.starts.size() - 1; }
+  absl::Status load(std::size_t depth);
+  /// One slice for each shard that has states at this depth, in shard order. It must be the level
+  /// that was last loaded or pushed.
+  [[nodiscard]] std::span<const Slice> at(std::size_t depth) const;
   /// The states of all finished levels.
   [[nodiscard]] const ShardSizes& sizes() const { return sizes_; }
 
   /// Makes a level of what the shards have gained.
-  void push(const ShardSizes& sizes) {
-    for (unsigned shard = 0; shard < kShards; ++shard) {
-      const std::uint32_t gained = sizes[shard] - sizes_[shard];
-      if (gained > 0) slices_.push_back({shard, sizes_[shard], gained});
-    }
-    sizes_ = sizes;
-    starts_.push_back(slices_.size());
-  }
-
-  void pop() {
-    for (const Slice& slice : at(count() - 1)) sizes_[slice.shard] = slice.begin;
-    starts_.pop_back();
-    slices_.resize(starts_.back());
-  }
+  absl::Status push(const ShardSizes& sizes);
+  /// Undoes the last push.
+  void pop();
 
  private:
-  std::vector<Slice> slices_;
-  std::vector<std::size_t> starts_ = {0};
+  struct Page {
+    [[nodiscard]] bool has(std::size_t depth) const {
+      return depth >= first && depth + 1 < first + starts.size();
+    }
+    void fields(auto& archive) { archive(first, starts, slices); }
+
+    std::size_t first = 0;
+    std::vector<std::uint32_t> starts = {0};
+    std::vector<Slice> slices;
+  };
+  struct Place {
+    std::size_t first;
+    std::uint64_t offset;
+    std::size_t size;
+  };
+
+  ByteLog log_;
+  std::vector<Place> places_;
+  Page open_;
+  Page loaded_;
   ShardSizes sizes_{};
 };
 

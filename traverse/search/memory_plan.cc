@@ -7,12 +7,12 @@
 
 #include "base/cat.h"
 #include "base/os/file.h"
-#include "traverse/store/record_layout.h"
 
 namespace lockstep {
 namespace {
 
 constexpr std::uint64_t kMebibyte = std::uint64_t{1} << 20;
+constexpr std::uint64_t kLooseStates = 24;
 
 std::uint64_t page_bytes() { return static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE)); }
 
@@ -48,12 +48,14 @@ absl::StatusOr<MemoryPlan> plan_memory(const MemoryNeeds& needs) {
       needs.cap_bytes != 0 ? needs.cap_bytes : default_cap(needs.ranks_on_this_machine);
   // Code that has not run yet, reports, and MPI's own buffers.
   const std::uint64_t fixed = resident_bytes() + (needs.ranks > 1 ? 12 : 4) * kMebibyte;
-  // A stack, read buffers, a batch of successors, and the smallest message buffers.
-  const std::uint64_t per_worker =
-      kMebibyte / 2 + (needs.record_size + 64) * (2 * needs.max_actions + 16 * kShards);
-  const std::uint64_t least = fixed + per_worker + 4 * kMebibyte;
+  // A stack, the smallest message buffers, a batch of successors, and the single states that the
+  // game, the audits, the buffers and the findings each hold.
+  const std::uint64_t per_worker = kMebibyte / 4 * 3 +
+                                   (needs.record_size + 64) * 2 * needs.max_actions +
+                                   kLooseStates * std::max(needs.record_size, needs.state_size);
+  const std::uint64_t least = fixed + per_worker + kMebibyte;
   if (cap < least) {
-    return bad_input(cat("--memory is too low: this search needs ", least / kMebibyte + 2, "M"));
+    return bad_input(cat("--memory is too low: this search needs ", least / kMebibyte + 4, "M"));
   }
 
   MemoryPlan plan;

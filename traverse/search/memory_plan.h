@@ -22,7 +22,8 @@ struct MemoryNeeds {
   unsigned ranks = 1;
   unsigned ranks_on_this_machine = 1;
   std::size_t record_size = 0;
-  std::size_t max_actions = 0;
+  std::size_t state_size = 0;   ///< Unpacked.
+  std::size_t max_actions = 0;  ///< The successors that a worker holds at once.
   bool is_external = false;
 };
 

@@ -4,6 +4,7 @@ traverse_sources += custom_target(
     'checkpoint_manifest.cc',
     'context.cc',
     'level_builder.cc',
+    'levels.cc',
     'memory_plan.cc',
     'search.cc',
     'state_graph.cc',

@@ -14,6 +14,11 @@
 namespace lockstep {
 namespace {
 
+// The counts of a level, while their lists grow and in the report, and its command in a witness.
+constexpr std::size_t kBytesPerLevel = 32;
+constexpr std::size_t kLevelsSetAside = 1 << 16;
+constexpr std::size_t kLevelsPlannedAtOnce = 1 << 12;
+
 class Search {
  public:
   Search(SearchContext& context, Space& space, const SearchOptions& options)
@@ -21,7 +26,8 @@ class Search {
         options_(options),
         files_(context.disk, options.checkpoints.folder, space.layout().size()),
         graph_(context, space),
-        checkpoints_(graph_, files_, options.checkpoints) {}
+        checkpoints_(graph_, files_, options.checkpoints),
+        table_bytes_(context.plan.table_bytes) {}
 
   absl::StatusOr<SearchResult> run() {
     LOCKSTEP_ASSIGN(result_, checkpoints_.resume());
@@ -86,10 +92,26 @@ class Search {
   }
 
   [[nodiscard]] StateStore::Parts parts() {
-    return {context_, graph_.layout, graph_.levels, files_};
+    return {context_, graph_.layout, graph_.levels, files_, table_bytes_ - level_bytes_};
+  }
+
+  // A deep search takes memory from the store, and ends when it would take nearly all.
+  absl::Status make_room_for_levels() {
+    const std::size_t levels = graph_.levels.count();
+    if (levels < planned_levels_) return absl::OkStatus();
+    planned_levels_ = levels + std::max(kLevelsPlannedAtOnce, levels / 16);
+    const std::size_t wanted = (planned_levels_ - kLevelsSetAside) * kBytesPerLevel;
+    level_bytes_ = std::min(wanted, table_bytes_ / 8 * 7);
+    LOCKSTEP_TRY(context_.cluster.agree(wanted > level_bytes_ ? absl::CancelledError(cut::kMemory)
+                                                              : absl::OkStatus()));
+    const absl::Status shrunk = context_.cluster.agree(graph_.store->shrink(parts().table_bytes));
+    return absl::IsResourceExhausted(shrunk) ? move_to_disk() : shrunk;
   }
 
   absl::Status open_store() {
+    level_bytes_ = std::min(
+        table_bytes_ / 8 * 7,
+        (std::max(graph_.levels.count(), kLevelsSetAside) - kLevelsSetAside) * kBytesPerLevel);
     const absl::Status opened = adopt(StateStore::in_memory(parts()));
     return absl::IsResourceExhausted(opened) ? move_to_disk() : opened;
   }
@@ -111,6 +133,7 @@ class Search {
     while (!result_.exhausted && !has_wanted()) {
       const std::size_t levels = graph_.levels.count();
       if (levels > 0) LOCKSTEP_TRY(check_limits());
+      LOCKSTEP_TRY(make_room_for_levels());
       const absl::Status built = build_level(graph_, exchange, result_);
       if (absl::IsResourceExhausted(built)) {
         exchange.clear();
@@ -189,6 +212,9 @@ class Search {
   StateGraph graph_;
   Checkpoints checkpoints_;
   SearchResult result_;
+  std::size_t table_bytes_;
+  std::size_t level_bytes_ = 0;  // Of those, what the store has given up.
+  std::size_t planned_levels_ = kLevelsSetAside;
 };
 
 }  // namespace

@@ -27,7 +27,7 @@ struct NearestState {
 
   std::uint64_t depth = kNever;
   std::string record;
-  std::optional<std::vector<Command>> path;  ///< From the entry, once it has been traced.
+  std::optional<CommandPath> path;  ///< From the entry, once it has been traced.
 };
 
 /// Stands for a win among the marks.

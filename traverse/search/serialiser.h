@@ -13,6 +13,7 @@
 
 #include "base/caveat.h"
 #include "oracle/protocol.h"
+#include "traverse/command_path.h"
 
 // The binary form of checkpoints and of messages between ranks. Numbers are LEB128, and containers
 // start with their size. A struct joins with `void fields(auto& archive) { archive(a, b); }`.
@@ -37,6 +38,10 @@ class Encoder {
     bytes_ += text;
   }
   void put(const Command& command) { (*this)(command.name, command.args); }
+  void put(const CommandPath& path) {
+    (*this)(path.distinct(), path.size());
+    for (auto command = path.begin(); command != path.end(); ++command) put(command.index());
+  }
   void put(const Caveat& caveat) { (*this)(caveat.kind, caveat.text, caveat.prevents_pass); }
   template <class T>
   void put(const std::optional<T>& value) {
@@ -70,6 +75,8 @@ class Decoder {
   [[nodiscard]] bool ok() const { return ok_; }
   [[nodiscard]] bool at_end() const { return rest_.empty(); }
 
+  bool spells_out_paths = false;  ///< As checkpoints did before format 3.
+
  private:
   template <ArchivedNumber T>
   void get(T& value) {
@@ -96,6 +103,19 @@ class Decoder {
     rest_.remove_prefix(size);
   }
   void get(Command& command) { (*this)(command.name, command.args); }
+  void get(CommandPath& path) {
+    std::vector<Command> commands;
+    get(commands);
+    if (spells_out_paths) {
+      path = CommandPath(commands);
+      return;
+    }
+    for (std::size_t left = get_size(), index = 0; left > 0 && ok_; --left) {
+      get(index);
+      ok_ = ok_ && index < commands.size();
+      if (ok_) path.push_back(commands[index]);
+    }
+  }
   void get(Caveat& caveat) {
     (*this)(caveat.kind, caveat.text, caveat.prevents_pass);
     ok_ = ok_ && caveat.kind <= Caveat::Kind::swallowed;

@@ -44,6 +44,7 @@ StateGraph::StateGraph(SearchContext& search_context, Space& game)
     : context(search_context),
       space(game),
       layout(game.layout()),
+      levels(search_context.disk, search_context.plan.array_bytes / 2),
       rooms_(search_context.pool.workers()),
       counting_(game.batch_size()) {
   std::iota(counting_.begin(), counting_.end(), 0);
@@ -52,10 +53,11 @@ StateGraph::StateGraph(SearchContext& search_context, Space& game)
 absl::Status StateGraph::walk(std::size_t depth, const Visit& visit, ShardExchange* exchange,
                               const std::function<absl::Status()>& consume) {
   context.progress.depth = depth;
-  Turns turns(levels.at(depth), space.batch_size());
+  const absl::Status loaded = levels.load(depth);
+  Turns turns(loaded.ok() ? levels.at(depth) : std::span<const Slice>(), space.batch_size());
   ShardExchange* const early_exchange = store->round_bytes() ? exchange : nullptr;
   for (bool more = true; more;) {
-    const absl::Status visited = run_round(turns, visit, early_exchange);
+    const absl::Status visited = loaded.ok() ? run_round(turns, visit, early_exchange) : loaded;
     LOCKSTEP_ASSIGN(more, context.cluster.any(visited, !turns.empty()));
     if (exchange == nullptr || (more && early_exchange == nullptr)) continue;
     LOCKSTEP_TRY(exchange->deliver());

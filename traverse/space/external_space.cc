@@ -144,8 +144,8 @@ class ExternalSpace final : public Space {
     return absl::OkStatus();
   }
 
-  absl::StatusOr<bool> confirm(std::span<const Command> commands,
-                               std::string_view record) override {
+  absl::StatusOr<bool> confirm(const CommandPath& path, std::string_view record) override {
+    const std::vector<Command> commands = path.expanded();
     LOCKSTEP_ASSIGN(const std::optional<Observation> seen, workers_[0].expander.follow(commands));
     return arrives(commands, seen, id_of(as_bytes(record)));
   }

@@ -12,6 +12,7 @@ namespace {
 
 constexpr std::size_t kCoarseKeySize = 8;
 constexpr std::size_t kModelBatchBytes = std::size_t{32} << 10;
+constexpr std::size_t kMostSuccessorBytes = std::size_t{2} << 20;
 // A worker audits every state until it has seen this many successors, and then one in so many.
 constexpr std::size_t kSuccessorsAuditedInFull = 1 << 14;
 constexpr std::size_t kStatesPerAudit = 2048;
@@ -29,6 +30,10 @@ struct alignas(64) ModelWorker {
   std::vector<Action> actions;
   std::vector<std::uint64_t> marks;
   std::vector<std::uint64_t> broken;
+  // Of the state whose successors are being given singly.
+  ModelState parent;
+  std::vector<Action> parent_actions;
+  std::size_t next_choice = 0;
   std::size_t batch_limit = 1;
   std::size_t successors_audited = 0;
   std::size_t states_since_audit = 0;
@@ -43,7 +48,7 @@ class ModelSpace final : public Space {
         refinement_(refinement),
         size_(model_record_size(model, refinement)),
         packed_from_(size_ - model.packed_size()),
-        capacity_(model.max_actions() + kModelBatchBytes / (size_ + 9)),
+        capacity_(successors_at_once(model) + kModelBatchBytes / (size_ + 9)),
         workers_(workers) {
     for (ModelWorker& own : workers_) {
       own.packed.resize(capacity_ * model.packed_size() + kRecordPadding);
@@ -95,18 +100,9 @@ class ModelSpace final : public Space {
                             own.packed.data(),  own.parents.data(),
                             own.choices.data(), own.statuses.data()};
     const std::uint8_t* const parents = is_coarse() ? without_keys(own, records, count) : records;
-    const auto began = std::chrono::steady_clock::now();
-    const std::size_t done = model_.expand(parents, count, refinement_, out);
-    if (model_.outgrown()) return runtime_failure("a state has outgrown its record");
-    const bool was_slow = std::chrono::steady_clock::now() - began > kSlowBatch;
-    own.batch_limit = was_slow ? (count + 1) / 2 : std::min(2 * own.batch_limit, batch_size());
-    if (done == 0 || done > count || out.count > capacity_) {
-      LOCKSTEP_TRY(audit_expansion(model_, parents, 0, refinement_, nullptr).status());
-      return runtime_failure(cat("the game's expand finished ", done, " of ", count,
-                                 " states, with ", out.count, " successors in room for ",
-                                 capacity_));
-    }
-    LOCKSTEP_TRY(audit_sample(own, parents, done, out));
+    LOCKSTEP_ASSIGN(const std::size_t done, capacity_ < model_.max_actions()
+                                                ? expand_singly(own, parents, out)
+                                                : expand_batch(own, parents, count, out));
     if (is_coarse()) {
       add_coarse_keys(own, out.count);
     } else if (goal_) {
@@ -158,6 +154,46 @@ class ModelSpace final : public Space {
   [[nodiscard]] std::optional<HiddenState> hidden_state() const override { return hidden_state_; }
 
  private:
+  absl::StatusOr<std::size_t> expand_batch(ModelWorker& own, const std::uint8_t* parents,
+                                           std::size_t count, lockstep_successors& out) const {
+    const auto began = std::chrono::steady_clock::now();
+    const std::size_t done = model_.expand(parents, count, refinement_, out);
+    if (model_.outgrown()) return runtime_failure("a state has outgrown its record");
+    const bool was_slow = std::chrono::steady_clock::now() - began > kSlowBatch;
+    own.batch_limit = was_slow ? (count + 1) / 2 : std::min(2 * own.batch_limit, batch_size());
+    if (done == 0 || done > count || out.count > capacity_) {
+      LOCKSTEP_TRY(audit_expansion(model_, parents, 0, refinement_, nullptr).status());
+      return runtime_failure(cat("the game's expand finished ", done, " of ", count,
+                                 " states, with ", out.count, " successors in room for ",
+                                 capacity_));
+    }
+    LOCKSTEP_TRY(audit_sample(own, parents, done, out));
+    return done;
+  }
+
+  // Gives the parent's next successor, and counts the parent as done with its last.
+  absl::StatusOr<std::size_t> expand_singly(ModelWorker& own, const std::uint8_t* parent,
+                                            lockstep_successors& out) const {
+    if (own.next_choice == 0) {
+      model_.unpack_own(parent, own.parent);
+      const auto legal = model_.legal(own.parent, own.actions, refinement_);
+      own.parent_actions.assign(legal.begin(), legal.end());
+      if (legal.empty()) return 1;
+    }
+    const Action& action = own.parent_actions[own.next_choice];
+    own.state = own.parent;
+    if (model_.execute(own.state, action) == 0) {
+      model_.fail(own.parent, &action, "refused a command that it listed as legal");
+    }
+    model_.pack(own.state, out.packed);
+    out.count = 1;
+    out.parents[0] = 0;
+    out.choices[0] = static_cast<std::uint32_t>(own.next_choice);
+    out.statuses[0] = static_cast<std::uint8_t>(model_.status(own.state));
+    own.next_choice = (own.next_choice + 1) % own.parent_actions.size();
+    return own.next_choice == 0 ? 1 : 0;
+  }
+
   absl::Status audit_sample(ModelWorker& own, const std::uint8_t* parents, std::size_t count,
                             const lockstep_successors& batch) const {
     std::size_t at = 0;
@@ -256,6 +292,10 @@ class ModelSpace final : public Space {
 
 std::size_t model_record_size(const Model& model, int refinement) {
   return model.packed_size() + (refinement == LOCKSTEP_EXACT ? 0 : kCoarseKeySize);
+}
+
+std::size_t successors_at_once(const Model& model) {
+  return model.max_actions() * model.packed_size() <= kMostSuccessorBytes ? model.max_actions() : 1;
 }
 
 absl::StatusOr<std::unique_ptr<Space>> model_space(const Model& model, const SearchQuery& query,

@@ -32,7 +32,8 @@ class ModelSpaceFactory final : public SpaceFactory {
   [[nodiscard]] MemoryNeeds needs(int refinement) const override {
     return {.threads = threads_,
             .record_size = model_record_size(*model_, refinement),
-            .max_actions = model_->max_actions()};
+            .state_size = model_->state_size(),
+            .max_actions = successors_at_once(*model_)};
   }
 
   absl::StatusOr<std::unique_ptr<Space>> space(SearchContext& context, const SearchQuery& query,

@@ -11,6 +11,7 @@
 #include "base/status.h"
 #include "oracle/protocol.h"
 #include "sim/frame.h"
+#include "traverse/command_path.h"
 #include "traverse/store/record_layout.h"
 
 namespace lockstep {
@@ -80,7 +81,8 @@ class Space {
   /// The states that are worth one worker's turn.
   [[nodiscard]] virtual std::size_t batch_size() const = 0;
 
-  /// The successors of the first few running records, at least one. Always the same for a record.
+  /// The successors of the first few running records. Always the same for a record. If no parent is
+  /// done, these are some of the first one's, and the worker's next call must ask for the rest.
   virtual absl::StatusOr<Successors> expand(unsigned worker, const std::uint8_t* records,
                                             std::size_t count) = 0;
   virtual Inspection inspect(unsigned worker, const std::uint8_t* record) = 0;
@@ -101,8 +103,7 @@ class Space {
   virtual std::string take_updates() { return {}; }
   virtual absl::Status learn(std::string_view /*updates*/) { return absl::OkStatus(); }
   /// Whether the commands, played afresh, really lead from the entry to the record.
-  virtual absl::StatusOr<bool> confirm(std::span<const Command> /*commands*/,
-                                       std::string_view /*record*/) {
+  virtual absl::StatusOr<bool> confirm(const CommandPath& /*path*/, std::string_view /*record*/) {
     return true;
   }
   /// Once every state has been expanded: a last look for hidden state.

@@ -15,11 +15,13 @@ constexpr std::size_t kHugePageBytes = std::size_t{2} << 20;
 
 }  // namespace
 
-absl::Status Mapping::grow(std::size_t size) {
+absl::Status Mapping::grow(std::size_t size, Pages pages) {
   if (size <= size_) return absl::OkStatus();
   constexpr int kFlags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
   void* const fresh = mmap(nullptr, size, PROT_READ | PROT_WRITE, kFlags, -1, 0);
-  if (fresh != MAP_FAILED && size >= kHugePageBytes) madvise(fresh, size, MADV_HUGEPAGE);
+  if (fresh != MAP_FAILED && size >= kHugePageBytes) {
+    madvise(fresh, size, pages == Pages::huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+  }
   // Copying, unlike mremap, is something that the sanitizers can follow.
   if (fresh != MAP_FAILED && data_ != nullptr) {
     std::memcpy(fresh, data_, size_);

@@ -15,8 +15,10 @@ class Mapping {
   Mapping(const Mapping&) = delete;
   ~Mapping() { clear(); }
 
-  /// Keeps the content, which may move. A large mapping asks for huge pages.
-  absl::Status grow(std::size_t size);
+  /// Huge pages are quicker, but the last that is touched is resident as a whole.
+  enum class Pages : std::uint8_t { small, huge };
+  /// Keeps the content, which may move.
+  absl::Status grow(std::size_t size, Pages pages = Pages::huge);
   /// Shows the whole file instead.
   absl::Status map(const DataFile& file);
   /// Takes part of a mapped file out of resident memory. The content stays.

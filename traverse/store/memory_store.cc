@@ -15,15 +15,12 @@ class MemoryStore final : public StateStore {
     for (unsigned shard = 0; shard < kShards; ++shard) {
       if (parts.context.cluster.owns(shard)) owned_.push_back(shard);
     }
-    // Each worker holds one shard's records twice while it moves them.
-    const std::size_t shares = owned_.size() + parts.context.pool.workers();
-    max_capacity_ =
-        StateTable::capacity_in(parts.context.plan.table_bytes / shares, parts.layout.size());
+    max_capacity_ = capacity_within(parts.table_bytes);
   }
 
   absl::Status load() {
     const std::size_t largest = std::ranges::max(written_);
-    if (largest > max_capacity_) return no_room();
+    if (largest >= max_capacity_) return no_room();
     capacity_ = std::min(max_capacity_, largest + largest / 2 + kFirstCapacity);
     for (const unsigned shard : owned_) {
       LOCKSTEP_TRY(reserve(shard));
@@ -41,6 +38,14 @@ class MemoryStore final : public StateStore {
     ShardSizes sizes{};
     for (const unsigned shard : owned_) sizes[shard] = tables_[shard].size();
     return sizes;
+  }
+
+  absl::Status shrink(std::size_t table_bytes) override {
+    max_capacity_ = capacity_within(table_bytes);
+    if (capacity_ <= max_capacity_) return absl::OkStatus();
+    if (std::ranges::max(sizes()) >= max_capacity_) return no_room();
+    capacity_ = max_capacity_;
+    return rebuild(sizes());
   }
 
   absl::Status add(const ShardExchange& records) override {
@@ -89,15 +94,26 @@ class MemoryStore final : public StateStore {
  private:
   static constexpr std::size_t kFirstCapacity = 80;
   static constexpr std::size_t kSmallIndexBytes = std::size_t{2} << 20;
+  static constexpr std::size_t kLargeShardBytes = std::size_t{8} << 20;
 
   static absl::Status no_room() { return absl::ResourceExhaustedError("no room for more states"); }
+
+  // Each worker holds one shard's records twice while it moves them.
+  [[nodiscard]] std::size_t capacity_within(std::size_t table_bytes) const {
+    const std::size_t shares = owned_.size() + parts_.context.pool.workers();
+    return StateTable::capacity_in(table_bytes / shares, parts_.layout.size());
+  }
 
   [[nodiscard]] const std::uint8_t* address_of(const Slice& slice) const {
     return records_[slice.shard].data() + slice.begin * parts_.layout.size();
   }
 
   absl::Status reserve(unsigned shard) {
-    return records_[shard].grow(capacity_ * parts_.layout.size() + kRecordPadding);
+    const std::size_t bytes = capacity_ * parts_.layout.size() + kRecordPadding;
+    const bool wastes_little =
+        bytes >= kLargeShardBytes && parts_.layout.size() < kSmallIndexBytes / 64;
+    return records_[shard].grow(bytes,
+                                wastes_little ? Mapping::Pages::huge : Mapping::Pages::small);
   }
 
   absl::Status rebuild(const ShardSizes& sizes) {

@@ -1,6 +1,8 @@
 traverse_sources += custom_target(
   input: files(
+    'byte_log.cc',
     'data_file.cc',
+    'disk_index.cc',
     'disk_store.cc',
     'mapping.cc',
     'memory_store.cc',

@@ -21,7 +21,8 @@ absl::StatusOr<std::unique_ptr<MessageBuffer>> MessageBuffer::create(std::size_t
   buffer->message_size_ = message_size;
   buffer->block_bytes_ = std::max<std::size_t>(1, wanted / message_size) * message_size;
   const std::size_t stride = buffer->block_bytes_ + kRecordPadding;
-  buffer->max_blocks_ = std::max<std::size_t>(kShards, memory_bytes / stride);
+  buffer->max_blocks_ = std::max(std::clamp<std::size_t>(kSpoolTransferBytes / stride, 1, kShards),
+                                 memory_bytes / stride);
   LOCKSTEP_TRY(buffer->arena_.grow(buffer->max_blocks_ * stride));
   return buffer;
 }

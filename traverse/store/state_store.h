@@ -27,8 +27,10 @@ class StateStore {
     RecordLayout layout;
     const Levels& levels;
     StateFiles& files;
+    std::size_t table_bytes;
   };
-  /// It and its `add` give a resource-exhausted status when the memory plan has no more room.
+  /// It, its `add` and its `shrink` give a resource-exhausted status when the memory plan has no
+  /// more room.
   static absl::StatusOr<std::unique_ptr<StateStore>> in_memory(const Parts& parts);
   static absl::StatusOr<std::unique_ptr<StateStore>> on_disk(const Parts& parts);
   virtual ~StateStore() = default;
@@ -36,6 +38,9 @@ class StateStore {
   /// The bytes of messages that are best handled at once; nothing if it must be a whole level's.
   [[nodiscard]] virtual std::optional<std::size_t> round_bytes() const = 0;
   [[nodiscard]] virtual ShardSizes sizes() const = 0;
+
+  /// Between levels: makes do with less memory from now on.
+  virtual absl::Status shrink(std::size_t table_bytes) = 0;
 
   /// Adds the delivered records whose keys are new to the level being built.
   virtual absl::Status add(const ShardExchange& records) = 0;

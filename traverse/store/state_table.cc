@@ -12,6 +12,7 @@ namespace {
 
 constexpr unsigned kBucketSlots = 12;
 constexpr std::size_t kRecordsPerBucket = 9;  // On average, in a full table.
+constexpr std::size_t kLeastTableBytes = 512;
 constexpr std::size_t kProbeBatch = 1088;
 constexpr std::size_t kPrefetchDistance = 32;
 
@@ -155,7 +156,8 @@ std::size_t StateTable::index_bytes(std::size_t capacity) {
 
 std::size_t StateTable::capacity_in(std::size_t bytes, std::size_t bytes_each) {
   const std::size_t buckets = bytes / (sizeof(Bucket) + kRecordsPerBucket * bytes_each);
-  return std::min(kMaxCapacity, std::max<std::size_t>(buckets, 1) * kRecordsPerBucket - 1);
+  if (buckets > 0) return std::min(kMaxCapacity, buckets * kRecordsPerBucket - 1);
+  return std::min(kRecordsPerBucket - 1, std::max(bytes, kLeastTableBytes) / bytes_each);
 }
 
 void StateTable::attach(std::uint8_t* records, std::size_t size, std::size_t capacity,

@@ -18,7 +18,7 @@ class alignas(64) StateTable {
 
   /// The bytes of index for this many records; a multiple of 64.
   [[nodiscard]] static std::size_t index_bytes(std::size_t capacity);
-  /// The most records that fit in `bytes` with their index, at `bytes_each`.
+  /// The most records that fit in `bytes` with their index, at `bytes_each`; perhaps none.
   [[nodiscard]] static std::size_t capacity_in(std::size_t bytes, std::size_t bytes_each);
 
   explicit StateTable(const RecordLayout& layout) : layout_(layout) {}

@@ -22,8 +22,11 @@ std::uint64_t cost_of(PathView moves) { return steps_in(moves) + kStepsPerMove *
 absl::StatusOr<SearchResult> search_coarsely(const Model& model, const SearchQuery& query,
                                              int refinement, const SearchOptions& options) {
   Cluster alone;
-  SearchContext context(
-      alone, {.table_bytes = 256 * kMaxSearchBytes, .exchange_bytes = kMaxSearchBytes}, "");
+  SearchContext context(alone,
+                        {.table_bytes = 256 * kMaxSearchBytes,
+                         .exchange_bytes = kMaxSearchBytes,
+                         .array_bytes = kMaxSearchBytes},
+                        "");
   LOCKSTEP_ASSIGN(const std::unique_ptr<Space> space, model_space(model, query, refinement, 1));
   return lockstep::search(context, *space, options);
 }
