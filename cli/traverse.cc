@@ -149,8 +149,21 @@ void add_search_options(Command& command, TraverseArguments& arguments) {
   const Argument campaign = command.flag("--campaign", options.campaign,
                                          "Search stage by stage, each from the last one's win");
   command.option("--stages", options.stages, "Only the first N stages").needs(campaign);
-  command.flag("--coarse", options.coarse,
-               "Look for witnesses with the game's coarser key; never complete");
+  const Argument coarse = command.flag(
+      "--coarse", options.coarse, "Look for witnesses with the game's coarser key; never complete");
+  const Argument seek =
+      command
+          .flag("--seek", options.seek, "Look for witnesses by guided random play; never complete")
+          .excludes(coarse);
+  command.option("--cell", options.cell, "A value that tells places apart, in steps of N")
+      .shown_as("POINTER[:N]")
+      .needs(seek);
+  command.option("--fewer", options.fewer, "A value that falls with progress")
+      .shown_as("POINTER[:N]")
+      .needs(seek);
+  command.option("--more", options.more, "A value that rises with progress")
+      .shown_as("POINTER[:N]")
+      .needs(seek);
   command.flag("--no-softlocks", arguments.no_softlocks, "Skip the softlock analysis");
   command.option("--alphabet", arguments.alphabet, "Commands to try on an external runtime")
       .shown_as("FILE");
@@ -210,6 +223,7 @@ void add_traverse(Command& root) {
   Command command = root.subcommand(
       "traverse", "Explore all that a player can reach: wins, dead content and softlocks",
       "lockstep traverse tactics --scenario map01-north-east --witnesses found\n"
+      "lockstep traverse kgr --scenario plws:1 --seek --fewer /gold --max-time 1m\n"
       "lockstep traverse pegs --scenario english --memory 512M --work-dir work");
   TraverseArguments& arguments = command.runs(run_traverse);
   add_runtime_argument(command, "RUNTIME", arguments.runtime);

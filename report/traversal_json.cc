@@ -66,6 +66,7 @@ std::string traversal_json(const TraversalReport& report) {
   }
   json.field("incomplete_because", report.incomplete_because)
       .field("refinement", report.refinement);
+  if (report.key == "seek") json.field("guided_by", report.guided_by);
   write_traversal_findings(report, json);
   write_caveats(report.caveats, json.field("notes", report.notes));
   return json.end_object().take();

@@ -27,9 +27,10 @@ std::string completeness_text(const TraversalReport& report) {
       {"missing_key", "the runtime does not report what it declares"},
   };
   if (!report.incomplete_because) return "yes";
-  if (*report.incomplete_because != "coarse")
+  const bool is_coarse = *report.incomplete_because == "coarse";
+  if (!is_coarse && *report.incomplete_because != "seek")
     return "no: " + kReasons.at(*report.incomplete_because);
-  return cat("no: coarse search, refinement ", *report.refinement,
+  return cat(is_coarse ? cat("no: coarse search, refinement ", *report.refinement) : "no: a seek",
              report.met_coarse_goals ? "; every goal has a witness"
                                      : "; it ran dry, which proves nothing");
 }
@@ -73,13 +74,16 @@ void add_traversal_figures(const TraversalReport& report, TraversalPagePart& par
             " (state ", report.entry->state_hash.substr(0, 12), ")"));
   }
   add("complete", completeness_text(report));
-  add("states", with_commas(report.states));
+  const bool is_seek = report.key == "seek";
+  add(is_seek ? "cells" : "states", with_commas(report.states));
   add("transitions", with_commas(report.transitions));
   add("depth", with_commas(report.depth));
+  if (!report.guided_by.empty()) add("guided by", excerpt(report.guided_by, 200));
   if (!report.has_goal && report.wins == 0) return;
   add("wins", with_commas(report.wins));
-  add(report.refinement ? "win" : "shortest win", win_text(report));
-  if (!report.refinement) add("softlocks", softlock_text(report));
+  const bool is_exact = !report.refinement && !is_seek;
+  add(is_exact ? "shortest win" : "win", win_text(report));
+  if (is_exact) add("softlocks", softlock_text(report));
 }
 
 bool is_objective(const TraversalReport& report, const std::string& id) {

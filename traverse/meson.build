@@ -13,6 +13,7 @@ traverse_libraries = [xxhash_dep]
 subdir('analysis')
 subdir('cluster')
 subdir('search')
+subdir('seek')
 subdir('space')
 subdir('store')
 

@@ -60,12 +60,12 @@ struct TraversalReport {
   std::uint64_t seed = 0;
   std::optional<std::string> stage;
   std::optional<StageEntry> entry;
-  std::string key;                          ///< "state", "state_hash" or "coarse".
+  std::string key;                          ///< "state", "state_hash", "coarse" or "seek".
   std::optional<std::uint64_t> refinement;  ///< The last that a coarse search tried.
 
   bool complete = false;
   std::optional<std::string> incomplete_because;
-  bool met_coarse_goals = false;
+  bool met_coarse_goals = false;  ///< A coarse search or a seek has a witness for every goal.
 
   std::uint64_t states = 0;
   std::uint64_t transitions = 0;
@@ -92,6 +92,7 @@ struct TraversalReport {
   std::vector<std::string> notes;
   std::vector<std::string> accepted;  ///< The findings that the baseline lists.
   std::vector<Caveat> caveats;  ///< All that was skipped, assumed or cut short, the notes included.
+  std::string guided_by;        ///< The values that a seek went by, as options.
 };
 
 /// For work that cut::kMaxTime or cut::kInterrupted ended, such as "writing witnesses".

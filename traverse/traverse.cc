@@ -15,6 +15,7 @@
 #include "replay/drive/cursor.h"
 #include "traverse/analysis/conclusions.h"
 #include "traverse/search/search.h"
+#include "traverse/seek/seek.h"
 #include "traverse/space/space_factory.h"
 
 namespace lockstep {
@@ -48,6 +49,14 @@ absl::Status check_request(const SpaceFactory& factory, const TraversalOptions& 
   if (options.coarse && !options.campaign && factory.info.content.empty() &&
       !factory.info.has_goal.value_or(false)) {
     return bad_input(cat(scenario, ": --coarse has no goal or content to look for"));
+  }
+  if (options.seek && options.coarse) return bad_input("--seek excludes --coarse");
+  if (options.seek && options.cluster != nullptr && options.cluster->size() > 1) {
+    return bad_input("--seek runs in one process: give it --threads, not ranks");
+  }
+  if (options.seek && !options.campaign && factory.info.content.empty() &&
+      factory.info.has_goal == false) {
+    return bad_input(cat(scenario, ": --seek has no goal or content to look for"));
   }
   if (!options.campaign) return absl::OkStatus();
   if (stages.empty()) return bad_input(cat(scenario, ": --campaign needs a scenario with stages"));
@@ -113,6 +122,7 @@ class TraversalRun {
     record_.is_last_search =
         !stage_ || *stage_ + 1 == options_.stages.value_or(factory_.info.stages.size());
     TraversalReport report = conclude(factory_, query_, stage_, refinement_, result, record_);
+    if (options_.seek) describe_seek(report);
     for (Witness& witness : report.witnesses) {
       if (options_.lists_commands) witness.commands = witness.compact->expanded();
     }
@@ -120,7 +130,8 @@ class TraversalRun {
     if (stage_ && record_.is_last_search)
       LOCKSTEP_TRY(cluster_.agree(add_campaign_caveats(result, report)));
     for (Caveat& caveat : control_.caveats()) report.caveats.push_back(std::move(caveat));
-    report.met_coarse_goals = options_.coarse && wanted_.empty() && result.cut.empty();
+    report.met_coarse_goals =
+        (options_.coarse || options_.seek) && wanted_.empty() && result.cut.empty();
     if (stage_ && !entry_hash_.empty())
       report.entry = StageEntry{query_.prefix.size(), entry_hash_};
     LOCKSTEP_TRY(
@@ -129,8 +140,19 @@ class TraversalRun {
     return result;
   }
 
+  void describe_seek(TraversalReport& report) const {
+    report.key = "seek";
+    report.incomplete_because = report.incomplete_because.value_or("seek");
+    report.states = sought_.cells;
+    report.depth = sought_.depth;
+    report.states_by_depth.clear();
+    report.guided_by = sought_.gauges;
+  }
+
   void add_option_caveats(TraversalReport& report) const {
-    if (options_.coarse) {
+    if (options_.seek) {
+      report.caveats.push_back({Caveat::Kind::skipped, "a seek rules nothing out"});
+    } else if (options_.coarse) {
       report.caveats.push_back({Caveat::Kind::skipped, "a coarse search rules nothing out"});
     } else if (!options_.softlocks && report.has_goal) {
       report.caveats.push_back({Caveat::Kind::skipped, "softlocks were not looked for"});
@@ -174,7 +196,7 @@ class TraversalRun {
   [[nodiscard]] std::vector<std::uint32_t> coarse_goals() const {
     if (stage_) return {kWinMark};
     std::vector<std::uint32_t> goals = content_in_scope(factory_.info, std::nullopt);
-    if (factory_.info.has_goal.value_or(false)) goals.push_back(kWinMark);
+    if (factory_.info.has_goal.value_or(options_.seek)) goals.push_back(kWinMark);
     return goals;
   }
 
@@ -224,7 +246,8 @@ class TraversalRun {
   absl::StatusOr<SearchResult> search_in(SearchContext& context) {
     control_.set_deadline(time_limit_.for_search());
     entry_hash_.clear();
-    const auto space = factory_.space(context, query_, refinement_);
+    sought_ = {};
+    auto space = factory_.space(context, query_, refinement_);
     const absl::Status entered = cluster_.agree(space.status());
     if (absl::IsCancelled(entered)) {
       control_.add(cut_short(message_of(entered), "going to the first state"));
@@ -234,7 +257,24 @@ class TraversalRun {
     entry_hash_ = (*space)->entry().state_hash.hex();
     const SearchOptions options = search_options((*space)->entry());
     if (!options_.work_dir.empty()) folders_.push_back(options.checkpoints.folder);
-    return search(context, **space, options);
+    if (!options_.seek) return search(context, **space, options);
+    space->reset();  // A runtime may allow only one copy at a time.
+    return seek_in(context, options.checkpoints);
+  }
+
+  absl::StatusOr<SearchResult> seek_in(SearchContext& context,
+                                       const CheckpointOptions& checkpoints) {
+    const seek::Options options{.hints = {options_.cell, options_.fewer, options_.more},
+                                .seed = query_.start.seed,
+                                .wanted = wanted_,
+                                .max_cells = options_.max_states,
+                                .max_depth = options_.max_depth,
+                                .checkpoints = checkpoints};
+    LOCKSTEP_ASSIGN(sought_, seek::run(context, factory_.seekable(query_), options));
+    SearchResult result = std::move(sought_.search);
+    result.wins_by_depth = {result.first.count(kWinMark)};
+    std::erase_if(wanted_, [&](std::uint32_t mark) { return result.first.contains(mark); });
+    return result;
   }
 
   [[nodiscard]] SearchOptions search_options(const Space::Entry& entry) const {
@@ -254,18 +294,22 @@ class TraversalRun {
 
   [[nodiscard]] CheckpointOptions checkpoint_options(const Space::Entry& entry) const {
     const auto on_or_off = [](bool on) { return on ? "on" : "off"; };
-    CheckpointOptions checkpoints{
-        cat(options_.work_dir, "/search-", stage_.value_or(0) + 1, "-", std::max(refinement_, 0)),
-        factory_.identity, options_.checkpoint_every};
+    CheckpointOptions checkpoints{cat(options_.work_dir, "/search-", stage_.value_or(0) + 1, "-",
+                                      options_.seek ? "seek" : cat(std::max(refinement_, 0))),
+                                  factory_.identity, options_.checkpoint_every};
     checkpoints.settings.insert({
         {"--scenario", file_name_of(factory_.start.scenario)},
         {"--seed", cat(factory_.start.seed)},
         {"--campaign", on_or_off(options_.campaign)},
         {"--coarse", on_or_off(options_.coarse)},
-        {"--no-softlocks", on_or_off(!options_.softlocks)},
+        {"--no-softlocks", on_or_off(!options_.softlocks && !options_.seek)},
         {"Lockstep version", LOCKSTEP_VERSION},
         {"start state", cat(absl::Hex(hash_bytes(entry.record + encode(query_.prefix))))},
     });
+    if (!options_.seek) return checkpoints;
+    checkpoints.settings.insert({{"--cell", join(options_.cell, " ")},
+                                 {"--fewer", join(options_.fewer, " ")},
+                                 {"--more", join(options_.more, " ")}});
     return checkpoints;
   }
 
@@ -278,7 +322,8 @@ class TraversalRun {
   SearchQuery query_;
   std::optional<std::size_t> stage_;
   int refinement_ = LOCKSTEP_EXACT;
-  std::vector<std::uint32_t> wanted_;  // The goals of a coarse search that have no witness yet.
+  std::vector<std::uint32_t> wanted_;  // The goals that have no witness yet.
+  seek::Result sought_;
   std::string entry_hash_;
   std::vector<std::string> folders_;  // Of the checkpoints.
   bool was_cut_ = false;
@@ -315,7 +360,8 @@ absl::StatusOr<Traversal> traverse(const Runtime& given, const TraversalOptions&
   if (ready.ok() && cluster.leads() && !options.work_dir.empty()) {
     ready = lock_work_dir(options.work_dir, lock);
   }
-  if (ready.ok()) ready = (*factory)->probe(runtime, options.tests_legal && !options.coarse);
+  if (ready.ok())
+    ready = (*factory)->probe(runtime, options.tests_legal && !options.coarse && !options.seek);
   ready = cluster.agree(ready);
   if (absl::IsCancelled(ready)) {
     return stopped_early(ready, factory.ok() ? (*factory)->start : options.start,

@@ -58,6 +58,14 @@ struct TraversalOptions {
   std::shared_ptr<RunControl> control;
   /// False leaves out Witness::commands, which take 64 bytes or more each, outside `memory_bytes`.
   bool lists_commands = true;
+
+  bool seek = false;
+  /// For a seek, each "POINTER" or "POINTER:STEP".
+  std::vector<std::string> cell;
+  std::vector<std::string> fewer;
+  std::vector<std::string> more;
+
+  bool compresses = true;
 };
 
 struct Traversal {
@@ -70,7 +78,7 @@ struct Traversal {
   [[nodiscard]] ExitCode exit_code() const;
 };
 
-/// Explores everything that legal commands can reach, breadth-first.
+/// Explores everything that legal commands can reach, breadth-first, or seeks through it.
 absl::StatusOr<Traversal> traverse(const Runtime& runtime, const TraversalOptions& options);
 
 }  // namespace lockstep

@@ -42,24 +42,32 @@ bool lacks_loaded_code(const std::map<std::string, std::string>& settings) {
   return code == settings.end() || code->second.empty();
 }
 
-bool is_code_unknown(const CheckpointManifest& manifest, const CheckpointOptions& options) {
+}  // namespace
+
+bool is_code_unknown(const std::map<std::string, std::string>& settings,
+                     const CheckpointOptions& options) {
   return options.settings.contains(kLoadedCodeSetting) &&
-         (lacks_loaded_code(options.settings) || lacks_loaded_code(manifest.settings));
+         (lacks_loaded_code(options.settings) || lacks_loaded_code(settings));
 }
 
-absl::Status check_settings(const CheckpointManifest& manifest, const CheckpointOptions& options) {
+absl::Status check_settings(const std::map<std::string, std::string>& settings,
+                            const CheckpointOptions& options) {
   for (const auto& [name, value] : options.settings) {
-    if (name == kLoadedCodeSetting && is_code_unknown(manifest, options)) continue;
-    const auto saved = manifest.settings.find(name);
-    if (saved != manifest.settings.end() && saved->second == value) continue;
-    const std::string other = saved == manifest.settings.end() ? "none" : saved->second;
+    if (name == kLoadedCodeSetting && is_code_unknown(settings, options)) continue;
+    const auto saved = settings.find(name);
+    if (saved != settings.end() && saved->second == value) continue;
+    const std::string other = saved == settings.end() ? "none" : saved->second;
     return bad_input(cat("it was made with another ", name, " (", excerpt(other, 64), ", not ",
                          excerpt(value, 64), "); use another --work-dir, or empty this one"));
   }
   return absl::OkStatus();
 }
 
-}  // namespace
+Caveat checkpoint_on_trust() {
+  return {Caveat::Kind::assumed,
+          "the checkpoint was taken on trust: it cannot tell whether the runtime's libraries and "
+          "scripts have changed"};
+}
 
 // Of the start of a file, as read back from it.
 class Checkpoints::RunningChecksum {
@@ -99,7 +107,7 @@ absl::StatusOr<SearchResult> Checkpoints::resume() {
   checksums_.resize(CheckpointManifest::kFiles);
   LOCKSTEP_ASSIGN(CheckpointManifest manifest, newest_sound());
   LOCKSTEP_ASSIGN(const bool is_unknown,
-                  cluster_.any(absl::OkStatus(), is_code_unknown(manifest, options_)));
+                  cluster_.any(absl::OkStatus(), is_code_unknown(manifest.settings, options_)));
   if (is_unknown && manifest.result.finished) {
     graph_.context.on_note(cat("searching again, since the finished search in ", options_.folder,
                                " may be that of other code"));
@@ -155,7 +163,7 @@ absl::StatusOr<CheckpointManifest> Checkpoints::newest_sound() {
 absl::StatusOr<CheckpointManifest> Checkpoints::read_sound(const std::string& path) {
   LOCKSTEP_ASSIGN(const std::string bytes, read_file(path, std::size_t{4} << 30));
   LOCKSTEP_ASSIGN(CheckpointManifest manifest, CheckpointManifest::parse(bytes));
-  LOCKSTEP_TRY(check_settings(manifest, options_));
+  LOCKSTEP_TRY(check_settings(manifest.settings, options_));
   if (manifest.record_size != graph_.layout.size()) return absl::DataLossError("wrong state size");
   checksums_.clear();
   checksums_.resize(CheckpointManifest::kFiles);

@@ -22,6 +22,14 @@ struct CheckpointOptions {
   std::chrono::milliseconds interval = std::chrono::minutes(5);
 };
 
+/// Bad input unless a checkpoint with these settings is one of this search.
+absl::Status check_settings(const std::map<std::string, std::string>& settings,
+                            const CheckpointOptions& options);
+[[nodiscard]] bool is_code_unknown(const std::map<std::string, std::string>& settings,
+                                   const CheckpointOptions& options);
+/// For resuming although the code is unknown.
+[[nodiscard]] Caveat checkpoint_on_trust();
+
 /// A checkpoint is a manifest that vouches for the start of each state file. Those only grow, so
 /// saving writes just what is new, and the checkpoint before stays valid. All calls are collective.
 class Checkpoints {

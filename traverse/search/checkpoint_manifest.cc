@@ -2,18 +2,12 @@
 
 #include <algorithm>
 
-#include "base/cat.h"
-#include "traverse/search/serialiser.h"
+#include "traverse/search/sealed_format.h"
 
 namespace lockstep {
 namespace {
 
-constexpr std::string_view kManifestMagic = "lockstep checkpoint\n";
-constexpr std::size_t kManifestChecksumSize = 16;
-
-std::string checksum_text(std::string_view bytes) {
-  return cat(absl::Hex(hash_bytes(bytes), absl::kZeroPad16));
-}
+constexpr SealedFormat kManifestFormat{"lockstep checkpoint\n", CheckpointManifest::kVersion};
 
 bool is_consistent(const CheckpointManifest& manifest) {
   const SearchResult& result = manifest.result;
@@ -32,22 +26,10 @@ bool is_consistent(const CheckpointManifest& manifest) {
 }  // namespace
 
 absl::StatusOr<CheckpointManifest> CheckpointManifest::parse(std::string_view bytes) {
-  if (!bytes.starts_with(kManifestMagic) ||
-      bytes.size() <= kManifestMagic.size() + kManifestChecksumSize) {
-    return absl::DataLossError("it is not a checkpoint, or is cut off");
-  }
-  std::string_view body = bytes.substr(0, bytes.size() - kManifestChecksumSize);
-  if (checksum_text(body) != bytes.substr(body.size())) {
-    return absl::DataLossError("its checksum is wrong");
-  }
-  body.remove_prefix(kManifestMagic.size());
-  const unsigned version = static_cast<std::uint8_t>(body.front());
-  if (version == 0 || version > kVersion) {
-    return bad_input(cat("checkpoint version ", version, " is not from 1 to ", kVersion,
-                         ", which this Lockstep reads"));
-  }
+  LOCKSTEP_ASSIGN(const SealedFormat::Content content, kManifestFormat.open(bytes));
+  const unsigned version = content.version;
   CheckpointManifest manifest;
-  Decoder decoder(body.substr(1));
+  Decoder decoder(content.body);
   decoder.spells_out_paths = version < 3;
   decoder(manifest);
   if (version >= 2) decoder(manifest.result.unused_commands, manifest.result.caveats);
@@ -59,10 +41,7 @@ absl::StatusOr<CheckpointManifest> CheckpointManifest::parse(std::string_view by
 }
 
 std::string CheckpointManifest::bytes() const {
-  const std::string body =
-      cat(kManifestMagic, encode(kVersion), encode(*this), encode(result.unused_commands),
-          encode(result.caveats), encode(is_compressed));
-  return body + checksum_text(body);
+  return kManifestFormat.seal(*this, result.unused_commands, result.caveats, is_compressed);
 }
 
 void CheckpointManifest::merge(const CheckpointManifest& other) {

@@ -6,6 +6,7 @@ traverse_sources += custom_target(
     'level_builder.cc',
     'levels.cc',
     'memory_plan.cc',
+    'sealed_format.cc',
     'search.cc',
     'state_graph.cc',
     'thread_pool.cc',

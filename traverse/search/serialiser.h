@@ -24,6 +24,7 @@ concept ArchivedNumber = std::unsigned_integral<T> || std::is_enum_v<T>;
 
 class Encoder {
  public:
+  explicit Encoder(std::string start = {}) : bytes_(std::move(start)) {}
   void operator()(const auto&... values) { (put(values), ...); }
   [[nodiscard]] std::string take() { return std::exchange(bytes_, {}); }
 

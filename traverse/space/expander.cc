@@ -14,10 +14,10 @@ void ExternalGame::note(const std::string& text) {
   if (on_note) on_note(text);
 }
 
-void Expander::close() {
-  const absl::Status closed = cursor_.close();
+void ExternalGame::close(Cursor& cursor) const {
+  const absl::Status closed = cursor.close();
   if (closed.ok() || absl::IsCancelled(closed)) return;
-  game_.runtime->control()->add(
+  runtime->control()->add(
       {Caveat::Kind::swallowed, cat("the runtime failed as it ended: ", message_of(closed)), true});
 }
 
@@ -109,14 +109,6 @@ absl::Status Expander::try_commands(const KnownState& from, const WorthSaving& w
   return marks_parent ? cursor_.drop(parent.mark) : absl::OkStatus();
 }
 
-void Expander::note_undeclared(std::string_view what, std::string_view name,
-                               bool prevents_pass) const {
-  game_.runtime->control()->add(
-      {Caveat::Kind::let_through,
-       cat("the runtime ", what, " '", excerpt(name, 100), "', which it did not declare"),
-       prevents_pass});
-}
-
 absl::StatusOr<Observation> Expander::observe() {
   const Reply& reply = cursor_.state();
   std::optional<Digest> key = cursor_.state_hash();
@@ -131,10 +123,21 @@ absl::StatusOr<Observation> Expander::observe() {
     LOCKSTEP_ASSIGN(const std::string keyed, canonical_state(reply.values, game_.unkeyed));
     key = sha256(keyed);
   }
-  const ScenarioInfo& info = game_.info;
+  Observation seen = game_.classify(reply, query_.goal);
+  seen.key = as_text(key->bytes.data(), kExternalKeySize);
+  return seen;
+}
+
+Observation ExternalGame::classify(const Reply& reply, std::optional<std::uint32_t> goal) const {
+  const auto note_undeclared = [this](std::string_view what, std::string_view name,
+                                      bool prevents_pass) {
+    runtime->control()->add(
+        {Caveat::Kind::let_through,
+         cat("the runtime ", what, " '", excerpt(name, 100), "', which it did not declare"),
+         prevents_pass});
+  };
   Observation seen{
-      std::string(as_text(key->bytes.data(), kExternalKeySize)),
-      reply.status.value_or(GameStatus::running),
+      "", reply.status.value_or(GameStatus::running),
       std::vector<std::uint64_t>(invariant_mark(info, info.invariants.size()) / 64 + 1)};
   Marks marks(seen.marks.data());
   for (const std::string& id : names_in(reply.reached)) {
@@ -151,7 +154,7 @@ absl::StatusOr<Observation> Expander::observe() {
     if (found == info.invariants.end() - 1) note_undeclared("broke the invariant", name, false);
     marks.set(invariant_mark(info, static_cast<std::size_t>(found - info.invariants.begin())));
   }
-  if (query_.goal) seen.status = stage_status(seen.status, has_mark(seen.marks, *query_.goal));
+  if (goal) seen.status = stage_status(seen.status, has_mark(seen.marks, *goal));
   return seen;
 }
 

@@ -16,9 +16,22 @@ namespace lockstep {
 
 inline constexpr std::size_t kExternalKeySize = 16;
 
-/// What all the expanders of one external runtime share.
+/// A state as an external runtime shows it.
+struct Observation {
+  std::string key;
+  GameStatus status = GameStatus::running;
+  std::vector<std::uint64_t> marks;
+
+  void fields(auto& archive) { archive(key, status, marks); }
+};
+
+/// What all the copies of one external runtime share.
 struct ExternalGame {
   void note(const std::string& text);
+  /// The status and marks of a state, with no key.
+  [[nodiscard]] Observation classify(const Reply& reply, std::optional<std::uint32_t> goal) const;
+  /// Ends a copy. A crash on the way out forbids a pass.
+  void close(Cursor& cursor) const;
 
   const Runtime* runtime = nullptr;
   ScenarioInfo info;  ///< Its last invariant stands for any that the runtime did not declare.
@@ -31,15 +44,6 @@ struct ExternalGame {
 
   std::atomic<bool> warned_of_alphabet = false;
   std::mutex note_mutex;
-};
-
-/// A state as an external runtime shows it.
-struct Observation {
-  std::string key;
-  GameStatus status = GameStatus::running;
-  std::vector<std::uint64_t> marks;
-
-  void fields(auto& archive) { archive(key, status, marks); }
 };
 
 /// An accepted command and where it led.
@@ -80,8 +84,8 @@ class Expander {
                                                      const WorthSaving& worth_saving);
   /// Frees a state that is needed no more. A failure shows on the next request.
   void drop(const Mark& mark);
-  /// Ends the copy; the next request starts another. A crash on the way out forbids a pass.
-  void close();
+  /// Ends the copy; the next request starts another.
+  void close() { game_.close(cursor_); }
 
  private:
   [[nodiscard]] std::vector<Command> from_reset(std::span<const Command> path) const;
@@ -89,7 +93,6 @@ class Expander {
   absl::Status try_commands(const KnownState& from, const WorthSaving& worth_saving,
                             std::vector<Transition>& moves);
   absl::StatusOr<Observation> observe();
-  void note_undeclared(std::string_view what, std::string_view name, bool prevents_pass) const;
 
   ExternalGame& game_;
   const SearchQuery& query_;

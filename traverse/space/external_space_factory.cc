@@ -33,7 +33,7 @@ class ExternalSpaceFactory final : public SpaceFactory {
     LOCKSTEP_ASSIGN(game_.unkeyed, PointerSet::parse(hello.unkeyed));
     info.invariants.emplace_back("undeclared");
     game_.info = info;
-    note_assumptions(hello);
+    if (!options_.seek) note_assumptions(hello);
     identify(hello);
     if (!options_.work_dir.empty()) LOCKSTEP_TRY(identify_loaded_code());
     can_restore_ = hello.can("save") && hello.can("restore");
@@ -62,6 +62,10 @@ class ExternalSpaceFactory final : public SpaceFactory {
                           context.cluster.size() > 1 || !options_.work_dir.empty());
   }
 
+  [[nodiscard]] seek::Game seekable(const SearchQuery& query) override {
+    return seek::external_game(game_, query);
+  }
+
  private:
   absl::StatusOr<Hello> introduce() {
     LOCKSTEP_ASSIGN(Session session, game_.runtime->start());
@@ -69,7 +73,7 @@ class ExternalSpaceFactory final : public SpaceFactory {
     start = session.start();
     shows_status = session.reply().status.has_value();
     shows_reached = !session.reply().reached.empty();
-    if (!session.hello().unkeyed.empty() && session.reply().values.empty()) {
+    if (!options_.seek && !session.hello().unkeyed.empty() && session.reply().values.empty()) {
       game_.note("warning: without values, unkeyed fields stay in the key; the search may not end");
     }
     LOCKSTEP_ASSIGN(info, session.describe());

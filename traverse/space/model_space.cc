@@ -43,7 +43,6 @@ class ModelSpace final : public Space {
  public:
   ModelSpace(const Model& model, const SearchQuery& query, int refinement, unsigned workers)
       : model_(model),
-        info_(model.description().info),
         goal_(query.goal),
         refinement_(refinement),
         size_(model_record_size(model, refinement)),
@@ -61,15 +60,7 @@ class ModelSpace final : public Space {
 
   absl::Status enter(const SearchQuery& query) {
     ModelWorker& own = workers_[0];
-    own.state = model_.reset(query.start.seed);
-    for (const Command& command : query.prefix) {
-      Reply refused;
-      const std::optional<Action> action = model_.description().action_for(command, refused);
-      if (!action || model_.execute(own.state, *action) == 0) {
-        return runtime_failure(cat("the game refuses ", command.name, " ", command.args,
-                                   ", which it listed as legal"));
-      }
-    }
+    LOCKSTEP_ASSIGN(own.state, entry_state(model_, query));
     entry_state_ = own.state;
     std::vector<std::uint8_t> record(size_);
     model_.pack(own.state, record.data() + packed_from_);
@@ -186,6 +177,7 @@ class ModelSpace final : public Space {
       model_.fail(own.parent, &action, "refused a command that it listed as legal");
     }
     model_.pack(own.state, out.packed);
+    if (model_.outgrown()) return runtime_failure("a state has outgrown its record");
     out.count = 1;
     out.parents[0] = 0;
     out.choices[0] = static_cast<std::uint32_t>(own.next_choice);
@@ -217,18 +209,7 @@ class ModelSpace final : public Space {
 
   // Fills in the marks of the worker's state.
   GameStatus classify(ModelWorker& own) const {
-    if (!model_.has_reached()) {
-      own.marks.clear();
-    } else {
-      model_.reached(own.state, own.marks);
-    }
-    if (model_.has_broken()) {
-      model_.broken(own.state, own.broken);
-      own.marks.resize(invariant_mark(info_, 0) / 64);
-      own.marks.insert(own.marks.end(), own.broken.begin(), own.broken.end());
-    }
-    const GameStatus status = model_.status(own.state);
-    return goal_ ? stage_status(status, has_mark(own.marks, *goal_)) : status;
+    return classify_state(model_, own.state, goal_, own.marks, own.broken);
   }
 
   void judge_wins(ModelWorker& own, std::size_t count) const {
@@ -276,7 +257,6 @@ class ModelSpace final : public Space {
   }
 
   const Model& model_;
-  const ScenarioInfo& info_;
   std::optional<std::uint32_t> goal_;
   int refinement_;
   std::size_t size_;
@@ -292,6 +272,19 @@ class ModelSpace final : public Space {
 
 std::size_t model_record_size(const Model& model, int refinement) {
   return model.packed_size() + (refinement == LOCKSTEP_EXACT ? 0 : kCoarseKeySize);
+}
+
+absl::StatusOr<ModelState> entry_state(const Model& model, const SearchQuery& query) {
+  ModelState state = model.reset(query.start.seed);
+  for (const Command& command : query.prefix) {
+    Reply refused;
+    const std::optional<Action> action = model.description().action_for(command, refused);
+    if (!action || model.execute(state, *action) == 0) {
+      return runtime_failure(
+          cat("the game refuses ", spelling_of(command), ", which it listed as legal"));
+    }
+  }
+  return state;
 }
 
 std::size_t successors_at_once(const Model& model) {

@@ -41,6 +41,10 @@ class ModelSpaceFactory final : public SpaceFactory {
     return model_space(*model_, query, refinement, context.pool.workers());
   }
 
+  [[nodiscard]] seek::Game seekable(const SearchQuery& query) override {
+    return seek::model_game(*whole_, query);
+  }
+
   absl::Status probe(const Runtime& runtime, bool tests_legal) override {
     return tests_legal ? check_legal_lists(runtime, start, true) : absl::OkStatus();
   }
@@ -130,7 +134,7 @@ absl::StatusOr<std::unique_ptr<SpaceFactory>> SpaceFactory::open_compiled(
   factory->key = "state";
   if (model->samples_actions()) factory->never_complete_because = "sampled";
   // Checkpoints and other ranks rely on one size of record.
-  if (options.work_dir.empty() && (options.cluster == nullptr || options.cluster->size() == 1)) {
+  if (!options.seek && options.work_dir.empty() && (options.cluster == nullptr || options.cluster->size() == 1)) {
     factory->narrow_records();
   }
   if (!options.work_dir.empty()) {

@@ -7,6 +7,7 @@
 
 #include "oracle/runtime.h"
 #include "traverse/search/context.h"
+#include "traverse/seek/player.h"
 #include "traverse/space/space.h"
 #include "traverse/traverse.h"
 
@@ -30,6 +31,8 @@ class SpaceFactory {
   /// Whether the last search met a state too large for its records, so that its result is void.
   /// The next space has larger ones.
   virtual bool widen_records() { return false; }
+  /// The query must outlive the result.
+  [[nodiscard]] virtual seek::Game seekable(const SearchQuery& query) = 0;
   /// Joins runs of one command into holds, where that plays the same.
   [[nodiscard]] virtual std::vector<Command> shortened(std::vector<Command> commands) const {
     return commands;

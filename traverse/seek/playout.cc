@@ -1,0 +1,239 @@
+#include "traverse/seek/playout.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+namespace lockstep::seek {
+namespace {
+
+// A playout draws its length, and the longest of its holds, from these.
+constexpr std::array<std::uint32_t, 4> kPlayoutMoves = {3, 5, 8, 12};
+constexpr std::array<std::uint32_t, 6> kLongestHolds = {4, 12, 20, 20, 32, 48};
+constexpr std::array<std::uint32_t, 6> kLongestRepeats = {1, 1, 1, 1, 4, 16};
+// A move that finds a new cell earns a few more, up to a limit.
+constexpr std::uint32_t kMovesAfterAFind = 2;
+constexpr std::size_t kMostMoves = 32;
+constexpr std::uint32_t kMostRefusals = 64;
+// A compiled state up to this size is saved at every stop, which is cheaper than replaying to it.
+constexpr std::size_t kCheapSaveBytes = std::size_t{16} << 10;
+constexpr std::size_t kSampleBytes = std::size_t{256} << 10;
+
+class RandomPlay {
+ public:
+  RandomPlay(const SeekState& state, const SaveCache& saves, Player& player,
+             const PlayoutOptions& options)
+      : state_(state),
+        archive_(state.archive),
+        guide_(state.guide),
+        saves_(saves),
+        player_(player),
+        options_(options),
+        random_(options.seed),
+        pace_(random_.below(kLongestHolds.size())),
+        rivals_(random_.one_in(2) ? 0 : 2) {
+    const std::size_t coarse_in_four = guide_.uses_coarse_key() ? 3 : 2;
+    if (random_.below(4) < coarse_in_four) refinement_ = guide_.refinement();
+  }
+
+  absl::StatusOr<Playout> run() {
+    LOCKSTEP_TRY(start());
+    std::optional<Move> again;
+    std::uint32_t refusals = 0;
+    for (std::uint32_t left = random_.pick(kPlayoutMoves); left > 0 && goes_on();) {
+      LOCKSTEP_ASSIGN(const std::optional<Move> move, again ? again : choose());
+      if (!move) break;
+      found_a_cell_ = false;
+      LOCKSTEP_ASSIGN(const std::uint32_t steps, play(*move));
+      again = found_a_cell_ && !random_.one_in(3) ? move : std::nullopt;
+      if (steps == 0 && ++refusals == kMostRefusals) break;
+      if (steps == 0) continue;
+      playout_.moves.push_back({move->command, steps});
+      playout_.found_a_cell.push_back(found_a_cell_);
+      left = std::max(left - 1, found_a_cell_ ? kMovesAfterAFind : 0);
+      LOCKSTEP_TRY(add_to_sample());
+    }
+    return std::move(playout_);
+  }
+
+ private:
+  [[nodiscard]] bool goes_on() const {
+    return !is_over_ && playout_.moves.size() < kMostMoves && here_.steps < options_.most_steps;
+  }
+
+  // Of the cell's nodes, one of the least tried.
+  std::uint32_t pick_node(const Cell& cell) {
+    std::pair<std::uint64_t, std::uint32_t> best{UINT64_MAX, kNone};
+    for (const std::uint32_t node : cell.nodes) {
+      if (node == kNone) continue;
+      best = std::min(best,
+                      {archive_.nodes[node].tries * std::uint64_t{64} + random_.below(128), node});
+    }
+    return best.second;
+  }
+
+  absl::Status start() {
+    const Cell& cell = archive_.cells[options_.cell];
+    playout_.cell = options_.cell;
+    playout_.node = pick_node(cell);
+    LOCKSTEP_ASSIGN(const bool replayed, saves_.go_to(archive_, playout_.node, player_));
+    if (replayed) {
+      LOCKSTEP_ASSIGN(playout_.start, player_.mark());
+    }
+    const Space::Inspection seen = player_.inspect();
+    marks_.assign(seen.marks.begin(), seen.marks.end());
+    is_over_ = seen.status != GameStatus::running;
+    LOCKSTEP_ASSIGN(reading_, guide_.read(player_, marks_));
+    const Region& region = archive_.regions[cell.region];
+    here_ = {region.key, region.score, region.gain_places, reading_.place, reading_.place};
+    here_.steps = archive_.nodes[playout_.node].steps;
+    if (!options_.takes_sample) return absl::OkStatus();
+    playout_.sample.emplace();
+    LOCKSTEP_TRY(play_twins());
+    return add_to_sample();
+  }
+
+  absl::Status play_twins() {
+    for (int twin = 0; twin < 2 && !is_over_; ++twin) {
+      LOCKSTEP_ASSIGN(const std::size_t count, player_.list(LOCKSTEP_EXACT, random_.next()));
+      if (count == 0) break;
+      const Player::Offer offer = player_.offer(random_.below(count));
+      LOCKSTEP_TRY(
+          player_.play({offer.move.command, offer.can_hold ? kLongestHolds[1] : 1}).status());
+      LOCKSTEP_ASSIGN(const std::string_view values, player_.values());
+      playout_.sample->twins.emplace_back(values);
+      LOCKSTEP_TRY(player_.can_restore(playout_.start)
+                       ? player_.restore(playout_.start)
+                       : saves_.go_to(archive_, playout_.node, player_).status());
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status add_to_sample() {
+    if (!playout_.sample) return absl::OkStatus();
+    std::vector<Sample::State>& states = playout_.sample->states;
+    if (states.size() >= 2 && states.size() * guide_.state_bytes() > kSampleBytes)
+      return absl::OkStatus();
+    LOCKSTEP_ASSIGN(const std::string_view values, player_.values());
+    states.push_back(
+        {std::string(values), std::string(player_.bytes()), std::string(player_.memory())});
+    return absl::OkStatus();
+  }
+
+  [[nodiscard]] double success_of(std::uint32_t command) const {
+    const CommandRecord record =
+        command < state_.commands_used.size() ? state_.commands_used[command] : CommandRecord();
+    return static_cast<double>(record.finds + 1) / static_cast<double>(record.uses + 2);
+  }
+
+  absl::StatusOr<std::optional<Move>> choose() {
+    LOCKSTEP_ASSIGN(const std::size_t count, player_.list(refinement_, random_.next()));
+    if (count == 0) return std::nullopt;
+    Player::Offer offer = player_.offer(random_.below(count));
+    for (int rival = 0; rival < rivals_; ++rival) {
+      const Player::Offer other = player_.offer(random_.below(count));
+      if (success_of(other.move.command) > success_of(offer.move.command)) offer = other;
+    }
+    if (offer.move.hold == 1) {
+      offer.move.hold += random_.below((offer.can_hold ? kLongestHolds : kLongestRepeats)[pace_]);
+    }
+    return offer.move;
+  }
+
+  absl::StatusOr<std::uint32_t> play(Move move) {
+    const auto hold = static_cast<std::uint32_t>(
+        std::min<std::uint64_t>(move.hold, options_.most_steps - here_.steps));
+    const std::uint32_t stride = guide_.reads_quickly() ? 1 : hold;
+    std::uint32_t played = 0;
+    while (played < hold && !is_over_) {
+      LOCKSTEP_ASSIGN(const std::uint32_t steps, player_.play({move.command, stride}));
+      if (steps == 0) break;
+      played += steps;
+      here_.steps += steps;
+      LOCKSTEP_TRY(observe(steps < stride || played == hold));
+      if (steps < stride) break;
+    }
+    return played;
+  }
+
+  void note_marks(const Space::Inspection& seen) {
+    marks_.assign(seen.marks.begin(), seen.marks.end());
+    for_each_mark(seen, [this](std::uint32_t mark) {
+      if (!state_.found.contains(mark)) playout_.finds.push_back({mark, here_.steps});
+    });
+  }
+
+  absl::Status observe(bool ends_move) {
+    const Space::Inspection seen = player_.inspect();
+    is_over_ = seen.status != GameStatus::running;
+    if (is_over_ || !std::ranges::equal(seen.marks, marks_)) note_marks(seen);
+    playout_.saw_loss = seen.status == GameStatus::lost;
+    if (is_over_) return absl::OkStatus();
+
+    LOCKSTEP_ASSIGN(const Reading now, guide_.read(player_, marks_));
+    const bool has_progressed = now.progress != reading_.progress;
+    if (!has_progressed && now.place == reading_.place && !ends_move) return absl::OkStatus();
+    here_.is_gain = static_cast<std::int64_t>(now.gains - reading_.gains) > 0;
+    if (here_.is_gain) here_.gain_places += mixed(now.place, 0);
+    if (has_progressed) here_.region = mixed(now.progress, here_.gain_places);
+    here_.score = now.score;
+    here_.place_before = reading_.place;
+    here_.place = now.place;
+    here_.slot = guide_.uses_coarse_key() ? 0 : guide_.disturbance(player_.bytes()) % kNodesInACell;
+    reading_ = now;
+    return stop_if_worthwhile();
+  }
+
+  absl::Status stop_if_worthwhile() {
+    const Archive::Worth worth = archive_.worth_of(here_);
+    if (worth == Archive::Worth::nothing) return absl::OkStatus();
+    bool is_new_cell = worth == Archive::Worth::new_cell;
+    for (const Playout::Stop& stop : playout_.stops) {
+      if (stop.visit.place != here_.place || stop.visit.region != here_.region) continue;
+      if (stop.visit.slot == here_.slot) return absl::OkStatus();
+      is_new_cell = false;
+    }
+    found_a_cell_ = found_a_cell_ || is_new_cell;
+    playout_.stops.push_back({here_});
+    if (!player_.memory().empty() && player_.memory().size() <= kCheapSaveBytes) {
+      LOCKSTEP_ASSIGN(playout_.stops.back().mark, player_.mark());
+    }
+    return absl::OkStatus();
+  }
+
+  const SeekState& state_;
+  const Archive& archive_;
+  const Guide& guide_;
+  const SaveCache& saves_;
+  Player& player_;
+  const PlayoutOptions& options_;
+  Random random_;
+  std::size_t pace_;
+  int rivals_;  // A command must have done better than this many others.
+  int refinement_ = LOCKSTEP_EXACT;
+
+  Playout playout_;
+  Visit here_;
+  Reading reading_;
+  std::vector<std::uint64_t> marks_;
+  bool is_over_ = false;
+  bool found_a_cell_ = false;
+};
+
+}  // namespace
+
+absl::StatusOr<Playout> play_out(const SeekState& state, const SaveCache& saves, Player& player,
+                                 const PlayoutOptions& options) {
+  return RandomPlay(state, saves, player, options).run();
+}
+
+void for_each_mark(const Space::Inspection& seen, const std::function<void(std::uint32_t)>& take) {
+  if (seen.status == GameStatus::won) take(kWinMark);
+  for (std::uint32_t word = 0; word < seen.marks.size(); ++word) {
+    for (std::uint64_t bits = seen.marks[word]; bits != 0; bits &= bits - 1) {
+      take(word * 64 + std::countr_zero(bits));
+    }
+  }
+}
+
+}  // namespace lockstep::seek
