@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import statistics
 import subprocess
 import sys
@@ -48,6 +49,12 @@ def run(*words: object, code: int | None = 0, cwd: Path | None = None) -> Run:
         require(code in (None, result.returncode),
                 f"{command} gave {result.returncode}\n{result.stdout[-2000:]}{result.stderr}")
         return Run(seconds, 1024 * int(usage.read().split()[-1]), result.stdout)
+
+
+def processor_seconds() -> float:
+    """Of all the programs that have been run so far."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def lockstep(*words: object, code: int | None = 0) -> Run:

@@ -4,11 +4,10 @@ It takes some minutes, 5 GB of memory and 6 GB of disk.
 """
 
 import argparse
-import resource
 import tempfile
 from pathlib import Path
 
-from measuring import LOCKSTEP, Run, require, run
+from measuring import LOCKSTEP, Run, processor_seconds, require, run
 
 # Centre empty, won with one peg in the centre, no symmetry. 13,428,122 positions can still win.
 PUBLISHED = {
@@ -21,11 +20,6 @@ PUBLISHED = {
     "softlocks": 187_636_299 - 13_428_122,
 }
 MOST_SLOWDOWN = 4
-
-
-def processor_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
 
 
 def traverse(name: str, folder: Path, *options: object) -> tuple[Run, dict[str, bytes]]:

@@ -131,6 +131,7 @@ SCRIPTS = {
     "movie": "cores/movie_round_trip.py", "faults": "faults/run.py", "pegs": "pegs.py",
     "efp-agreement": "efp_agreement.py", "efp-campaign": "efp_campaign.py",
     "efp-guided": "efp_guided.py", "tactics-agreement": "tactics_agreement.py",
+    "large-states": "large_states.py", "seek-kgr": "seek_kgr.py", "seek-doom": "seek_doom.py",
     "tactics-maps": "tactics_maps.py",
 }
 USUAL = ("core", "replay", "traversal", "scaling", "shooter", "frame-rate")

@@ -4,6 +4,7 @@
 #include <cstdio>
 
 #include "base/os/call_guard.h"
+#include "base/os/file.h"
 #include "base/os/interrupt.h"
 #include "base/text.h"
 #include "cli/command.h"
@@ -12,7 +13,9 @@
 #include "cli/scenario_arguments.h"
 #include "oracle/protocol/command_file.h"
 #include "report/caveats.h"
+#include "report/level_table.h"
 #include "report/progress_line.h"
+#include "report/scenario_report.h"
 #include "report/traversal_files.h"
 #include "report/traversal_json.h"
 #include "report/traversal_text.h"
@@ -27,10 +30,14 @@ struct TraverseArguments {
   ScenarioArguments scenarios;
   TraversalOptions options;
   bool no_softlocks = false;
+  bool no_compression = false;
   std::string alphabet;
   TraversalPaths paths;
   std::chrono::milliseconds progress_every = std::chrono::seconds(30);
   bool json = false;
+  // Where the parts of a batch leave their rows of the table of levels.
+  std::optional<TemporaryFolder> own_rows_folder;
+  std::string rows_folder;
 };
 
 // One rank's part in the command. Only the leading rank prints or writes.
@@ -43,6 +50,7 @@ class TraverseRun {
         progress_(arguments.progress_every) {
     options_.cluster = &cluster;
     options_.lists_commands = false;
+    options_.compresses = !arguments.no_compression;
     options_.softlocks = !arguments.no_softlocks;
     options_.witnesses = !arguments.paths.witnesses.empty() || !arguments.paths.html.empty();
     if (!cluster.leads()) return;
@@ -63,6 +71,10 @@ class TraverseRun {
     const auto say = arguments_.json ? note : print_line;
     if (traversal.reports.front().stage) say(campaign_text(traversal));
     LOCKSTEP_TRY(files_->finish(traversal));
+    if (!arguments_.rows_folder.empty()) {
+      LOCKSTEP_TRY(leave_level_rows(arguments_.rows_folder, options_.start.scenario, traversal,
+                                    arguments_.paths.html));
+    }
     for (const std::string& line : caveat_lines(traversal.caveats)) say(printable(line));
     return traversal.exit_code();
   }
@@ -121,6 +133,18 @@ absl::StatusOr<ExitCode> run_traverse(const TraverseArguments& arguments) {
   return code.ok() ? *code : report_error(code.status());
 }
 
+absl::Status conclude_levels(const TraverseArguments& arguments,
+                             std::span<const ScenarioResult> results) {
+  const std::vector<LevelRow> rows = collect_level_rows(arguments.own_rows_folder->path(), results);
+  std::fputs((level_table_text(rows) + scenarios_summary(results)).c_str(),
+             arguments.json ? stderr : stdout);
+  const std::string& page = arguments.paths.html;
+  if (page.empty()) return absl::OkStatus();
+  const bool has_slot = page.find("{}") != std::string::npos;
+  return write_level_page(has_slot ? output_for(page, OutputKind::report, "all-levels") : page,
+                          arguments.runtime, rows);
+}
+
 void add_traverse_scenarios(Command& command, TraverseArguments& arguments) {
   TraversalOptions& options = arguments.options;
   arguments.scenarios = {.runtimes = {&arguments.runtime},
@@ -135,12 +159,19 @@ void add_traverse_scenarios(Command& command, TraverseArguments& arguments) {
     }
     batch.time = arguments.options.max_time;
     if (arguments.paths.update_baseline) batch.jobs = 1;  // Each rewrites the one file.
+    LOCKSTEP_ASSIGN(arguments.own_rows_folder, TemporaryFolder::create());
+    batch.words.insert(batch.words.begin() + 1, {"--rows-to", arguments.own_rows_folder->path()});
     return absl::OkStatus();
   };
   arguments.scenarios.take_share = [&options](const ScenarioPart& part) {
     options.max_time = part.time;
+    options.proves_when_dry = !part.stem.empty();
     options.memory_bytes = (options.memory_bytes + part.jobs - 1) / part.jobs;
   };
+  arguments.scenarios.conclude = [&arguments](std::span<const ScenarioResult> results) {
+    return conclude_levels(arguments, results);
+  };
+  command.option("--rows-to", arguments.rows_folder, "").hide();
   arguments.scenarios.add_to(command, options.start, arguments.runtime_options);
 }
 
@@ -187,6 +218,7 @@ void add_endurance_options(Command& command, TraverseArguments& arguments) {
       .custom("--memory", take_memory,
               "Cap on resident memory, such as 512M; the rest goes to disk")
       .shown_as("SIZE");
+  command.flag("--no-compression", arguments.no_compression, "Store large states as they are");
   const Argument work_dir = command
                                 .option("--work-dir", options.work_dir,
                                         "For checkpoints and scratch; the same command resumes")

@@ -5,6 +5,7 @@ report_sources += custom_target(
     'check_report.cc',
     'compare_report.cc',
     'junit.cc',
+    'level_table.cc',
     'progress_line.cc',
     'replay_report.cc',
     'scenario_report.cc',

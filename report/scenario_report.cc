@@ -14,7 +14,8 @@ bool is_error(ExitCode code) {
   return code == ExitCode::bad_input || code == ExitCode::runtime_failed;
 }
 
-// The line that says most about why a scenario did not pass.
+}  // namespace
+
 std::string reason_of(const ScenarioResult& result) {
   constexpr std::string_view kErrorMark = "lockstep: error: ";
   const std::size_t error = result.notes.rfind(kErrorMark);
@@ -25,8 +26,6 @@ std::string reason_of(const ScenarioResult& result) {
   const std::string line = text.substr(0, text.find('\n'));
   return line.starts_with("lockstep: ") ? line.substr(line.find(' ') + 1) : line;
 }
-
-}  // namespace
 
 std::string outcome_name(ExitCode code) {
   constexpr const char* kNames[] = {"passed", "finding", "bad_input", "runtime_failed",

@@ -24,4 +24,7 @@ namespace lockstep {
 [[nodiscard]] std::string scenarios_junit(const std::string& command,
                                           std::span<const ScenarioResult> results);
 
+/// The line that says most about why a scenario did not pass.
+[[nodiscard]] std::string reason_of(const ScenarioResult& result);
+
 }  // namespace lockstep

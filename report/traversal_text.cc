@@ -13,28 +13,6 @@ namespace {
 
 constexpr std::size_t kMostTraversalLines = 12;
 
-std::string completeness_text(const TraversalReport& report) {
-  static const std::map<std::string, std::string> kReasons = {
-      {"max_states", "stopped by --max-states"},
-      {"max_depth", "stopped by --max-depth"},
-      {"max_time", "stopped by --max-time"},
-      {"interrupted", "interrupted"},
-      {"memory", "--memory is too low to go on"},
-      {"hidden_state", "the runtime has hidden state (one hash showed two futures)"},
-      {"partial_state", "the runtime's values may leave out part of its state"},
-      {"sampled", "the game has too many commands to list them all"},
-      {"alphabet", "--alphabet may leave out legal commands"},
-      {"missing_key", "the runtime does not report what it declares"},
-  };
-  if (!report.incomplete_because) return "yes";
-  const bool is_coarse = *report.incomplete_because == "coarse";
-  if (!is_coarse && *report.incomplete_because != "seek")
-    return "no: " + kReasons.at(*report.incomplete_because);
-  return cat(is_coarse ? cat("no: coarse search, refinement ", *report.refinement) : "no: a seek",
-             report.met_coarse_goals ? "; every goal has a witness"
-                                     : "; it ran dry, which proves nothing");
-}
-
 // What follows a finding: whether it is accepted, and where its trace is.
 std::string finding_tail(const TraversalReport& report, const std::string& name) {
   const Witness* const witness = report.witness(name);
@@ -73,7 +51,7 @@ void add_traversal_figures(const TraversalReport& report, TraversalPagePart& par
                 : cat("the last stage's win, ", counted(report.entry->commands, "command"), " in"),
             " (state ", report.entry->state_hash.substr(0, 12), ")"));
   }
-  add("complete", completeness_text(report));
+  add("complete", report.incomplete_because ? "no: " + why_incomplete(report) : "yes");
   const bool is_seek = report.key == "seek";
   add(is_seek ? "cells" : "states", with_commas(report.states));
   add("transitions", with_commas(report.transitions));
@@ -127,6 +105,28 @@ std::vector<PageSection> traversal_sections(const TraversalReport& report) {
 }
 
 }  // namespace
+
+std::string why_incomplete(const TraversalReport& report) {
+  static const std::map<std::string, std::string> kReasons = {
+      {"max_states", "stopped by --max-states"},
+      {"max_depth", "stopped by --max-depth"},
+      {"max_time", "stopped by --max-time"},
+      {"interrupted", "interrupted"},
+      {"memory", "--memory is too low to go on"},
+      {"hidden_state", "the runtime has hidden state (one hash showed two futures)"},
+      {"partial_state", "the runtime's values may leave out part of its state"},
+      {"sampled", "the game has too many commands to list them all"},
+      {"alphabet", "--alphabet may leave out legal commands"},
+      {"missing_key", "the runtime does not report what it declares"},
+  };
+  if (!report.incomplete_because) return "";
+  const bool is_coarse = *report.incomplete_because == "coarse";
+  if (!is_coarse && *report.incomplete_because != "seek")
+    return kReasons.at(*report.incomplete_because);
+  return cat(is_coarse ? cat("coarse search, refinement ", *report.refinement) : "a seek",
+             report.met_coarse_goals ? "; every goal has a witness"
+                                     : "; it ran dry, which proves nothing");
+}
 
 TraversalPagePart traversal_page_part(const TraversalReport& report) {
   TraversalPagePart part;

@@ -7,6 +7,9 @@
 
 namespace lockstep {
 
+/// Empty if it is complete.
+[[nodiscard]] std::string why_incomplete(const TraversalReport& report);
+
 /// The figures and findings in words, for a page.
 [[nodiscard]] TraversalPagePart traversal_page_part(const TraversalReport& report);
 

@@ -115,14 +115,18 @@ class TraversalRun {
 
   absl::StatusOr<SearchResult> explore() {
     refinement_ = options_.coarse ? 0 : LOCKSTEP_EXACT;
+    is_seeking_ = options_.seek;
     wanted_ = coarse_goals();
     LOCKSTEP_ASSIGN(SearchResult result, options_.coarse ? search_coarsely() : search_once());
+    if (is_seeking_ && options_.proves_when_dry && result.cut.empty() && !wanted_.empty()) {
+      LOCKSTEP_TRY(prove(result));
+    }
     was_cut_ = was_cut_ || !result.cut.empty();
     control_.set_deadline(time_limit_.for_files());
     record_.is_last_search =
         !stage_ || *stage_ + 1 == options_.stages.value_or(factory_.info.stages.size());
     TraversalReport report = conclude(factory_, query_, stage_, refinement_, result, record_);
-    if (options_.seek) describe_seek(report);
+    if (is_seeking_) describe_seek(report);
     for (Witness& witness : report.witnesses) {
       if (options_.lists_commands) witness.commands = witness.compact->expanded();
     }
@@ -131,13 +135,28 @@ class TraversalRun {
       LOCKSTEP_TRY(cluster_.agree(add_campaign_caveats(result, report)));
     for (Caveat& caveat : control_.caveats()) report.caveats.push_back(std::move(caveat));
     report.met_coarse_goals =
-        (options_.coarse || options_.seek) && wanted_.empty() && result.cut.empty();
+        (options_.coarse || is_seeking_) && wanted_.empty() && result.cut.empty();
     if (stage_ && !entry_hash_.empty())
       report.entry = StageEntry{query_.prefix.size(), entry_hash_};
     LOCKSTEP_TRY(
         cluster_.agree(options_.on_report ? options_.on_report(report) : absl::OkStatus()));
     traversal_.reports.push_back(std::move(report));
     return result;
+  }
+
+  // The seek's result stands unless the exact search gets to its end.
+  absl::Status prove(SearchResult& result) {
+    const seek::Result sought = sought_;
+    is_seeking_ = false;
+    LOCKSTEP_ASSIGN(SearchResult exact, search_once());
+    is_seeking_ = !exact.cut.empty();
+    if (is_seeking_) {
+      sought_ = sought;
+      result.cut = exact.cut;
+    } else {
+      result = std::move(exact);
+    }
+    return absl::OkStatus();
   }
 
   void describe_seek(TraversalReport& report) const {
@@ -150,7 +169,7 @@ class TraversalRun {
   }
 
   void add_option_caveats(TraversalReport& report) const {
-    if (options_.seek) {
+    if (is_seeking_) {
       report.caveats.push_back({Caveat::Kind::skipped, "a seek rules nothing out"});
     } else if (options_.coarse) {
       report.caveats.push_back({Caveat::Kind::skipped, "a coarse search rules nothing out"});
@@ -196,7 +215,8 @@ class TraversalRun {
   [[nodiscard]] std::vector<std::uint32_t> coarse_goals() const {
     if (stage_) return {kWinMark};
     std::vector<std::uint32_t> goals = content_in_scope(factory_.info, std::nullopt);
-    if (factory_.info.has_goal.value_or(options_.seek)) goals.push_back(kWinMark);
+    const bool may_have_goal = is_seeking_ && factory_.info.objectives.empty();
+    if (factory_.info.has_goal.value_or(may_have_goal)) goals.push_back(kWinMark);
     return goals;
   }
 
@@ -257,7 +277,7 @@ class TraversalRun {
     entry_hash_ = (*space)->entry().state_hash.hex();
     const SearchOptions options = search_options((*space)->entry());
     if (!options_.work_dir.empty()) folders_.push_back(options.checkpoints.folder);
-    if (!options_.seek) return search(context, **space, options);
+    if (!is_seeking_) return search(context, **space, options);
     space->reset();  // A runtime may allow only one copy at a time.
     return seek_in(context, options.checkpoints);
   }
@@ -272,6 +292,7 @@ class TraversalRun {
                                 .checkpoints = checkpoints};
     LOCKSTEP_ASSIGN(sought_, seek::run(context, factory_.seekable(query_), options));
     SearchResult result = std::move(sought_.search);
+    result.saw_loss = result.saw_loss && factory_.info.objectives.empty();
     result.wins_by_depth = {result.first.count(kWinMark)};
     std::erase_if(wanted_, [&](std::uint32_t mark) { return result.first.contains(mark); });
     return result;
@@ -281,6 +302,7 @@ class TraversalRun {
     using enum SearchOptions::Softlocks;
     SearchOptions search{.max_states = options_.max_states, .max_depth = options_.max_depth};
     if (options_.coarse) search.wanted = wanted_;
+    search.compresses = options_.compresses;
     const std::optional<bool> has_goal = stage_ ? true : factory_.info.has_goal;
     search.softlocks = has_goal.has_value() ? analyse : if_it_ends;
     if (!options_.softlocks || options_.coarse || has_goal == false) search.softlocks = skip;
@@ -295,18 +317,18 @@ class TraversalRun {
   [[nodiscard]] CheckpointOptions checkpoint_options(const Space::Entry& entry) const {
     const auto on_or_off = [](bool on) { return on ? "on" : "off"; };
     CheckpointOptions checkpoints{cat(options_.work_dir, "/search-", stage_.value_or(0) + 1, "-",
-                                      options_.seek ? "seek" : cat(std::max(refinement_, 0))),
+                                      is_seeking_ ? "seek" : cat(std::max(refinement_, 0))),
                                   factory_.identity, options_.checkpoint_every};
     checkpoints.settings.insert({
         {"--scenario", file_name_of(factory_.start.scenario)},
         {"--seed", cat(factory_.start.seed)},
         {"--campaign", on_or_off(options_.campaign)},
         {"--coarse", on_or_off(options_.coarse)},
-        {"--no-softlocks", on_or_off(!options_.softlocks && !options_.seek)},
+        {"--no-softlocks", on_or_off(!options_.softlocks && !is_seeking_)},
         {"Lockstep version", LOCKSTEP_VERSION},
         {"start state", cat(absl::Hex(hash_bytes(entry.record + encode(query_.prefix))))},
     });
-    if (!options_.seek) return checkpoints;
+    if (!is_seeking_) return checkpoints;
     checkpoints.settings.insert({{"--cell", join(options_.cell, " ")},
                                  {"--fewer", join(options_.fewer, " ")},
                                  {"--more", join(options_.more, " ")}});
@@ -323,6 +345,7 @@ class TraversalRun {
   std::optional<std::size_t> stage_;
   int refinement_ = LOCKSTEP_EXACT;
   std::vector<std::uint32_t> wanted_;  // The goals that have no witness yet.
+  bool is_seeking_ = false;
   seek::Result sought_;
   std::string entry_hash_;
   std::vector<std::string> folders_;  // Of the checkpoints.
@@ -361,7 +384,8 @@ absl::StatusOr<Traversal> traverse(const Runtime& given, const TraversalOptions&
     ready = lock_work_dir(options.work_dir, lock);
   }
   if (ready.ok())
-    ready = (*factory)->probe(runtime, options.tests_legal && !options.coarse && !options.seek);
+    ready = (*factory)->probe(runtime, options.tests_legal && !options.coarse &&
+                                           (!options.seek || options.proves_when_dry));
   ready = cluster.agree(ready);
   if (absl::IsCancelled(ready)) {
     return stopped_early(ready, factory.ok() ? (*factory)->start : options.start,

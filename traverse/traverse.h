@@ -64,6 +64,8 @@ struct TraversalOptions {
   std::vector<std::string> cell;
   std::vector<std::string> fewer;
   std::vector<std::string> more;
+  /// A seek that runs dry has met a small space, and is then followed by an exact search.
+  bool proves_when_dry = false;
 
   bool compresses = true;
 };

@@ -1,4 +1,4 @@
-// Lays out the report: {title, subtitle} and any of "replays", "traversals" and "sections".
+// Lays out the report: {title, subtitle} and any of "replays", "levels", "traversals" and "sections".
 
 const MAX_PLOTS = 6;
 
@@ -66,9 +66,10 @@ function witnessNodes(part) {
     part.witnesses.map((witness) => el('option', {}, `${witness.name} (${commas(witness.length)} commands)`)));
   function choose() {
     const witness = part.witnesses[menu.selectedIndex];
+    const steps = parseSteps(witness);
     place.replaceChildren(
       witness.skipped > 0 ? el('p', { class: 'faint' }, `The first ${commas(witness.skipped)} states are left out to keep the page small; the witness trace has them all.`) : '',
-      stepper(parseSteps(witness), { marked: null, picture: part.picture, names: { actual: 'Value' }, extra: null }),
+      stepper(steps, { marked: null, picture: part.picture, names: { actual: 'Value' }, extra: pathFigure(part, steps) }),
     );
   }
   choose();
@@ -93,6 +94,7 @@ function showReport(report) {
     report.groups?.length > 0 && el('div', { class: 'card' }, sectionNodes([{ heading: 'The field that diverges first', lines: report.groups }])),
     replays.map((replay, index) => replayCard(replay, index === 0, names)),
     report.not_listed > 0 && el('p', { class: 'faint' }, `${commas(report.not_listed)} more traces are not listed here; --json and --junit have them all.`),
+    report.levels ? levelTable(report) : null,
     (report.traversals ?? []).map((part, index) => traversalCard(part, index === 0)),
     report.sections?.length > 0 && el('div', { class: 'card' }, sectionNodes(report.sections)),
   ]);

@@ -36,7 +36,8 @@ static int32_t status(const void* model, const void* state) {
   return ((const struct cave*)state)->gold == 0;
 }
 
-static size_t legal(const void* model, const void* state, int32_t refinement, lockstep_action* out) {
+static size_t legal(const void* model, const void* state, int32_t refinement,
+                    lockstep_action* out) {
   for (int32_t way = 0; way < 4; ++way) out[way] = (lockstep_action){0, 1, {way}};
   return 4;
 }

@@ -1,5 +1,7 @@
 /* A corridor DEPTH long and WIDTH wide, in a state of SIZE bytes. Both commands move one step on.
- * With BACK, a third goes back to the start, and the last step in lane 0 is a pit. */
+ * With BACK, a third goes back to the start, and the last step in lane 0 is a pit. With STOP,
+ * the game interrupts the search when that comes back to that depth, if it can remove "stop". */
+#include <signal.h>
 #include <stdio.h>
 
 #include "sim/plugin_abi.h"
@@ -34,6 +36,11 @@ static size_t legal(const void* model, const void* state, int32_t refinement,
 static uint64_t execute(const void* model, void* state, const lockstep_action* action,
                         const lockstep_event_sink* events) {
   struct place* at = state;
+#ifdef STOP
+  static int saw_the_end;
+  saw_the_end |= at->x == DEPTH - 1;
+  if (saw_the_end && at->x == STOP && remove("stop") == 0) raise(SIGINT);
+#endif
   if (is_pit(at) || action->command >= 2 + BACK) return 0;
   *at = action->command == 2 ? (struct place){0, 0}
                              : (struct place){at->x + 1, (at->y * 2 + action->command) % WIDTH};

@@ -165,14 +165,17 @@ struct NaiveSearch {
 TEST_CASE("the search agrees with a naive one on random graphs, in memory and on disk") {
   CHECK(rc::check([](std::uint32_t seed) {
     const TestGraph graph = random_graph(1 + seed % (seed % 8 == 0 ? 3000 : 200), seed);
-    const std::size_t key_size = *rc::gen::element(4, 8, 9, 40);
-    const RecordLayout layout(key_size + *rc::gen::element(0, 1, 20), key_size);
+    const std::size_t key_size = *rc::gen::element(4, 8, 9, 40, 101, 130);
+    const RecordLayout layout(key_size + *rc::gen::element(0, 1, 20, 97), key_size);
     SearchOptions options;
     if (*rc::gen::element(false, false, true)) options.max_depth = *rc::gen::inRange(0, 12);
 
     const SearchResult found = search_graph(graph, layout, kRoomyPlan, options);
     NaiveSearch(graph, options.max_depth.value_or(NearestState::kNever)).check(found);
     RC_ASSERT(encode(search_graph(graph, layout, kStarvedPlan, options)) == encode(found));
+    options.compresses = false;
+    if (layout.size() > 90)
+      RC_ASSERT(encode(search_graph(graph, layout, kRoomyPlan, options)) == encode(found));
   }));
 }
 

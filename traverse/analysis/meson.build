@@ -1,5 +1,6 @@
 traverse_sources += custom_target(
   input: files(
+    'analysis.cc',
     'back_edges.cc',
     'conclusions.cc',
     'outcomes.cc',

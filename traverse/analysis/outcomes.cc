@@ -8,28 +8,31 @@
 namespace lockstep {
 namespace {
 
-// A query is a successor's key, then its source's position and shard.
-constexpr std::size_t kSourceSize = 5;
-constexpr std::size_t kOutcomeBytesAlwaysAllowed = std::size_t{256} << 10;
-
+// A query is a successor's key, then its source's StateNumber.
 class OutcomeSweep {
  public:
-  OutcomeSweep(StateGraph& graph, const SearchResult& result, ShardArrays& outcomes,
-               ShardExchange& edges, ShardExchange& updates)
+  OutcomeSweep(StateGraph& graph, const SearchResult& result, Analysis& analysis,
+               ShardExchange& updates)
       : graph_(graph),
         result_(result),
-        outcomes_(outcomes),
-        edges_(edges),
+        analysis_(analysis),
+        outcomes_(analysis.outcomes),
         updates_(updates),
         below_(graph.levels) {}
 
-  absl::Status run() {
+  absl::Status run(AnalysisCheckpoints& checkpoints) {
     LOCKSTEP_ASSIGN(ShardExchange queries,
-                    ShardExchange::create(graph_.context, graph_.layout.key_size() + kSourceSize));
+                    graph_.exchange({graph_.layout.key_size()}, StateNumber::kSize));
     for (std::size_t depth = graph_.levels.count(); depth-- > 0;) {
-      LOCKSTEP_TRY(graph_.walk(
-          depth, [&](const StateGraph::Batch& batch) { return ask(batch, depth, queries); },
-          &queries, [&] { return answer_all(queries); }));
+      if (depth >= analysis_.levels_to_sweep) {
+        LOCKSTEP_TRY(graph_.context.cluster.agree(graph_.levels.load(depth)));
+      } else {
+        LOCKSTEP_TRY(graph_.walk(
+            depth, [&](const StateGraph::Batch& batch) { return ask(batch, depth, queries); },
+            &queries, [&] { return answer_all(queries); }));
+        analysis_.levels_to_sweep = depth;
+        LOCKSTEP_TRY(checkpoints.save_if_due(analysis_));
+      }
       below_.rise_above(graph_.levels.at(depth));
     }
     return absl::OkStatus();
@@ -39,38 +42,30 @@ class OutcomeSweep {
   absl::Status ask(const StateGraph::Batch& batch, std::size_t depth, ShardExchange& queries) {
     std::uint8_t* const outcomes =
         outcomes_.use(batch.worker, batch.slice.shard) + batch.slice.begin;
-    if (!result_.exhausted && depth + 1 == graph_.levels.count()) {
-      std::fill_n(outcomes, batch.slice.count, outcome::kCanWin);
-      return absl::OkStatus();
-    }
     StateGraph::Keep keep = graph_.running_in(batch, result_.wins_by_depth[depth] > 0);
     if (keep) {
       for (std::uint32_t at = 0; at < batch.slice.count; ++at)
         outcomes[at] = keep(at) ? 0 : outcome::kCanWin;
       keep = [outcomes](std::uint32_t index) { return outcomes[index] == 0; };
     }
-    return graph_.expand(
-        batch, keep, [&](const Space::Successors& successors, const std::uint32_t* origins) {
-          post(batch.slice, successors, origins, outcomes, queries.outbox(batch.worker));
-        });
+    return graph_.expand(batch, keep, [&](const StateGraph::Found& found) {
+      post(batch.slice, found, outcomes, queries.outbox(batch.worker));
+    });
   }
 
-  void post(const Slice slice, const Space::Successors successors, const std::uint32_t* origins,
-            std::uint8_t* outcomes, MessageBuffer& outbox) const {
+  void post(const Slice slice, const StateGraph::Found found, std::uint8_t* outcomes,
+            MessageBuffer& outbox) const {
     const RecordLayout layout = graph_.layout;
-    for (std::size_t at = 0; at < successors.count; ++at) {
-      const std::uint32_t origin = origins[successors.parents[at]];
-      if (successors.statuses[at] != LOCKSTEP_RUNNING) {
+    for (std::size_t at = 0; at < found.count; ++at) {
+      const std::uint32_t origin = found.origin_of(at);
+      if (found.statuses[at] != LOCKSTEP_RUNNING) {
         outcomes[origin] |=
-            successors.statuses[at] == LOCKSTEP_WON ? outcome::kCanWin : outcome::kCanLose;
+            found.statuses[at] == LOCKSTEP_WON ? outcome::kCanWin : outcome::kCanLose;
         continue;
       }
-      const std::uint8_t* const key = successors.records + at * layout.size();
-      const std::uint32_t source = slice.begin + origin;
-      std::uint8_t* const query = outbox.append(layout.shard_of(key));
-      copy_padded(query, key, layout.key_size());
-      std::memcpy(query + layout.key_size(), &source, sizeof source);
-      query[layout.key_size() + sizeof source] = static_cast<std::uint8_t>(slice.shard);
+      std::uint8_t* const query = outbox.append(found.shard_of(at, layout));
+      copy_padded(query, found.stored + at * layout.size(), layout.key_size());
+      StateNumber{slice.shard, slice.begin + origin}.write(query + layout.key_size());
     }
   }
 
@@ -102,44 +97,60 @@ class OutcomeSweep {
     for (std::size_t at = 0; at < queries.count; ++at) {
       const std::uint32_t target = positions[at];
       if (target == StateTable::kAbsent) continue;
-      std::uint8_t bits = outcomes[target] | (target < settled_from ? outcome::kPending : 0);
-      if (bits == 0) continue;
-      if ((bits & outcome::kCanWin) != 0) bits = outcome::kCanWin;
-
-      const std::uint8_t* const source = queries.data + at * (key_size + kSourceSize) + key_size;
-      BackEdge edge{target, 0, source[sizeof edge.source]};
-      std::memcpy(&edge.source, source, sizeof edge.source);
-      if (edge.source == target && edge.source_shard == shard) continue;
-      OutcomeUpdate::post(updates_.outbox(worker), edge.source_shard, edge.source, bits);
-      if ((bits & outcome::kPending) != 0) {
-        std::memcpy(edges_.outbox(worker).append(shard), &edge, sizeof edge);
+      const auto source =
+          StateNumber::at(queries.data + at * (key_size + StateNumber::kSize) + key_size);
+      if (source.position == target && source.shard == shard) continue;
+      std::uint8_t bits = outcomes[target] & (outcome::kEnds | outcome::kPending);
+      if ((bits & outcome::kCanWin) != 0) {
+        bits = outcome::kCanWin;
+      } else if (target < settled_from || (bits & outcome::kPending) != 0) {
+        bits |= outcome::kPending;
+        analysis_.edges[shard].add(target, source);
+      } else {
+        bits |= outcome::kCrosses;
       }
+      OutcomeUpdate::post(updates_.outbox(worker), source, bits);
     }
   }
 
   StateGraph& graph_;
   const SearchResult& result_;
+  Analysis& analysis_;
   ShardArrays& outcomes_;
-  ShardExchange& edges_;
   ShardExchange& updates_;
   LevelBelow below_;
 };
 
 }  // namespace
 
-absl::Status find_outcomes(StateGraph& graph, const SearchResult& result, ShardArrays& outcomes) {
-  std::array<std::uint64_t, kShards> sizes{};
-  std::ranges::copy(graph.levels.sizes(), sizes.begin());
-  // Each worker has one shard's outcomes resident at the least.
-  const bool fits = std::ranges::max(sizes) * graph.context.pool.workers() <=
-                    std::max(graph.context.plan.array_bytes, kOutcomeBytesAlwaysAllowed);
-  LOCKSTEP_TRY(graph.context.cluster.agree(fits ? outcomes.allocate(graph.context, sizes)
-                                                : absl::CancelledError(cut::kMemory)));
-  LOCKSTEP_ASSIGN(ShardExchange edges, ShardExchange::create(graph.context, sizeof(BackEdge)));
-  LOCKSTEP_ASSIGN(ShardExchange updates,
-                  ShardExchange::create(graph.context, OutcomeUpdate::kSize));
-  LOCKSTEP_TRY(OutcomeSweep(graph, result, outcomes, edges, updates).run());
-  return spread_outcomes(graph.context, edges, updates, outcomes);
+absl::Status begin_outcomes(StateGraph& graph, const SearchResult& result, Analysis& analysis) {
+  analysis.levels_to_sweep = graph.levels.count();
+  if (graph.kept) {
+    analysis.edges = std::move(graph.kept->edges);
+    for (unsigned shard = 0; shard < kShards; ++shard) {
+      const std::vector<std::uint8_t> ends = std::move(graph.kept->ends[shard]);
+      std::copy_n(ends.begin(), graph.levels.sizes()[shard], analysis.outcomes.use(0, shard));
+    }
+    analysis.levels_to_sweep = 0;
+  }
+  if (result.exhausted || graph.levels.count() == 0) return absl::OkStatus();
+  const std::size_t last = graph.levels.count() - 1;
+  LOCKSTEP_TRY(graph.context.cluster.agree(graph.levels.load(last)));
+  for (const Slice& slice : graph.levels.at(last)) {
+    std::fill_n(analysis.outcomes.use(0, slice.shard) + slice.begin, slice.count, outcome::kCanWin);
+  }
+  analysis.levels_to_sweep = std::min(analysis.levels_to_sweep, last);
+  return absl::OkStatus();
+}
+
+absl::Status find_outcomes(StateGraph& graph, const SearchResult& result, Analysis& analysis,
+                           AnalysisCheckpoints& checkpoints) {
+  if (analysis.levels_to_sweep > 0) {
+    LOCKSTEP_ASSIGN(ShardExchange updates,
+                    ShardExchange::create(graph.context, OutcomeUpdate::kSize));
+    LOCKSTEP_TRY(OutcomeSweep(graph, result, analysis, updates).run(checkpoints));
+  }
+  return spread_outcomes(graph, analysis, checkpoints);
 }
 
 }  // namespace lockstep

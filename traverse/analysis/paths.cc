@@ -40,10 +40,9 @@ class ParentFinder {
   absl::StatusOr<ParentLinks> search(std::size_t depth, bool level_has_wins) {
     LOCKSTEP_TRY(graph_.walk(depth, [&](const StateGraph::Batch& batch) {
       if (batch.slice.shard > last_useful_shard_) return absl::OkStatus();
-      return graph_.expand(batch, graph_.running_in(batch, level_has_wins),
-                           [&](const Space::Successors& successors, const std::uint32_t* origins) {
-                             sift(batch, successors, origins);
-                           });
+      return graph_.expand(
+          batch, graph_.running_in(batch, level_has_wins),
+          [&](const StateGraph::Found& found) { sift(batch, found); }, StateGraph::Form::raw);
     }));
     return graph_.context.merged(std::move(links_));
   }
@@ -52,20 +51,19 @@ class ParentFinder {
   static constexpr std::size_t kFilterBits = 1 << 16;
 
   [[nodiscard]] std::size_t filter_bit(const std::uint8_t* record) const {
-    return graph_.layout.hash(record) % kFilterBits;
+    return graph_.raw_layout.hash(record) % kFilterBits;
   }
 
-  void sift(const StateGraph::Batch& batch, const Space::Successors& successors,
-            const std::uint32_t* origins) {
-    const std::size_t size = graph_.layout.size();
+  void sift(const StateGraph::Batch& batch, const StateGraph::Found& successors) {
+    const std::size_t size = graph_.raw_layout.size();
     for (std::size_t at = 0; at < successors.count; ++at) {
       const std::uint8_t* const child = successors.records + at * size;
       if (!filter_[filter_bit(child)]) continue;
       const auto wanted = links_.by_child.find(std::string(as_text(child, size)));
       if (wanted == links_.by_child.end()) continue;
-      const std::uint8_t* const parent = batch.records + origins[successors.parents[at]] * size;
-      offer(wanted->second,
-            {batch.slice.shard, std::string(as_text(parent, size)), successors.choices[at]});
+      const std::uint8_t* const parent = graph_.record_in(batch, successors.origin_of(at));
+      offer(wanted->second, {batch.slice.shard, std::string(graph_.raw_text(batch.worker, parent)),
+                             successors.choices[at]});
     }
   }
 

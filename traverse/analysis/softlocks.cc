@@ -9,6 +9,8 @@
 namespace lockstep {
 namespace {
 
+constexpr std::size_t kOutcomeBytesAlwaysAllowed = std::size_t{256} << 10;
+
 struct ActionBytes {
   std::size_t operator()(const Action& action) const {
     return hash_bytes({reinterpret_cast<const char*>(&action), sizeof action});
@@ -37,7 +39,9 @@ class TrapCounter {
     LOCKSTEP_ASSIGN(const bool any_trap,
                     graph_.context.cluster.any(absl::OkStatus(), owns_a_trap()));
     if (!any_trap) return Traps{};
-    LOCKSTEP_ASSIGN(ShardExchange queries, ShardExchange::create(graph_.context, query_size_));
+    LOCKSTEP_ASSIGN(
+        ShardExchange queries,
+        graph_.exchange({graph_.layout.key_size(), graph_.layout.size()}, sizeof(std::uint32_t)));
     LevelBelow below(graph_.levels);
     const StateStore::Located take = [this](auto... located) { count_crossings(located...); };
     for (depth_ = graph_.levels.count(); depth_-- > 0;) {
@@ -71,10 +75,9 @@ class TrapCounter {
   void count_traps(const StateGraph::Batch& batch) {
     Traps& traps = tallies_[batch.worker].traps;
     const std::uint8_t* const outcomes = outcomes_of(batch);
-    const std::size_t size = graph_.layout.size();
     for (std::size_t at = 0; at < batch.slice.count; ++at) {
       if (can_win(outcomes[at])) continue;
-      const std::string_view record = as_text(batch.records + at * size, size);
+      const std::string_view record = graph_.raw_text(batch.worker, graph_.record_in(batch, at));
       ++traps.softlocks;
       traps.nearest_softlock.offer(depth_, record);
       if (!is_stuck(outcomes[at])) continue;
@@ -86,21 +89,18 @@ class TrapCounter {
   absl::Status ask(const StateGraph::Batch& batch, MessageBuffer& outbox) {
     if (!result_.exhausted && depth_ + 1 == graph_.levels.count()) return absl::OkStatus();
     const std::uint8_t* const outcomes = outcomes_of(batch);
-    const StateGraph::Keep running = graph_.running_in(batch, result_.wins_by_depth[depth_] > 0);
     const auto keep = [&](std::uint32_t at) {
-      return can_win(outcomes[at]) && (!running || running(at));
+      return can_win(outcomes[at]) && (outcomes[at] & outcome::kCrosses) != 0;
     };
     const RecordLayout layout = graph_.layout;
-    const auto post = [&](const Space::Successors& successors, const std::uint32_t* origins) {
-      for (std::size_t at = 0; at < successors.count; ++at) {
-        if (successors.statuses[at] != LOCKSTEP_RUNNING) continue;
-        const std::uint8_t* const key = successors.records + at * layout.size();
-        std::uint8_t* const query = outbox.append(layout.shard_of(key));
+    const auto post = [&](const StateGraph::Found& found) {
+      for (std::size_t at = 0; at < found.count; ++at) {
+        if (found.statuses[at] != LOCKSTEP_RUNNING) continue;
+        std::uint8_t* const query = outbox.append(found.shard_of(at, layout));
         std::uint8_t* const source = query + layout.key_size();
-        copy_padded(query, key, layout.key_size());
-        copy_padded(source, batch.records + origins[successors.parents[at]] * layout.size(),
-                    layout.size());
-        std::memcpy(source + layout.size(), &successors.choices[at], sizeof(std::uint32_t));
+        copy_padded(query, found.stored + at * layout.size(), layout.key_size());
+        copy_padded(source, graph_.record_in(batch, found.origin_of(at)), layout.size());
+        std::memcpy(source + layout.size(), &found.choices[at], sizeof(std::uint32_t));
       }
     };
     return graph_.expand(batch, keep, post);
@@ -115,11 +115,12 @@ class TrapCounter {
       const std::uint8_t* const source = queries.data + at * query_size_ + layout.key_size();
       std::uint32_t choice = 0;
       std::memcpy(&choice, source + layout.size(), sizeof choice);
+      const std::string_view raw = graph_.raw_text(worker, source);
       CrossingTally& tally =
-          tallies_[worker].crossings[graph_.space.action_of(worker, source, choice)];
+          tallies_[worker].crossings[graph_.space.action_of(worker, as_bytes(raw), choice)];
       ++tally.transitions;
       tally.into_stuck += is_stuck(outcomes[positions[at]]);
-      tally.source.offer(depth_, as_text(source, layout.size()));
+      tally.source.offer(depth_, raw);
     }
   }
 
@@ -142,12 +143,34 @@ class TrapCounter {
   std::vector<TrapTally> tallies_;
 };
 
+absl::Status finish(StateGraph& graph, const SearchResult& result, Analysis& analysis,
+                    AnalysisCheckpoints& checkpoints) {
+  LOCKSTEP_TRY(find_outcomes(graph, result, analysis, checkpoints));
+  LOCKSTEP_ASSIGN(analysis.traps, TrapCounter(graph, result, analysis.outcomes).run());
+  return absl::OkStatus();
+}
+
 }  // namespace
 
-absl::StatusOr<Traps> find_traps(StateGraph& graph, const SearchResult& result) {
-  ShardArrays outcomes;
-  LOCKSTEP_TRY(find_outcomes(graph, result, outcomes));
-  return TrapCounter(graph, result, outcomes).run();
+absl::StatusOr<Traps> find_traps(StateGraph& graph, const SearchResult& result,
+                                 std::size_t outcome_bytes, AnalysisCheckpoints& checkpoints) {
+  SearchContext& context = graph.context;
+  Analysis analysis{.edges = edge_stores(context)};
+  // Each worker has one shard's outcomes resident at the least.
+  const bool fits =
+      std::uint64_t{std::ranges::max(graph.levels.sizes())} * context.pool.workers() <=
+      std::max(outcome_bytes, kOutcomeBytesAlwaysAllowed);
+  LOCKSTEP_TRY(context.cluster.agree(
+      fits ? analysis.outcomes.allocate(context, graph.levels.sizes(), outcome_bytes)
+           : absl::CancelledError(cut::kMemory)));
+  LOCKSTEP_ASSIGN(const bool resumes, checkpoints.load(analysis));
+  if (!resumes) LOCKSTEP_TRY(begin_outcomes(graph, result, analysis));
+  graph.kept.reset();
+  if (analysis.traps) return *std::move(analysis.traps);
+  const absl::Status finished = finish(graph, result, analysis, checkpoints);
+  if (finished.ok() || absl::IsCancelled(finished)) LOCKSTEP_TRY(checkpoints.save(analysis));
+  LOCKSTEP_TRY(finished);
+  return *std::move(analysis.traps);
 }
 
 }  // namespace lockstep

@@ -40,7 +40,7 @@ absl::StatusOr<std::vector<std::string>> find_unused_commands(StateGraph& graph)
     LOCKSTEP_TRY(graph.walk(depth, [&](const StateGraph::Batch& batch) {
       AcceptedCommands seen = none;
       for (std::size_t at = 0; at < batch.slice.count; ++at) {
-        graph.space.add_accepted(batch.worker, batch.records + at * graph.layout.size(),
+        graph.space.add_accepted(batch.worker, graph.raw(batch.worker, graph.record_in(batch, at)),
                                  seen.words);
       }
       by_worker[batch.worker].merge(seen);

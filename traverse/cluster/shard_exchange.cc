@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "traverse/store/state_codec.h"
+
 namespace lockstep {
 namespace {
 
@@ -23,8 +25,10 @@ struct ShardExchange::Outgoing {
 };
 
 absl::StatusOr<ShardExchange> ShardExchange::create(SearchContext& context,
-                                                    std::size_t message_size) {
+                                                    std::size_t message_size,
+                                                    CompressedStates compressed) {
   ShardExchange exchange(context, message_size);
+  exchange.compressed_ = std::move(compressed);
   LOCKSTEP_TRY(context.cluster.agree(exchange.add_buffers()));
   return exchange;
 }
@@ -64,6 +68,7 @@ absl::Status ShardExchange::deliver() {
     }
     for (const std::string& packet : cluster.exchange(std::move(parcels))) unpack(packet);
     packing.Update(status());
+    if (compressed_.codec != nullptr) packing.Update(compressed_.codec->coder(0).take_status());
     const bool unsent = std::ranges::any_of(
         shipments, [](const Outgoing& outgoing) { return outgoing.shard < kShards; });
     LOCKSTEP_ASSIGN(more, cluster.any(packing, unsent));
@@ -83,7 +88,11 @@ absl::StatusOr<std::string> ShardExchange::pack(Outgoing& outgoing,
     if (messages.count > 0) {
       const ParcelLabel label{outgoing.shard, static_cast<std::uint32_t>(messages.count)};
       packet.append(reinterpret_cast<const char*>(&label), sizeof label);
-      packet += as_text(messages.data, messages.count * message_size_);
+      if (compressed_.codec != nullptr) {
+        append_compressed(messages, packet);
+      } else {
+        packet += as_text(messages.data, messages.count * message_size_);
+      }
       continue;
     }
     outgoing.place = {};
@@ -93,13 +102,38 @@ absl::StatusOr<std::string> ShardExchange::pack(Outgoing& outgoing,
   return packet;
 }
 
+void ShardExchange::append_compressed(Messages messages, std::string& packet) const {
+  StateCodec::Coder& coder = compressed_.codec->coder(0);
+  coder.begin_row();
+  for (std::size_t index = 0; index < messages.count; ++index) {
+    const std::uint8_t* const message = messages.data + index * message_size_;
+    std::size_t at = 0;
+    for (const std::size_t size : compressed_.sizes) {
+      coder.write(message + at, size, packet);
+      at += size;
+    }
+    packet += as_text(message + at, message_size_ - at);
+  }
+}
+
 void ShardExchange::unpack(std::string_view packet) {
+  StateCodec::Coder* const coder =
+      compressed_.codec != nullptr ? &compressed_.codec->coder(0) : nullptr;
   while (!packet.empty()) {
     ParcelLabel label{};
     std::memcpy(&label, packet.data(), sizeof label);
     packet.remove_prefix(sizeof label);
-    for (; label.count > 0; --label.count, packet.remove_prefix(message_size_)) {
-      std::memcpy(buffers_.back()->append(label.shard), packet.data(), message_size_);
+    if (coder != nullptr) coder->begin_row();
+    for (; label.count > 0; --label.count) {
+      std::uint8_t* const message = buffers_.back()->append(label.shard);
+      std::size_t at = 0;
+      for (std::size_t state = 0; coder != nullptr && state < compressed_.sizes.size(); ++state) {
+        const bool is_sound = coder->read(packet, message + at, compressed_.sizes[state]);
+        LOCKSTEP_CHECK(is_sound);
+        at += compressed_.sizes[state];
+      }
+      std::memcpy(message + at, packet.data(), message_size_ - at);
+      packet.remove_prefix(message_size_ - at);
     }
   }
 }

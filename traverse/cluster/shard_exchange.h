@@ -11,12 +11,21 @@
 
 namespace lockstep {
 
+class StateCodec;
+
+/// The stored keys or records that each message starts with, if they are compressed.
+struct CompressedStates {
+  StateCodec* codec = nullptr;
+  std::vector<std::size_t> sizes;
+};
+
 /// Fixed-size messages from any worker to the rank that owns a shard. They arrive in no particular
 /// order, so nothing that a search reports may depend on one. Post, deliver, read, then clear.
 class ShardExchange {
  public:
   /// Collective.
-  static absl::StatusOr<ShardExchange> create(SearchContext& context, std::size_t message_size);
+  static absl::StatusOr<ShardExchange> create(SearchContext& context, std::size_t message_size,
+                                              CompressedStates compressed = {});
 
   [[nodiscard]] std::size_t message_size() const { return message_size_; }
   [[nodiscard]] MessageBuffer& outbox(unsigned worker) { return *buffers_[worker]; }
@@ -41,10 +50,12 @@ class ShardExchange {
   absl::Status add_buffers();
   [[nodiscard]] absl::Status status() const;
   absl::StatusOr<std::string> pack(Outgoing& outgoing, std::vector<std::uint8_t>& room) const;
+  void append_compressed(Messages messages, std::string& packet) const;
   void unpack(std::string_view packet);
 
   SearchContext* context_;
   std::size_t message_size_;
+  CompressedStates compressed_;
   std::vector<std::unique_ptr<MessageBuffer>>
       buffers_;  // One a worker, then one for other ranks' messages.
 };

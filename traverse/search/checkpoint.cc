@@ -14,6 +14,7 @@ namespace lockstep {
 namespace {
 
 constexpr std::size_t kLevelsInAnEntry = 256;
+constexpr std::uint32_t kStatesInAnEntry = 512;
 
 // Some neighbouring levels, each with the slices of all ranks.
 struct LevelRun {
@@ -27,6 +28,11 @@ struct LevelRun {
 
   std::vector<std::vector<Slice>> levels;
 };
+
+std::string stamp_of(std::map<std::uint32_t, FilePrefix> files, const SearchResult& result) {
+  files.erase(files.lower_bound(kShards), files.end());
+  return cat(hash_bytes(encode(files)), " ", result.states_by_depth.size(), " ", result.exhausted);
+}
 
 absl::Status contradictory_checkpoint() {
   return bad_input("it contradicts itself; use another --work-dir, or empty this one");
@@ -101,7 +107,7 @@ Checkpoints::Checkpoints(StateGraph& graph, StateFiles& files, const CheckpointO
 
 Checkpoints::~Checkpoints() = default;
 
-absl::StatusOr<SearchResult> Checkpoints::resume() {
+absl::StatusOr<SearchResult> Checkpoints::find() {
   if (options_.folder.empty()) return SearchResult{};
   LOCKSTEP_TRY(cluster_.agree(create_folders(options_.folder)));
   checksums_.resize(CheckpointManifest::kFiles);
@@ -123,17 +129,9 @@ absl::StatusOr<SearchResult> Checkpoints::resume() {
     graph_.context.on_note(cat("reusing the finished search in ", options_.folder));
     return std::move(manifest.result);
   }
-  LOCKSTEP_TRY(cluster_.agree(restore(manifest)));
-  if (cluster_.leads()) {
-    graph_.journal = [this](std::string_view updates) {
-      return append_entry(CheckpointManifest::kJournal, updates);
-    };
-  }
-  if (graph_.levels.count() > 0) {
-    saved_mark_ = progress_mark(manifest.result);
-    graph_.context.on_note(
-        cat("resuming from depth ", graph_.levels.count() - 1, " in ", options_.folder));
-  }
+  if (!manifest.result.states_by_depth.empty()) is_compressed_ = manifest.is_compressed;
+  listed_levels_ = std::move(manifest.levels);
+  stamp_ = stamp_of(manifest.files, manifest.result);
   return std::move(manifest.result);
 }
 
@@ -164,7 +162,8 @@ absl::StatusOr<CheckpointManifest> Checkpoints::read_sound(const std::string& pa
   LOCKSTEP_ASSIGN(const std::string bytes, read_file(path, std::size_t{4} << 30));
   LOCKSTEP_ASSIGN(CheckpointManifest manifest, CheckpointManifest::parse(bytes));
   LOCKSTEP_TRY(check_settings(manifest.settings, options_));
-  if (manifest.record_size != graph_.layout.size()) return absl::DataLossError("wrong state size");
+  if (manifest.record_size != graph_.raw_layout.size())
+    return absl::DataLossError("wrong state size");
   checksums_.clear();
   checksums_.resize(CheckpointManifest::kFiles);
   for (const auto& [number, expected] : manifest.files) {
@@ -179,16 +178,73 @@ absl::StatusOr<CheckpointManifest> Checkpoints::read_sound(const std::string& pa
   return manifest;
 }
 
-absl::Status Checkpoints::restore(const CheckpointManifest& manifest) {
-  LOCKSTEP_TRY(at_place(newest_path_, restore_levels(manifest)));
-  return at_place(path_of(CheckpointManifest::kJournal),
-                  read_entries(CheckpointManifest::kJournal, [this](std::string_view updates) {
-                    return graph_.space.learn(updates);
-                  }));
+absl::Status Checkpoints::restore(const SearchResult& result, StateFiles& working_files) {
+  if (options_.folder.empty()) return absl::OkStatus();
+  absl::Status status = restore_levels(result);
+  if (status.ok() && graph_.codec) {
+    status = graph_.context.pool.run(kShards, true, [&](unsigned worker, std::size_t shard) {
+      return read_compressed(worker, shard, working_files);
+    });
+  }
+  LOCKSTEP_TRY(cluster_.agree(at_place(newest_path_, status)));
+  const auto learn = [this](std::string_view updates) { return graph_.space.learn(updates); };
+  LOCKSTEP_TRY(cluster_.agree(at_place(path_of(CheckpointManifest::kJournal),
+                                       read_entries(CheckpointManifest::kJournal, learn))));
+  if (cluster_.leads()) {
+    graph_.journal = [this](std::string_view updates) {
+      return append_entry(CheckpointManifest::kJournal, updates);
+    };
+  }
+  if (graph_.levels.count() == 0) return absl::OkStatus();
+  saved_mark_ = progress_mark(result);
+  graph_.context.on_note(
+      cat("resuming from depth ", graph_.levels.count() - 1, " in ", options_.folder));
+  return absl::OkStatus();
 }
 
-absl::Status Checkpoints::restore_levels(const CheckpointManifest& manifest) {
-  const std::vector<std::uint64_t>& counts = manifest.result.states_by_depth;
+// Each entry of a compressed file is a row of states.
+absl::Status Checkpoints::read_compressed(unsigned worker, unsigned shard,
+                                          StateFiles& working_files) {
+  StateCodec::Coder& coder = graph_.codec->coder(worker);
+  const std::size_t size = graph_.layout.size();
+  std::vector<std::uint8_t> records;
+  const auto read_row = [&](std::string_view row) -> absl::Status {
+    Slice slice{shard, states_written_[shard], 0};
+    for (coder.begin_row(); !row.empty(); ++slice.count) {
+      records.resize((slice.count + 1) * size);
+      if (!coder.read(row, &records[slice.count * size], size)) return contradictory_checkpoint();
+    }
+    LOCKSTEP_TRY(coder.take_status());
+    states_written_[shard] += slice.count;
+    return working_files.write(slice, records.data());
+  };
+  LOCKSTEP_TRY(read_entries(shard, read_row));
+  return states_written_[shard] == graph_.levels.sizes()[shard] ? absl::OkStatus()
+                                                                : contradictory_checkpoint();
+}
+
+absl::Status Checkpoints::append_compressed(unsigned worker, unsigned shard) {
+  StateCodec::Coder& coder = graph_.codec->coder(worker);
+  const std::size_t size = graph_.layout.size();
+  std::vector<std::uint8_t> room;
+  for (std::uint32_t& written = states_written_[shard]; written < graph_.levels.sizes()[shard];) {
+    const Slice slice{shard, written,
+                      std::min(kStatesInAnEntry, graph_.levels.sizes()[shard] - written)};
+    LOCKSTEP_ASSIGN(const std::uint8_t* const records, graph_.store->read(slice, room));
+    std::string row;
+    std::uint32_t count = 0;
+    for (coder.begin_row(); count < slice.count && row.size() < (1 << 16); ++count) {
+      coder.write(records + count * size, size, row);
+    }
+    LOCKSTEP_TRY(coder.take_status());
+    LOCKSTEP_TRY(append_entry(shard, row));
+    written += count;
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Checkpoints::restore_levels(const SearchResult& result) {
+  const std::vector<std::uint64_t>& counts = result.states_by_depth;
   ShardSizes all{};
   ShardSizes own{};
   const auto add = [&](const LevelRun& run) -> absl::Status {
@@ -214,9 +270,9 @@ absl::Status Checkpoints::restore_levels(const CheckpointManifest& manifest) {
     return run ? add(*run) : contradictory_checkpoint();
   }));
   levels_written_ = graph_.levels.count();
-  LOCKSTEP_TRY(add({manifest.levels}));
-  for (unsigned shard = 0; shard < kShards; ++shard) {
-    if (checksums_[shard].size() != own[shard] * manifest.record_size) {
+  LOCKSTEP_TRY(add({std::move(listed_levels_)}));
+  for (unsigned shard = 0; shard < kShards && !graph_.codec; ++shard) {
+    if (checksums_[shard].size() != own[shard] * graph_.layout.size()) {
       return contradictory_checkpoint();
     }
   }
@@ -305,24 +361,30 @@ absl::Status Checkpoints::save(SearchResult& result) {
   }
   manifest.settings = options_.settings;
   if (resumed_on_trust_) manifest.settings.erase(kLoadedCodeSetting);
-  manifest.record_size = graph_.layout.size();
+  manifest.record_size = graph_.raw_layout.size();
+  manifest.is_compressed = graph_.codec != nullptr;
   std::swap(manifest.result, result);
   const absl::Status published = cluster_.leads() ? publish(manifest) : absl::OkStatus();
   std::swap(manifest.result, result);
   LOCKSTEP_TRY(cluster_.agree(published));
   saved_mark_ = mark;
+  stamp_ = stamp_of(manifest.files, result);
   last_save_ = SearchContext::Clock::now();
   return absl::OkStatus();
 }
 
 absl::Status Checkpoints::flush_own_part(CheckpointManifest& manifest) {
-  LOCKSTEP_TRY(graph_.store->write_out());
+  const auto append = [this](unsigned worker, std::size_t shard) {
+    return append_compressed(worker, shard);
+  };
+  LOCKSTEP_TRY(graph_.codec ? graph_.context.pool.run(kShards, true, append)
+                            : graph_.store->write_out());
   std::vector<const DataFile*> grown;
   for (std::uint32_t number = 0; number < CheckpointManifest::kFiles; ++number) {
-    const std::uint64_t size = number < kShards
+    if (number >= kShards && !cluster_.leads()) break;
+    const std::uint64_t size = number < kShards && !graph_.codec
                                    ? graph_.levels.sizes()[number] * graph_.layout.size()
-                               : cluster_.leads() ? entry_bytes_[number]
-                                                  : 0;
+                                   : entry_bytes_[number];
     if (size == 0) continue;
     LOCKSTEP_ASSIGN(const DataFile* const data, file(number));
     grown.push_back(data);

@@ -37,8 +37,15 @@ class Checkpoints {
   Checkpoints(StateGraph& graph, StateFiles& files, const CheckpointOptions& options);
   ~Checkpoints();
 
-  /// Restores the graph's levels and the space from the newest sound checkpoint, if there is one.
-  absl::StatusOr<SearchResult> resume();
+  /// The result of the newest sound checkpoint; an empty one if there is none.
+  absl::StatusOr<SearchResult> find();
+  /// How that holds its states, which the search must keep to.
+  [[nodiscard]] std::optional<bool> is_compressed() const { return is_compressed_; }
+  /// Restores the graph's levels and the space from it. Compressed states go into `working_files`.
+  absl::Status restore(const SearchResult& result, StateFiles& working_files);
+  /// Tells the states of the last checkpoint, in their order, from any others.
+  [[nodiscard]] const std::string& stamp() const { return stamp_; }
+
   /// A finished result replaces the state files.
   /// The result is only borrowed, since a copy may be large.
   absl::Status save(SearchResult& result);
@@ -49,8 +56,9 @@ class Checkpoints {
 
   absl::StatusOr<CheckpointManifest> newest_sound();
   absl::StatusOr<CheckpointManifest> read_sound(const std::string& path);
-  absl::Status restore(const CheckpointManifest& manifest);
-  absl::Status restore_levels(const CheckpointManifest& manifest);
+  absl::Status restore_levels(const SearchResult& result);
+  absl::Status read_compressed(unsigned worker, unsigned shard, StateFiles& working_files);
+  absl::Status append_compressed(unsigned worker, unsigned shard);
   // Some files are a row of entries: an 8-byte size and that many bytes.
   absl::Status read_entries(std::uint32_t number,
                             const std::function<absl::Status(std::string_view)>& take);
@@ -72,6 +80,10 @@ class Checkpoints {
   DataFile levels_;
   std::array<std::uint64_t, CheckpointManifest::kFiles> entry_bytes_{};  // By file.
   std::size_t levels_written_ = 0;
+  ShardSizes states_written_{};  // If they are compressed.
+  std::optional<bool> is_compressed_;
+  std::vector<std::vector<Slice>> listed_levels_;  // Of a manifest before format 3.
+  std::string stamp_;
   std::vector<RunningChecksum> checksums_;
   bool resumed_on_trust_ = false;
   std::string saved_mark_;  // Tells whether anything has happened since the last save.

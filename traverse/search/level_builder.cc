@@ -46,7 +46,10 @@ class LevelBuilder {
         graph_.context.cluster.agree(graph_.levels.push(graph_.store->sizes()));
     if (!pushed.ok() && graph_.levels.count() > depth_) graph_.levels.pop();
     LOCKSTEP_TRY(pushed);
-    for (const Slice& slice : graph_.levels.at(depth_)) tallies_[0].states += slice.count;
+    for (const Slice& slice : graph_.levels.at(depth_)) {
+      tallies_[0].states += slice.count;
+      if (graph_.kept) graph_.kept->ends[slice.shard].resize(slice.begin + slice.count);
+    }
     LevelTally tally = collect();
     if (tally.states > 0 && (has_marks_ || tally.saw_win)) {
       const absl::Status inspected = inspect_new_level();
@@ -63,11 +66,12 @@ class LevelBuilder {
     const Space::Entry& entry = graph_.space.entry();
     const std::string padded = entry.record + std::string(kRecordPadding, '\0');
     const auto status = static_cast<std::uint8_t>(entry.status);
-    if (graph_.context.cluster.leads()) {
-      route(0, {.count = 1, .records = as_bytes(padded), .statuses = &status});
-    }
+    const auto found =
+        graph_.as_found({.count = 1, .records = as_bytes(padded), .statuses = &status});
+    LOCKSTEP_TRY(graph_.context.cluster.agree(found.status()));
+    if (graph_.context.cluster.leads()) route(0, *found, nullptr);
     LOCKSTEP_TRY(exchange_.deliver());
-    LOCKSTEP_TRY(graph_.context.cluster.agree(graph_.store->add(exchange_)));
+    LOCKSTEP_TRY(graph_.context.cluster.agree(graph_.store->add(exchange_, {})));
     exchange_.clear();
     return absl::OkStatus();
   }
@@ -75,17 +79,49 @@ class LevelBuilder {
   absl::Status expand_last_level() {
     const auto visit = [this](const StateGraph::Batch& batch) {
       return graph_.expand(batch, graph_.running_in(batch, result_.wins_by_depth.back() > 0),
-                           [&](const Space::Successors& successors, const std::uint32_t*) {
-                             tallies_[batch.worker].transitions += successors.count;
-                             route(batch.worker, successors);
+                           [&](const StateGraph::Found& found) {
+                             tallies_[batch.worker].transitions += found.count;
+                             route(batch.worker, found, &batch.slice);
                            });
     };
+    StateStore::Located placed;
+    if (graph_.kept) placed = [this](unsigned, auto... located) { keep_edges(located...); };
     LOCKSTEP_TRY(graph_.walk(depth_ - 1, visit, &exchange_,
-                             [this] { return graph_.store->add(exchange_); }));
+                             [&] { return graph_.store->add(exchange_, placed); }));
     return graph_.share_updates();
   }
 
-  void route(unsigned worker, const Space::Successors& successors) {
+  void keep_edges(unsigned shard, Messages records, const std::uint32_t* positions) {
+    EdgeStore& edges = graph_.kept->edges[shard];
+    const std::size_t stride = exchange_.message_size();
+    for (std::size_t at = 0; at < records.count; ++at) {
+      const auto source = StateNumber::at(records.data + (at + 1) * stride - StateNumber::kSize);
+      if (source.position != positions[at] || source.shard != shard)
+        edges.add(positions[at], source);
+    }
+  }
+
+  // `parents` is null for the entry.
+  void route(unsigned worker, const StateGraph::Found& found, const Slice* parents) {
+    if (!graph_.codec && !graph_.kept) return route_plainly(worker, found);
+    const RecordLayout layout = graph_.layout;
+    MessageBuffer& outbox = exchange_.outbox(worker);
+    KeptEdges* const kept = parents != nullptr && graph_.kept ? &*graph_.kept : nullptr;
+    for (std::size_t at = 0; at < found.count; ++at) {
+      const std::uint8_t status = found.statuses[at];
+      const std::uint32_t source = kept != nullptr ? parents->begin + found.origin_of(at) : 0;
+      if (status != LOCKSTEP_RUNNING &&
+          !keeps_ending(worker, status, found.records + at * graph_.raw_layout.size())) {
+        if (kept != nullptr) kept->ends[parents->shard][source] |= outcome::kCanLose;
+        continue;
+      }
+      std::uint8_t* const message = outbox.append(found.shard_of(at, layout));
+      layout.copy(message, found.stored + at * layout.size());
+      if (kept != nullptr) StateNumber{parents->shard, source}.write(message + layout.size());
+    }
+  }
+
+  void route_plainly(unsigned worker, const Space::Successors& successors) {
     // Copies, which the byte writes cannot alias, keep this hottest loop in registers.
     graph_.layout.specialise([this, worker, &successors](const auto layout) {
       MessageBuffer& outbox = exchange_.outbox(worker);
@@ -111,16 +147,19 @@ class LevelBuilder {
   absl::Status inspect_new_level() {
     return graph_.walk(depth_, [this](const StateGraph::Batch& batch) {
       for (std::size_t at = 0; at < batch.slice.count; ++at) {
-        inspect(batch.worker, batch.records + at * graph_.layout.size());
+        const GameStatus status =
+            inspect(batch.worker, graph_.raw(batch.worker, graph_.record_in(batch, at)));
+        if (status != GameStatus::won || !graph_.kept) continue;
+        graph_.kept->ends[batch.slice.shard][batch.slice.begin + at] = outcome::kCanWin;
       }
       return absl::OkStatus();
     });
   }
 
-  void inspect(unsigned worker, const std::uint8_t* record) {
+  GameStatus inspect(unsigned worker, const std::uint8_t* record) {
     LevelTally& tally = tallies_[worker];
     const auto [status, marks] = graph_.space.inspect(worker, record);
-    const std::string_view bytes = as_text(record, graph_.layout.size());
+    const std::string_view bytes = as_text(record, graph_.raw_layout.size());
     if (status == GameStatus::won) {
       ++tally.wins;
       tally.first[kWinMark].offer(depth_, bytes);
@@ -131,6 +170,7 @@ class LevelBuilder {
         tally.first[word * 64 + std::countr_zero(fresh)].offer(depth_, bytes);
       }
     }
+    return status;
   }
 
   LevelTally collect() {

@@ -11,8 +11,8 @@ namespace lockstep {
 struct MemoryPlan {
   unsigned workers = 1;
   std::size_t table_bytes = 0;  ///< The states and their index, or the tables that merge on disk.
-  std::size_t exchange_bytes = 0;  ///< Each of the three exchanges that can be open at once.
-  std::size_t array_bytes = 0;     ///< Each of the softlock analysis's two arrays.
+  std::size_t exchange_bytes = 0;  ///< Each of the two exchanges that can be open at once.
+  std::size_t array_bytes = 0;     ///< The analysis's outcomes. Its edges get twice as much.
   std::size_t graph_bytes = 0;     ///< What is remembered about an external runtime.
 };
 

@@ -2,6 +2,7 @@ traverse_sources += custom_target(
   input: files(
     'checkpoint.cc',
     'checkpoint_manifest.cc',
+    'compression.cc',
     'context.cc',
     'level_builder.cc',
     'levels.cc',

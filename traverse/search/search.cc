@@ -9,6 +9,7 @@
 #include "traverse/analysis/softlocks.h"
 #include "traverse/analysis/unused_commands.h"
 #include "traverse/report.h"
+#include "traverse/search/compression.h"
 #include "traverse/search/level_builder.h"
 
 namespace lockstep {
@@ -18,6 +19,9 @@ namespace {
 constexpr std::size_t kBytesPerLevel = 32;
 constexpr std::size_t kLevelsSetAside = 1 << 16;
 constexpr std::size_t kLevelsPlannedAtOnce = 1 << 12;
+
+// Taking a step again from a state this small costs less than keeping its edge.
+constexpr std::size_t kLargestCheapState = 16;
 
 class Search {
  public:
@@ -30,9 +34,10 @@ class Search {
         table_bytes_(context.plan.table_bytes) {}
 
   absl::StatusOr<SearchResult> run() {
-    LOCKSTEP_ASSIGN(result_, checkpoints_.resume());
+    LOCKSTEP_ASSIGN(result_, checkpoints_.find());
     for (const Caveat& caveat : result_.caveats) context_.control->add(caveat);
     if (result_.finished) return std::move(result_);
+    LOCKSTEP_TRY(prepare_graph());
     LOCKSTEP_TRY(open_store());
 
     const absl::Status grown = note_cut(grow());
@@ -43,7 +48,7 @@ class Search {
     }
     if (result_.exhausted) LOCKSTEP_TRY(note_cut(audit()));
     if (analysis_is_due()) LOCKSTEP_TRY(note_cut(analyse()));
-    if (options_.trace_paths && (!options_.wants_any || has_wanted())) {
+    if (options_.trace_paths) {
       LOCKSTEP_TRY(note_cut(trace_all_paths()));
     }
     for (const std::string& seen : context_.cluster.gather(encode(graph_.space.hidden_state()))) {
@@ -51,7 +56,9 @@ class Search {
     }
     keep_caveats();
     result_.finished = result_.cut.empty();
-    if (result_.finished) LOCKSTEP_TRY(checkpoints_.save(result_));
+    if (!result_.finished) return std::move(result_);
+    LOCKSTEP_TRY(checkpoints_.save(result_));
+    if (context_.cluster.leads()) AnalysisCheckpoints::remove(options_.checkpoints.folder);
     return std::move(result_);
   }
 
@@ -92,7 +99,31 @@ class Search {
   }
 
   [[nodiscard]] StateStore::Parts parts() {
-    return {context_, graph_.layout, graph_.levels, files_, table_bytes_ - level_bytes_};
+    return {context_,
+            graph_.layout,
+            graph_.levels,
+            working_files(),
+            table_bytes_ - level_bytes_,
+            graph_.codec.get()};
+  }
+
+  // Compressed records mean nothing to another process, so they cannot serve as its checkpoint.
+  StateFiles& working_files() { return scratch_files_ ? *scratch_files_ : files_; }
+
+  absl::Status prepare_graph() {
+    using enum Compression;
+    Compression wish = options_.compresses ? where_it_pays : never;
+    if (const std::optional<bool> saved = checkpoints_.is_compressed())
+      wish = *saved ? always : never;
+    LOCKSTEP_ASSIGN(const std::size_t taken, choose_compression(graph_, wish, options_.max_depth));
+    table_bytes_ -= taken;
+    if (graph_.codec) scratch_files_.emplace(context_.disk, "", graph_.layout.size());
+    LOCKSTEP_TRY(checkpoints_.restore(result_, working_files()));
+    if (options_.softlocks != SearchOptions::Softlocks::skip && graph_.levels.count() == 0 &&
+        graph_.raw_layout.size() > kLargestCheapState) {
+      graph_.kept = KeptEdges{edge_stores(context_)};
+    }
+    return absl::OkStatus();
   }
 
   // A deep search takes memory from the store, and ends when it would take nearly all.
@@ -120,6 +151,8 @@ class Search {
     context_.on_note(cat("memory is full: going on from disk, in ", context_.disk.folder));
     if (graph_.store) LOCKSTEP_TRY(context_.cluster.agree(graph_.store->write_out()));
     graph_.store.reset();
+    graph_.kept.reset();
+    is_on_disk_ = true;
     return adopt(StateStore::on_disk(parts()));
   }
 
@@ -129,14 +162,19 @@ class Search {
                                                   result_.states_by_depth.end(), std::uint64_t{0});
     begin_phase("searching", context_.time_limit.for_search());
     context_.progress.states = resumed;
-    LOCKSTEP_ASSIGN(ShardExchange exchange, ShardExchange::create(context_, graph_.layout.size()));
+    std::optional<ShardExchange> exchange;
     while (!result_.exhausted && !has_wanted()) {
       const std::size_t levels = graph_.levels.count();
       if (levels > 0) LOCKSTEP_TRY(check_limits());
       LOCKSTEP_TRY(make_room_for_levels());
-      const absl::Status built = build_level(graph_, exchange, result_);
+      const std::size_t source_size = graph_.kept ? StateNumber::kSize : 0;
+      if (!exchange || exchange->message_size() != graph_.layout.size() + source_size) {
+        exchange.reset();
+        LOCKSTEP_ASSIGN(exchange, graph_.exchange({graph_.layout.size()}, source_size));
+      }
+      const absl::Status built = build_level(graph_, *exchange, result_);
       if (absl::IsResourceExhausted(built)) {
-        exchange.clear();
+        exchange.reset();
         LOCKSTEP_TRY(move_to_disk());
         continue;
       }
@@ -155,16 +193,14 @@ class Search {
   [[nodiscard]] bool has_wanted() const {
     if (!options_.wanted || graph_.levels.count() == 0) return false;
     const auto is_seen = [this](std::uint32_t mark) { return result_.first.contains(mark); };
-    return options_.wants_any ? std::ranges::any_of(*options_.wanted, is_seen)
-                              : std::ranges::all_of(*options_.wanted, is_seen);
+    return std::ranges::all_of(*options_.wanted, is_seen);
   }
 
   [[nodiscard]] absl::Status check_limits() const {
     if (options_.max_depth && graph_.levels.count() > *options_.max_depth) {
       return absl::CancelledError(cut::kMaxDepth);
     }
-    if (context_.progress.states >= options_.max_states.value_or(UINT64_MAX) ||
-        result_.transitions >= options_.max_transitions.value_or(UINT64_MAX)) {
+    if (context_.progress.states >= options_.max_states.value_or(UINT64_MAX)) {
       return absl::CancelledError(cut::kMaxStates);
     }
     return absl::OkStatus();
@@ -187,8 +223,28 @@ class Search {
 
   absl::Status analyse() {
     begin_phase("finding softlocks", context_.time_limit.for_analysis());
-    LOCKSTEP_ASSIGN(result_.traps, find_traps(graph_, result_));
+    // A search that was stopped will go on, and this analysis will then be of no use.
+    const CheckpointOptions none;
+    const bool was_stopped =
+        !result_.exhausted && (result_.cut == cut::kInterrupted || result_.cut == cut::kMaxTime);
+    AnalysisCheckpoints checkpoints(graph_, was_stopped ? none : options_.checkpoints,
+                                    checkpoints_.stamp());
+    LOCKSTEP_ASSIGN(const std::size_t outcome_bytes, make_room_for_outcomes());
+    LOCKSTEP_ASSIGN(result_.traps, find_traps(graph_, result_, outcome_bytes, checkpoints));
     return absl::OkStatus();
+  }
+
+  // A store on disk can do with little memory, and outcomes are slow on disk.
+  absl::StatusOr<std::size_t> make_room_for_outcomes() {
+    const ShardSizes& sizes = graph_.levels.sizes();
+    const std::size_t wanted =
+        std::accumulate(sizes.begin(), sizes.end(), std::size_t{64} * kShards);
+    const std::size_t planned = context_.plan.array_bytes;
+    const std::size_t table = parts().table_bytes;
+    const bool takes = is_on_disk_ && wanted > planned && wanted - planned <= table / 8 * 7;
+    LOCKSTEP_TRY(context_.cluster.agree(takes ? graph_.store->shrink(table - (wanted - planned))
+                                              : absl::OkStatus()));
+    return takes ? wanted : planned;
   }
 
   absl::Status trace_all_paths() {
@@ -209,9 +265,11 @@ class Search {
   SearchContext& context_;
   const SearchOptions& options_;
   StateFiles files_;
+  std::optional<StateFiles> scratch_files_;
   StateGraph graph_;
   Checkpoints checkpoints_;
   SearchResult result_;
+  bool is_on_disk_ = false;
   std::size_t table_bytes_;
   std::size_t level_bytes_ = 0;  // Of those, what the store has given up.
   std::size_t planned_levels_ = kLevelsSetAside;

@@ -14,14 +14,13 @@ namespace lockstep {
 struct SearchOptions {
   std::optional<std::uint64_t> max_states;
   std::optional<std::uint64_t> max_depth;
-  std::optional<std::uint64_t> max_transitions;  ///< It cuts the search as max_states does.
   /// If given, the search ends on the level by which all these marks have been seen.
   std::optional<std::vector<std::uint32_t>> wanted;
-  bool wants_any = false;  ///< One of those marks is enough, and without one no path is traced.
   enum class Softlocks : std::uint8_t { skip, analyse, if_it_ends } softlocks = Softlocks::analyse;
   /// Whether to find the commands that lead to each nearest state.
   bool trace_paths = true;
   CheckpointOptions checkpoints;
+  bool compresses = true;  ///< Where it pays. A checkpoint's states stay as they are.
 };
 
 /// Collective. Searches breadth-first, analyses, and traces paths. Every rank gets the same result,

@@ -43,6 +43,7 @@ class StateGraph::Turns {
 StateGraph::StateGraph(SearchContext& search_context, Space& game)
     : context(search_context),
       space(game),
+      raw_layout(game.layout()),
       layout(game.layout()),
       levels(search_context.disk, search_context.plan.array_bytes / 2),
       rooms_(search_context.pool.workers()),
@@ -57,11 +58,14 @@ absl::Status StateGraph::walk(std::size_t depth, const Visit& visit, ShardExchan
   Turns turns(loaded.ok() ? levels.at(depth) : std::span<const Slice>(), space.batch_size());
   ShardExchange* const early_exchange = store->round_bytes() ? exchange : nullptr;
   for (bool more = true; more;) {
-    const absl::Status visited = loaded.ok() ? run_round(turns, visit, early_exchange) : loaded;
+    absl::Status visited = loaded.ok() ? run_round(turns, visit, early_exchange) : loaded;
+    visited.Update(codec_status());
     LOCKSTEP_ASSIGN(more, context.cluster.any(visited, !turns.empty()));
     if (exchange == nullptr || (more && early_exchange == nullptr)) continue;
     LOCKSTEP_TRY(exchange->deliver());
-    LOCKSTEP_TRY(context.cluster.agree(consume()));
+    absl::Status consumed = consume();
+    consumed.Update(codec_status());
+    LOCKSTEP_TRY(context.cluster.agree(consumed));
     exchange->clear();
   }
   return absl::OkStatus();
@@ -95,7 +99,61 @@ absl::Status StateGraph::run_round(Turns& turns, const Visit& visit,
   return context.pool.run(context.pool.workers(), turns.worth_sharing(), work);
 }
 
-absl::Status StateGraph::expand(const Batch& batch, const Keep& keep, const Take& take) {
+absl::Status StateGraph::codec_status() {
+  absl::Status status;
+  for (unsigned worker = 0; codec && worker < rooms_.size(); ++worker) {
+    status.Update(codec->coder(worker).take_status());
+  }
+  return status;
+}
+
+absl::Status StateGraph::fold(unsigned worker, Found& found) {
+  WorkerRoom& room = rooms_[worker];
+  if (room.shards.size() < found.count) {
+    room.shards.resize(found.count);
+    room.stored.resize(found.count * layout.size() + kRecordPadding);
+  }
+  codec->coder(worker).fold(found.records, found.count, found.statuses, room.stored.data(),
+                            room.shards.data());
+  found.stored = room.stored.data();
+  found.shards = room.shards.data();
+  return codec->coder(worker).take_status();
+}
+
+absl::StatusOr<StateGraph::Found> StateGraph::as_found(const Space::Successors& one) {
+  Found found{one, counting_.data(), one.records};
+  found.parents = counting_.data();
+  if (codec) LOCKSTEP_TRY(fold(0, found));
+  return found;
+}
+
+absl::StatusOr<ShardExchange> StateGraph::exchange(std::vector<std::size_t> state_sizes,
+                                                   std::size_t rest) {
+  const std::size_t size = std::accumulate(state_sizes.begin(), state_sizes.end(), rest);
+  return ShardExchange::create(context, size, {codec.get(), std::move(state_sizes)});
+}
+
+// One state at a time, so that its successors are folded while it lies unfolded.
+absl::Status StateGraph::expand_compressed(const Batch& batch, const Keep& keep, const Take& take,
+                                           Form needed) {
+  for (std::uint32_t index = 0; index < batch.slice.count; ++index) {
+    if (keep && !keep(index)) continue;
+    const std::uint8_t* const parent = raw(batch.worker, record_in(batch, index));
+    LOCKSTEP_TRY(codec->coder(batch.worker).take_status());
+    for (std::size_t parents_done = 0; parents_done == 0;) {
+      LOCKSTEP_ASSIGN(const Space::Successors successors, space.expand(batch.worker, parent, 1));
+      parents_done = successors.parents_done;
+      Found found{successors, &index};
+      if (needed == Form::stored) LOCKSTEP_TRY(fold(batch.worker, found));
+      take(found);
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status StateGraph::expand(const Batch& batch, const Keep& keep, const Take& take,
+                                Form needed) {
+  if (codec) return expand_compressed(batch, keep, take, needed);
   const std::size_t size = layout.size();
   const std::uint8_t* records = batch.records;
   std::span<const std::uint32_t> origins(counting_.data(), batch.slice.count);
@@ -114,7 +172,7 @@ absl::Status StateGraph::expand(const Batch& batch, const Keep& keep, const Take
   while (!origins.empty()) {
     LOCKSTEP_ASSIGN(const Space::Successors successors,
                     space.expand(batch.worker, records, origins.size()));
-    take(successors, origins.data());
+    take({successors, origins.data(), successors.records});
     records += successors.parents_done * size;
     origins = origins.subspan(successors.parents_done);
   }
@@ -135,7 +193,7 @@ absl::Status StateGraph::share_updates() {
 StateGraph::Keep StateGraph::running_in(const Batch& batch, bool level_has_wins) const {
   if (!level_has_wins) return {};
   return [this, &batch](std::uint32_t index) {
-    const std::uint8_t* const record = batch.records + index * layout.size();
+    const std::uint8_t* const record = raw(batch.worker, record_in(batch, index));
     return space.inspect(batch.worker, record).status == GameStatus::running;
   };
 }

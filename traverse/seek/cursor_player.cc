@@ -36,10 +36,10 @@ class CursorPlayer final : public Player {
     if (absl::IsCancelled(cursor_.drop(mark))) game_.close(cursor_);
   }
 
-  absl::StatusOr<std::size_t> list(int /*refinement*/, std::uint64_t /*seed*/) override {
+  absl::StatusOr<std::size_t> list(int /*refinement*/, std::uint64_t seed) override {
     if (!game_.alphabet.empty()) return game_.alphabet.size();
     if (is_list_steady_) return listed_.size();
-    LOCKSTEP_ASSIGN(std::vector<Command> legal, cursor_.legal());
+    LOCKSTEP_ASSIGN(std::vector<Command> legal, cursor_.session().sample_legal(seed));
     is_list_steady_ = legal.size() >= kLongCommandList && legal == listed_;
     listed_ = std::move(legal);
     return listed_.size();
@@ -69,6 +69,14 @@ class CursorPlayer final : public Player {
 
   Space::Inspection inspect() override {
     seen_ = game_.classify(cursor_.state(), query_.goal);
+    // A game that goes on after a death may report it as content, which is no progress.
+    const std::vector<std::string>& content = game_.info.content;
+    const auto death =
+        static_cast<std::size_t>(std::ranges::find(content, "death") - content.begin());
+    if (death < content.size() && has_mark(seen_.marks, death) &&
+        seen_.status == GameStatus::running) {
+      seen_.status = GameStatus::lost;
+    }
     return {seen_.status, seen_.marks};
   }
 

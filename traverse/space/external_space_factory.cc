@@ -33,7 +33,7 @@ class ExternalSpaceFactory final : public SpaceFactory {
     LOCKSTEP_ASSIGN(game_.unkeyed, PointerSet::parse(hello.unkeyed));
     info.invariants.emplace_back("undeclared");
     game_.info = info;
-    if (!options_.seek) note_assumptions(hello);
+    if (!options_.seek || options_.proves_when_dry) note_assumptions(hello);
     identify(hello);
     if (!options_.work_dir.empty()) LOCKSTEP_TRY(identify_loaded_code());
     can_restore_ = hello.can("save") && hello.can("restore");

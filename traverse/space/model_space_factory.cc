@@ -69,7 +69,8 @@ class ModelSpaceFactory final : public SpaceFactory {
   }
 
  private:
-  static constexpr std::size_t kLeastSizeToNarrow = 256;
+  // Compression makes spare capacity free in memory, and below this it costs little time too.
+  static constexpr std::size_t kLeastSizeToNarrow = 32 << 10;
 
   void fit_records(lockstep_used_size needed) {
     const auto grow = [](std::size_t& room, std::size_t size, std::size_t most) {
@@ -134,7 +135,8 @@ absl::StatusOr<std::unique_ptr<SpaceFactory>> SpaceFactory::open_compiled(
   factory->key = "state";
   if (model->samples_actions()) factory->never_complete_because = "sampled";
   // Checkpoints and other ranks rely on one size of record.
-  if (!options.seek && options.work_dir.empty() && (options.cluster == nullptr || options.cluster->size() == 1)) {
+  if (!options.seek && options.work_dir.empty() &&
+      (options.cluster == nullptr || options.cluster->size() == 1)) {
     factory->narrow_records();
   }
   if (!options.work_dir.empty()) {

@@ -69,7 +69,7 @@ class DiskStore final : public StateStore {
   [[nodiscard]] ShardSizes sizes() const override { return sizes_; }
   absl::Status write_out() override { return absl::OkStatus(); }
 
-  absl::Status add(const ShardExchange& records) override {
+  absl::Status add(const ShardExchange& records, const Located& /*placed*/) override {
     return records.for_each_shard([&](unsigned worker, unsigned shard) {
       return add_class(worker, records, shard, {0, 1});
     });
@@ -114,7 +114,7 @@ class DiskStore final : public StateStore {
     JoinTable& join = *joins_[worker];
     join.attach(0, std::min<std::size_t>(max_capacity_, records.count(shard) / keys.count / 4 + 8));
     const absl::Status gathered = records.read(
-        shard, [&](Messages some) { return gather(join, of_class(join, some, keys)); });
+        shard, [&](Messages some) { return gather(worker, of_class(join, some, keys)); });
     if (absl::IsResourceExhausted(gathered)) {
       LOCKSTEP_TRY(add_class(worker, records, shard, {keys.index, 2 * keys.count}));
       return add_class(worker, records, shard, {keys.index + keys.count, 2 * keys.count});
@@ -138,8 +138,9 @@ class DiskStore final : public StateStore {
     return {join.room.data(), kept};
   }
 
-  absl::Status gather(JoinTable& join, Messages records) const {
-    while (!join.table.insert(records, 0)) {
+  absl::Status gather(unsigned worker, Messages records) const {
+    JoinTable& join = *joins_[worker];
+    while (!join.table.insert(records, size_, 0, parts_.coder(worker))) {
       if (join.table.capacity() == max_capacity_) return absl::ResourceExhaustedError("full");
       join.attach(join.table.size(), std::min(max_capacity_, 2 * join.table.capacity()));
     }

@@ -48,11 +48,17 @@ class MemoryStore final : public StateStore {
     return rebuild(sizes());
   }
 
-  absl::Status add(const ShardExchange& records) override {
-    const auto add_shard = [&](unsigned /*worker*/, unsigned shard) {
+  absl::Status add(const ShardExchange& records, const Located& placed) override {
+    const auto add_shard = [&](unsigned worker, unsigned shard) {
+      std::vector<std::uint32_t> positions;
       return records.read(shard, [&](Messages some) {
-        const bool fitted = tables_[shard].insert(some, parts_.levels.sizes()[shard]);
-        return fitted ? absl::OkStatus() : no_room();
+        if (placed) positions.resize(some.count);
+        if (!tables_[shard].insert(some, records.message_size(), parts_.levels.sizes()[shard],
+                                   parts_.coder(worker), placed ? positions.data() : nullptr)) {
+          return no_room();
+        }
+        if (placed) placed(worker, shard, some, positions.data());
+        return absl::OkStatus();
       });
     };
     for (;;) {
@@ -110,8 +116,7 @@ class MemoryStore final : public StateStore {
 
   absl::Status reserve(unsigned shard) {
     const std::size_t bytes = capacity_ * parts_.layout.size() + kRecordPadding;
-    const bool wastes_little =
-        bytes >= kLargeShardBytes && parts_.layout.size() < kSmallIndexBytes / 64;
+    const bool wastes_little = bytes >= kLargeShardBytes && capacity_ > kShards * kFirstCapacity;
     return records_[shard].grow(bytes,
                                 wastes_little ? Mapping::Pages::huge : Mapping::Pages::small);
   }

@@ -11,15 +11,14 @@
 
 namespace lockstep {
 
-/// Zeroed bytes for each shard. If they exceed the memory plan they live in a scratch file, of
-/// which each worker keeps only the part that it last asked for resident.
+/// Zeroed bytes for each shard. If they exceed `memory_bytes` they live in a scratch file, of
+/// which each worker keeps only the shard that it last asked for resident.
 class ShardArrays {
  public:
-  absl::Status allocate(SearchContext& context, const std::array<std::uint64_t, kShards>& sizes);
+  absl::Status allocate(SearchContext& context, const std::array<std::uint32_t, kShards>& sizes,
+                        std::size_t memory_bytes);
 
-  /// Part of a shard's bytes; by default all. They start on an 8-byte boundary if `offset` does.
-  std::uint8_t* use(unsigned worker, unsigned shard, std::size_t offset = 0,
-                    std::size_t size = SIZE_MAX);
+  std::uint8_t* use(unsigned worker, unsigned shard);
 
  private:
   struct alignas(64) Part {

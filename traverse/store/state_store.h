@@ -9,6 +9,7 @@
 #include "traverse/cluster/shard_exchange.h"
 #include "traverse/search/context.h"
 #include "traverse/search/levels.h"
+#include "traverse/store/state_codec.h"
 #include "traverse/store/state_files.h"
 
 namespace lockstep {
@@ -28,6 +29,11 @@ class StateStore {
     const Levels& levels;
     StateFiles& files;
     std::size_t table_bytes;
+    StateCodec* codec;  ///< Null if the records are raw.
+
+    [[nodiscard]] StateCodec::Coder* coder(unsigned worker) const {
+      return codec != nullptr ? &codec->coder(worker) : nullptr;
+    }
   };
   /// It, its `add` and its `shrink` give a resource-exhausted status when the memory plan has no
   /// more room.
@@ -42,8 +48,9 @@ class StateStore {
   /// Between levels: makes do with less memory from now on.
   virtual absl::Status shrink(std::size_t table_bytes) = 0;
 
-  /// Adds the delivered records whose keys are new to the level being built.
-  virtual absl::Status add(const ShardExchange& records) = 0;
+  /// Adds the delivered records whose keys are new to the level being built. A store in memory
+  /// tells `placed`, if given, where each is, perhaps more than once.
+  virtual absl::Status add(const ShardExchange& records, const Located& placed) = 0;
   /// Finds the key that starts each delivered query. Each must be a successor of the current level.
   virtual absl::Status locate(const ShardExchange& queries, const LevelBelow& below,
                               const Located& take) = 0;

@@ -171,29 +171,37 @@ void StateTable::attach(std::uint8_t* records, std::size_t size, std::size_t cap
   layout_.specialise([this](auto layout) { Prober(*this, layout).index(size_); });
 }
 
-bool StateTable::insert(Messages records, std::uint32_t open_from) {
-  return layout_.specialise([this, records, open_from](const auto layout) {
+bool StateTable::insert(Messages records, std::size_t stride, std::uint32_t open_from,
+                        StateCodec::Coder* coder, std::uint32_t* placed) {
+  return layout_.specialise([=, this](const auto layout) {
     const Prober prober(*this, layout);
     const bool competes = layout.has_payload();
+    const auto precedes = [&](const std::uint8_t* one, const std::uint8_t* other) {
+      const int order = std::memcmp(one, other, layout.size());
+      return order != 0 && (coder != nullptr ? coder->precedes(one, other) : order < 0);
+    };
     std::uint32_t positions[kProbeBatch];
     for (std::size_t done = 0; done < records.count; done += kProbeBatch) {
-      const Messages part = part_of(records, layout.size(), done);
+      const Messages part = part_of(records, stride, done);
       const auto settle = [&](std::uint32_t index, std::uint64_t hash) {
-        const std::uint8_t* const record = part.data + index * layout.size();
+        const std::uint8_t* const record = part.data + index * stride;
         Bucket* bucket = nullptr;
-        const std::uint32_t position = prober.search(record, hash, bucket);
+        std::uint32_t position = prober.search(record, hash, bucket);
         if (position == kAbsent) {
           if (size_ == capacity_) return false;
-          layout.copy(prober.record_at(size_), record);
-          bucket->add(hash, size_++);
+          position = size_++;
+          layout.copy(prober.record_at(position), record);
+          bucket->add(hash, position);
         } else if (competes && position >= open_from &&
-                   std::memcmp(record, prober.record_at(position), layout.size()) < 0) {
+                   precedes(record, prober.record_at(position))) {
           std::memcpy(prober.record_at(position), record, layout.size());
         }
+        positions[index] = position;
         return true;
       };
       const std::uint32_t trusted_below = competes ? open_from : size_;
-      if (!prober.probe(part, layout.size(), trusted_below, positions, settle)) return false;
+      if (!prober.probe(part, stride, trusted_below, positions, settle)) return false;
+      if (placed != nullptr) std::copy_n(positions, part.count, placed + done);
     }
     return true;
   });

@@ -6,6 +6,7 @@
 
 #include "traverse/store/message_buffer.h"
 #include "traverse/store/record_layout.h"
+#include "traverse/store/state_codec.h"
 
 namespace lockstep {
 
@@ -30,10 +31,12 @@ class alignas(64) StateTable {
   [[nodiscard]] std::uint32_t size() const { return size_; }
   [[nodiscard]] std::size_t capacity() const { return capacity_; }
 
-  /// Adds the records whose keys are new. From position `open_from` on, the record with the
-  /// lowest bytes stands for its key, so neither order nor repetition matters. False if it filled
-  /// up part-way.
-  [[nodiscard]] bool insert(Messages records, std::uint32_t open_from);
+  /// Adds the records, `stride` bytes apart, whose keys are new. From position `open_from` on, the
+  /// record with the lowest raw bytes stands for its key, so neither order nor repetition matters;
+  /// `coder` is null if they are raw. `placed`, if given, gets each one's position. False if it
+  /// filled up part-way.
+  [[nodiscard]] bool insert(Messages records, std::size_t stride, std::uint32_t open_from,
+                            StateCodec::Coder* coder, std::uint32_t* placed = nullptr);
 
   /// The position of each key, or kAbsent. Keys are `stride` bytes apart.
   void find(Messages keys, std::size_t stride, std::vector<std::uint32_t>& positions) const;

@@ -34,7 +34,7 @@ absl::Status Corpus::explore(std::uint64_t steps, const TimeBudget& deadline) {
     // The model search leaves part of the time to random play.
     const bool searches = context_.model_search != nullptr &&
                           landmarks_searched_ < landmarks_.size() && spent < steps - steps / 4;
-    LOCKSTEP_TRY(searches ? follow_model_search() : play_out(deadline));
+    LOCKSTEP_TRY(searches ? follow_model_search(deadline) : play_out(deadline));
     steps_played_ += cursor_.steps_played() - played;
     spent += std::max(cursor_.steps_played() - played, kPlayoutSteps.front()) +
              (steps_searched() - searched) / kSearchedStepsPerStep;
@@ -52,11 +52,12 @@ absl::Status Corpus::begin_playout(NodeId origin) {
   return absl::OkStatus();
 }
 
-absl::Status Corpus::follow_model_search() {
+absl::Status Corpus::follow_model_search(const TimeBudget& deadline) {
   Playout playout{{landmarks_[landmarks_searched_++]}};
   const Path base = path_to(playout.segment.origin);
   context_.model_search->learn(base);
-  LOCKSTEP_ASSIGN(const std::optional<Path> way, context_.model_search->path_to_new_content(base));
+  LOCKSTEP_ASSIGN(const std::optional<Path> way, context_.model_search->path_to_new_content(
+                                                     base, [&] { return deadline.passed(); }));
   if (!way) return absl::OkStatus();
   LOCKSTEP_TRY(begin_playout(playout.segment.origin));
   std::uint64_t steps = 0;

@@ -69,7 +69,7 @@ class Corpus {
 
   [[nodiscard]] std::uint64_t steps_searched() const;
   absl::Status begin_playout(NodeId origin);
-  absl::Status follow_model_search();
+  absl::Status follow_model_search(const TimeBudget& deadline);
   absl::Status play_out(const TimeBudget& deadline);
   absl::Status play_randomly(Playout& playout, std::uint64_t length, const TimeBudget& deadline);
   bool observe(const Command* command, std::uint64_t step, Playout& playout);

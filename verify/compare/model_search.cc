@@ -2,34 +2,24 @@
 
 #include <algorithm>
 
-#include "traverse/search/search.h"
-#include "traverse/space/model_space.h"
+#include "traverse/seek/seek.h"
 
 namespace lockstep::compare {
 namespace {
 
-constexpr std::uint64_t kMaxSearchTransitions = 200'000;
-constexpr std::size_t kMaxSearchBytes = std::size_t{64} << 20;
+constexpr std::size_t kMaxSeekBytes = std::size_t{192} << 20;
 constexpr std::uint64_t kShorteningTicks = 600'000;
 constexpr std::uint64_t kMaxShorteningTrials = 20'000;
 // Shrinking plays a path once for each of its moves, so a move costs as much as many steps.
 constexpr std::uint64_t kStepsPerMove = 24;
 constexpr std::uint32_t kLastMoveExtension = 48;
 
-std::uint64_t cost_of(PathView moves) { return steps_in(moves) + kStepsPerMove * moves.size(); }
-
-// On this thread alone, and in memory: its limits end it long before the plan's room does.
-absl::StatusOr<SearchResult> search_coarsely(const Model& model, const SearchQuery& query,
-                                             int refinement, const SearchOptions& options) {
-  Cluster alone;
-  SearchContext context(alone,
-                        {.table_bytes = 256 * kMaxSearchBytes,
-                         .exchange_bytes = kMaxSearchBytes,
-                         .array_bytes = kMaxSearchBytes},
-                        "");
-  LOCKSTEP_ASSIGN(const std::unique_ptr<Space> space, model_space(model, query, refinement, 1));
-  return lockstep::search(context, *space, options);
+// A step costs more the larger the state is.
+std::uint64_t most_seek_steps(const Model& model) {
+  return 1'000'000 / (model.state_size() / 4096 + 1);
 }
+
+std::uint64_t cost_of(PathView moves) { return steps_in(moves) + kStepsPerMove * moves.size(); }
 
 }  // namespace
 
@@ -38,7 +28,8 @@ ModelSearch::ModelSearch(std::shared_ptr<const Model> model, std::uint64_t game_
     : model_(std::move(model)),
       game_seed_(game_seed),
       start_(model_->reset(game_seed)),
-      pool_(pool) {
+      pool_(pool),
+      seek_steps_(most_seek_steps(*model_)) {
   model_->reached(start_, known_);
   if (model_->description().refinements == 0) return;
   std::vector<Action> room;
@@ -68,7 +59,9 @@ ModelState ModelSearch::after(ModelState state, PathView moves) {
 }
 
 void ModelSearch::learn(PathView path) {
-  model_->reached(after(start_, path), reached_);
+  const ModelState end = after(start_, path);
+  knows_win_ = knows_win_ || model_->status(end) == GameStatus::won;
+  model_->reached(end, reached_);
   for (std::size_t word = 0; word < known_.size(); ++word) known_[word] |= reached_[word];
 }
 
@@ -84,46 +77,33 @@ std::vector<Command> ModelSearch::accepted_commands(PathView moves, ModelState& 
   return commands;
 }
 
-// About how many steps one transition of a coarse search stands for.
-std::uint64_t ModelSearch::mean_hold(const ModelState& state, int refinement) const {
-  std::vector<Action> room;
-  const std::span<const Action> actions = model_->legal(state, room, refinement);
-  std::uint64_t steps = 0;
-  for (const Action& action : actions) steps += action.hold;
-  return actions.empty() ? 1 : steps / actions.size();
-}
-
-absl::StatusOr<std::optional<Path>> ModelSearch::path_to_new_content(PathView base) {
-  const GameDescription& description = model_->description();
-  std::vector<std::uint32_t> wanted;
-  for (std::uint32_t mark = 0; mark < description.info.content.size(); ++mark) {
-    if (!has_mark(known_, mark)) wanted.push_back(mark);
+absl::StatusOr<std::optional<Path>> ModelSearch::path_to_new_content(
+    PathView base, const std::function<bool()>& should_stop) {
+  const ScenarioInfo& info = model_->description().info;
+  seek::Options options{.seed = ++seeks_, .wants_any = true, .max_steps = seek_steps_};
+  for (std::uint32_t mark = 0; mark < info.content.size(); ++mark) {
+    if (!has_mark(known_, mark)) options.wanted.push_back(mark);
   }
-  if (wanted.empty() || model_->key_size() == 0) return std::nullopt;
+  if (info.has_goal.value_or(false) && !knows_win_) options.wanted.push_back(kWinMark);
+  if (options.wanted.empty() || model_->key_size() == 0) return std::nullopt;
+
   ModelState from = start_;
   const SearchQuery query{{"", game_seed_}, accepted_commands(base, from)};
-  std::uint64_t transitions = 0;
-  for (int refinement = 0;
-       refinement < description.refinements && transitions < kMaxSearchTransitions; ++refinement) {
-    const SearchOptions options{
-        .max_states = kMaxSearchBytes / model_record_size(*model_, refinement),
-        .max_transitions = kMaxSearchTransitions - transitions,
-        .wanted = wanted,
-        .wants_any = true,
-        .softlocks = SearchOptions::Softlocks::skip};
-    LOCKSTEP_ASSIGN(const SearchResult result,
-                    search_coarsely(*model_, query, refinement, options));
-    transitions += result.transitions;
-    steps_played_ += result.transitions * mean_hold(from, refinement);
-    for (const auto& [mark, nearest] : result.first) {
-      if (!nearest.path || !std::ranges::binary_search(wanted, mark)) continue;
-      Path way;
-      way.reserve(nearest.path->size());
-      for (const Command& command : *nearest.path) way.push_back(pool_.move_for(command));
-      return way;
-    }
-  }
-  return std::nullopt;
+  Cluster alone;
+  SearchContext context(alone, {.table_bytes = kMaxSeekBytes}, "");
+  context.control = std::make_shared<RunControl>(should_stop);
+  LOCKSTEP_ASSIGN(const seek::Result result,
+                  seek::run(context, seek::model_game(*model_, query), options));
+  steps_played_ += result.steps;
+  const auto& found = result.search.first;
+  // Content that is out of reach must not take all the time.
+  seek_steps_ = found.empty() ? seek_steps_ / 2 : most_seek_steps(*model_);
+  if (found.empty()) return std::nullopt;
+  const auto nearest =
+      std::ranges::min_element(found, {}, [](const auto& way) { return way.second.depth; });
+  Path path;
+  for (const Command& command : *nearest->second.path) path.push_back(pool_.move_for(command));
+  return path;
 }
 
 // The accepted moves up to the step that meets the goal, if one does within the cost.

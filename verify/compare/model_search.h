@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <unordered_map>
@@ -22,8 +23,9 @@ class ModelSearch {
 
   /// Notes the content at the end of this path as known.
   void learn(PathView path);
-  /// Moves from the end of `base` to content that is not known, if a short coarse search has any.
-  absl::StatusOr<std::optional<Path>> path_to_new_content(PathView base);
+  /// Moves from the end of `base` to content or a win that is not known, if a short seek finds any.
+  absl::StatusOr<std::optional<Path>> path_to_new_content(PathView base,
+                                                          const std::function<bool()>& should_stop);
   /// Fewer and shorter moves that lead from the end of `base` to the same content and status.
   Path shortened(PathView base, Path moves, Random& random);
 
@@ -39,7 +41,6 @@ class ModelSearch {
   const std::optional<Action>& action_for(const Command* command);
   ModelState after(ModelState state, PathView moves);
   std::vector<Command> accepted_commands(PathView moves, ModelState& state);
-  std::uint64_t mean_hold(const ModelState& state, int refinement) const;
   std::optional<Path> cheaper_path(ModelState state, PathView moves, const Goal& goal,
                                    std::uint64_t max_cost);
   void mutate(Path& moves, Random& random) const;
@@ -52,6 +53,9 @@ class ModelSearch {
   std::unordered_map<const Command*, std::optional<Action>> actions_;
   Content known_;
   Content reached_;
+  bool knows_win_ = false;
+  std::uint64_t seeks_ = 0;
+  std::uint64_t seek_steps_;  // For the next.
   std::uint64_t steps_played_ = 0;
   std::uint64_t ticks_played_ = 0;
 };
