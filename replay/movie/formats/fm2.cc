@@ -161,7 +161,9 @@ class Fm2Reader {
         continue;
       }
       const bool is_there = has_four_pads_ || has_pad_[pad].value_or(!field.empty());
-      if (field.size() != (is_there ? kPadLetters.size() : 0)) {
+      if (pad > 0 && field == (is_there ? "" : "........")) {
+        movie_.add_note("has rows with an idle pad more or fewer than its header says");
+      } else if (field.size() != (is_there ? kPadLetters.size() : 0)) {
         return lines_.error(field, cat("expected ", is_there ? "8" : "no", " buttons in port ", pad,
                                        ", found ", field.size()));
       }

@@ -100,7 +100,9 @@ def test_four_pads_sensors_at_rest_and_line_ends_as_data(tmp_path):
     (fm2(b"|\0\1\x80\x80" + bytes(10), binary=1, port1=2), "light gun plugged in"),
     (fm2(rows("A"), port2=3, microphone=1), "expansion port"),
     (fm2(rows("A"), savestate="base64:AAAA"), "a save state of FCEUX"),
-], ids=["zapper", "binary zapper", "expansion", "state"])
+    (fm2(rows("A"), port1=1), "idle pad more or fewer"),
+    (fm2("|0|.......A|........||\n"), "idle pad more or fewer"),
+], ids=["zapper", "binary zapper", "expansion", "state", "pad fewer", "pad more"])
 def test_an_idle_device_or_a_start_state_gets_a_note(tmp_path, movie, words):
     assert imported(tmp_path, movie) == [press("a", frames=1)]
     assert words in noted(tmp_path, movie)
@@ -123,6 +125,7 @@ REFUSED = {
     "disk drive": fm2("|4|........|||\n"),
     "coin slot": fm2(b"|\x10\x00", binary=1),
     "movie:9: byte 3: expected a field": fm2(rows("A") + "|0|...."),
+    "expected no buttons in port 1": fm2("|0|........|.......A||\n"),
     "expected 8 buttons": fm2("|0|...A|||\n"),
     "expected 5 frames, found 1": fm2(rows("A"), length=5),
     "cut off within a frame": fm2(b"|\x00\x01\x00", binary=1),
