@@ -13,6 +13,7 @@
 #include "replay/drive/idle_commands.h"
 #include "replay/judge/verdict.h"
 #include "replay/recorder.h"
+#include "replay/trace/changes.h"
 
 #if LOCKSTEP_WITH_MOVIES
 #include "replay/movie/source.h"
@@ -37,6 +38,7 @@ struct RecordArguments {
   bool until_end = false;
   bool hash_only = false;
   bool values_only = false;
+  bool changes_only = false;
 };
 
 absl::StatusOr<CommandSource> commands_to_record(const RecordArguments& arguments, Session& session,
@@ -98,7 +100,9 @@ absl::StatusOr<ExitCode> run_record(const RecordArguments& arguments) {
   Start start = arguments.start;
   LOCKSTEP_ASSIGN(const CommandSource next, commands_to_record(arguments, session, options, start));
   LOCKSTEP_ASSIGN(const Recording recording,
-                  record(session, start, next, arguments.output, options));
+                  arguments.changes_only
+                      ? record_changes(session, start, next, arguments.output, options)
+                      : record(session, start, next, arguments.output, options));
   LOCKSTEP_TRY(session.close());
   judge::Verdict verdict;
   verdict.add_evidence().add_caveats(recording.caveats).add_caveats(runtime.control()->caveats());
@@ -161,6 +165,9 @@ void add_record(Command& root) {
   command
       .flag("--values-only", arguments.values_only, "Leave the hashes out, which do not compress")
       .excludes(hash_only);
+  command.flag("--changes-only", arguments.changes_only, "Store only what each step changed")
+      .excludes(hash_only)
+      .excludes(log);
   add_runtime_options(command, arguments.runtime_options);
 }
 

@@ -1,4 +1,4 @@
 replay_sources += custom_target(
-  input: files('constant_values.cc', 'recorder.cc', 'trace_reader.cc'),
+  input: files('changes.cc', 'constant_values.cc', 'recorder.cc', 'trace_reader.cc'),
   kwargs: unit,
 )

@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "canonical/file_hash.h"
 #include "oracle/protocol/encode.h"
+#include "replay/trace/changes.h"
 #include "replay/trace/constant_values.h"
 
 namespace lockstep {
@@ -20,8 +21,9 @@ constexpr std::uint64_t kStepsOfALongRecording = 100;
 
 class Recorder {
  public:
-  Recorder(Session& session, CompressedFile& file, const RecordOptions& options)
+  Recorder(Session& session, CompressedFile& file, const RecordOptions& options, bool as_changes)
       : session_(session), file_(file), options_(options) {
+    if (as_changes) changes_.emplace();
     keys_.values = !options.hash_only;
   }
 
@@ -36,8 +38,9 @@ class Recorder {
     if (!options_.source.empty()) extra += cat(R"(,"source":)", options_.source);
     Hello hello = session_.hello();
     hello.whole_steps = false;  // It is about the conversation, not the game.
-    lines_ = cat(encode_request(Request::Op::hello), "\n", encode_hello(hello), "\n",
-                 encode_reset(start, extra));
+    std::string greeting = encode_request(Request::Op::hello);
+    if (changes_) greeting.insert(greeting.size() - 1, cat(R"(,"changes":)", kChangesVersion));
+    lines_ = cat(greeting, "\n", encode_hello(hello), "\n", encode_reset(start, extra));
     return write_with_reply();
   }
 
@@ -103,6 +106,7 @@ class Recorder {
   }
 
   absl::Status write_with_reply() {
+    const std::size_t request_size = lines_.size();
     lines_ += '\n';
     const Reply& reply = session_.reply();
     // A model's values are its state itself, and cannot be read from the wrong place.
@@ -111,6 +115,12 @@ class Recorder {
     keys_.hash = !options_.values_only || !keys_.values || reply.values.empty() ||
                  reply.hash != sha256(reply.values);
     append_reply(reply, keys_, lines_);
+    if (changes_) {
+      const std::string_view both = lines_;
+      std::string shorter;
+      changes_->append(both.substr(0, request_size), both.substr(request_size + 1), shorter);
+      return file_.write(shorter);
+    }
     lines_ += '\n';
     return file_.write(lines_);
   }
@@ -120,6 +130,7 @@ class Recorder {
   const RecordOptions& options_;
   ReplyKeys keys_;
   std::string lines_;
+  std::optional<TraceChanges> changes_;
   Recording recording_;
   // A model's values are its own members, and cannot be read from a wrong address.
   const bool reads_memory_ = !session_.hello().whole_state && session_.hello().engine != "lockstep";
@@ -128,13 +139,12 @@ class Recorder {
   std::string last_accepted_;
 };
 
-}  // namespace
-
-absl::StatusOr<Recording> record(Session& session, const Start& start, const CommandSource& next,
-                                 const std::string& path, const RecordOptions& options) {
+absl::StatusOr<Recording> record_as(bool as_changes, Session& session, const Start& start,
+                                    const CommandSource& next, const std::string& path,
+                                    const RecordOptions& options) {
   LOCKSTEP_TRY(session.reset(start));
   LOCKSTEP_ASSIGN(CompressedFile file, CompressedFile::create(path));
-  Recorder recorder(session, file, options);
+  Recorder recorder(session, file, options, as_changes);
   LOCKSTEP_TRY(recorder.write_opening(folder_of(path)));
   const absl::Status played = recorder.play(next);
   const std::uint64_t steps = recorder.recording().steps;
@@ -149,6 +159,20 @@ absl::StatusOr<Recording> record(Session& session, const Start& start, const Com
   if (steps == 0 || !file.commit_as(partial).ok() || file.is_direct()) return played;
   return absl::Status(played.code(), cat(message_of(played), "\nkept the ", counted(steps, "step"),
                                          " recorded so far as ", partial));
+}
+
+}  // namespace
+
+absl::StatusOr<Recording> record(Session& session, const Start& start, const CommandSource& next,
+                                 const std::string& path, const RecordOptions& options) {
+  return record_as(false, session, start, next, path, options);
+}
+
+absl::StatusOr<Recording> record_changes(Session& session, const Start& start,
+                                         const CommandSource& next, const std::string& path,
+                                         RecordOptions options) {
+  options.values_only = true;
+  return record_as(true, session, start, next, path, options);
 }
 
 std::string partial_trace_path(const std::string& path) {

@@ -9,6 +9,7 @@
 #include "canonical/file_hash.h"
 #include "oracle/protocol/decode.h"
 #include "oracle/protocol/encode.h"
+#include "replay/trace/changes.h"
 
 namespace lockstep {
 namespace {
@@ -60,12 +61,30 @@ struct TraceReader::Impl {
                          "or record again"));
   }
 
+  void adopt_format() {
+    changes.reset();
+    if (!message.has("changes")) return;
+    changes.emplace();
+    if (message.unsigned_integer("changes") == kChangesVersion) return;
+    message.fail("changes", cat("this Lockstep reads version ", kChangesVersion));
+  }
+
+  absl::Status at_line(const absl::Status& status) const {
+    return status.ok() ? status : at_place(lines.place(), status);
+  }
+
+  absl::Status expand_request() {
+    if (line.starts_with('[')) line_with_reply = line;
+    return at_line(changes->expand_request(line));
+  }
+
   absl::Status parse_request() {
     message.parse(line);
     if (!message.failed() && !message.has("op") && message.has("ok")) {
       return refuse("expected a request, found a reply without a request");
     }
     decode_request(message, exchange.request);
+    if (exchange.request.op == Op::hello) adopt_format();
     return message_status();
   }
 
@@ -112,7 +131,11 @@ struct TraceReader::Impl {
 
   absl::Status read_reply_line() {
     request_line = lines.line_number();
-    if (lines.next(line)) return absl::OkStatus();
+    if (!line_with_reply.empty()) [[unlikely]] {
+      line = std::exchange(line_with_reply, {});
+      return at_line(changes->expand_reply(line));
+    }
+    if (lines.next(line)) return changes ? at_line(changes->expand_reply(line)) : absl::OkStatus();
     LOCKSTEP_TRY(lines.status());
     return bad_input(cat(lines.name(), ":", request_line,
                          ": byte 1: the trace is cut off: this request has no reply"));
@@ -151,6 +174,8 @@ struct TraceReader::Impl {
   }
 
   LineReader lines;
+  std::optional<TraceChanges> changes;
+  std::string_view line_with_reply;  // Of changes, which has so far served as the request.
   std::string_view line;
   std::size_t request_line = 0;
   JsonMessage message;
@@ -192,6 +217,7 @@ absl::StatusOr<const Request*> TraceReader::next_request() {
     LOCKSTEP_TRY(self.lines.status());
     return nullptr;
   }
+  if (self.changes) LOCKSTEP_TRY(self.expand_request());
   LOCKSTEP_TRY(self.read_request());
   if (self.current->op == Op::step && self.was_reset &&
       self.current->sequence == self.next_sequence) [[likely]] {

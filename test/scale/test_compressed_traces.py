@@ -1,8 +1,11 @@
 import gzip
+import json
+import re
 import subprocess
 
 import pytest
-from harness import counter, lockstep, lockstep_json, read_lines, record_counter
+from harness import (ROOT, counter, lockstep, lockstep_json, python_runtime, read_lines,
+                     record_counter)
 
 
 def zstd(data, *options):
@@ -55,3 +58,56 @@ def test_what_was_recorded_before_an_error_is_a_whole_compressed_trace(tmp_path)
     record_counter(tmp_path / "plain", steps=1)
     kept = (tmp_path / "run.partial.jsonl.zst").read_bytes()
     assert zstd(kept, "-d") == (tmp_path / "plain").read_bytes()
+
+
+def expanded(trace):
+    """A trace of changes as whole lines, read as docs/formats.md says."""
+    lines, last = [], b""
+    for line in trace.splitlines():
+        if line.startswith(b"["):
+            start, tick, old = re.fullmatch(rb'({"ok":true,"tick":)(\d+)(.*)', last).groups()
+            if len(lines) % 2 == 0:
+                step = lines[-2]
+                lines.append({**step, "sequence": step["sequence"] + 1, "tick": int(tick)})
+            ticks, *edits = json.loads(line)
+            line = start + str(int(tick) + ticks).encode()
+            for kept, dropped, text in zip(*[iter(edits)] * 3):
+                line, old = line + old[:kept] + text.encode(), old[kept + dropped:]
+            line += old
+        last = line if line.startswith(b'{"ok":true,"tick"') else last
+        lines.append(json.loads(line))
+    return lines
+
+
+@pytest.mark.parametrize("runtime", ["tactics", python_runtime(ROOT / "test/scale/scribbles.py")])
+def test_a_trace_of_changes_holds_all_that_a_whole_one_does(runtime, tmp_path):
+    whole, changes = tmp_path / "whole", tmp_path / "changes"
+    lockstep("record", runtime, "--random", 300, "--values-only", "-o", whole)
+    lockstep("record", runtime, "--random", 300, "--changes-only", "-o", changes)
+    assert changes.stat().st_size < whole.stat().st_size * 0.7
+    assert expanded(changes.read_bytes())[1:] == read_lines(whole)[1:]
+    lines = changes.read_text(encoding="utf-8").split("\n")
+    respelled = "\r\n".join(json.dumps(json.loads(x)) if x[:1] == "[" else x for x in lines)
+    (tmp_path / "respelled").write_text(respelled, encoding="utf-8")
+    for report in lockstep_json("replay", changes, tmp_path / "respelled", "--runtime", runtime):
+        assert report["hashed_frames"] == len(read_lines(whole)) // 2 - 2
+
+
+def test_wrong_changes_diverge_or_are_refused_with_their_line(tmp_path):
+    trace = tmp_path / "run"
+    commands = '{"command":"add","args":{"n":1}}\n' * 2 + '{"command":"none"}\n'
+    lockstep("record", counter(), "--scenario", "s", "--commands", "-", "--changes-only",
+             "-o", trace, stdin=commands + commands)
+    lockstep("replay", trace, "--runtime", counter())
+    text = trace.read_text()
+    second = text.splitlines()[6]
+    for old, new, code, message in [
+        (second, second.replace('"2"', '"3"', 1), 1, "/total"),
+        (second, '[1,9999,0,""]', 2, ":7: byte 1: these changes do not fit"),
+        (second, second[:-3], 2, ":7: byte 1: these changes do not fit"),
+        ('{"ok":true,"tick":0', '{"ok":true, "tick":0', 2, ":6: byte 1: these changes do not fit"),
+        ('"changes":1', '"changes":2', 2, "this Lockstep reads version 1"),
+    ]:
+        trace.write_text(text.replace(old, new, 1))
+        result = lockstep("replay", trace, "--runtime", counter(), code=code)
+        assert message in result.stdout + result.stderr
