@@ -15,6 +15,9 @@ constexpr std::size_t kMostProgressGauges = 16;
 // What changes more often than once in so many moves is a clock.
 constexpr std::uint64_t kMovesPerProgress = 5;
 
+// What jumps by more is a random number or a position.
+constexpr std::uint64_t kLargestStepOfProgress = 10'000;
+
 // Each set is tried before the next, since a game that has both keeps the coarser in the first.
 constexpr std::string_view kCoordinateNames[] = {" i j row col column ", " x y "};
 // Spending these is no progress, though they only fall.
@@ -112,7 +115,7 @@ std::vector<Gauge> FieldSurvey::progress_gauges() const {
   for (const auto& [pointer, number] : numbers_) {
     const bool falls = number.falls > 0;
     if (falls == (number.rises > 0) || (number.rises + number.falls) * kMovesPerProgress > moves_ ||
-        (falls && is_a_supply(pointer))) {
+        number.least_change > kLargestStepOfProgress || (falls && is_a_supply(pointer))) {
       continue;
     }
     gauges.emplace_back(falls ? Gauge::Role::fewer : Gauge::Role::more, pointer,

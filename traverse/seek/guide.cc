@@ -160,6 +160,16 @@ bool Guide::choose_gauges() {
   return spelling() != before;
 }
 
+void Guide::refine() {
+  ++fineness_;
+  update();
+}
+
+void Guide::coarsen() {
+  fineness_ = 0;
+  update();
+}
+
 void Guide::update() {
   reads_quickly_ = !uses_coarse_key() && !tells_all_states_apart() &&
                    std::ranges::all_of(gauges_, &Gauge::is_located);

@@ -52,14 +52,14 @@ class Guide {
   [[nodiscard]] std::size_t state_bytes() const { return entry_bytes_.size(); }
 
   void learn(const Sample& sample);
-  // Readings from before either of the next two are of no use after it.
+  // Readings from before any of the next three are of no use after it.
   /// Takes the gauges that the samples suggest by now. False if those are the same.
   bool choose_gauges();
-  /// Tells more places apart.
-  void refine() {
-    ++fineness_;
-    update();
-  }
+  /// Tells more places apart, up to every state.
+  void refine();
+  /// Undoes all of that.
+  void coarsen();
+  [[nodiscard]] bool tells_all_states_apart() const;
 
   /// The gauges, as options that would give them.
   [[nodiscard]] std::string spelling() const;
@@ -69,7 +69,6 @@ class Guide {
   }
 
  private:
-  [[nodiscard]] bool tells_all_states_apart() const;
   void update();
 
   int refinements_ = 0;

@@ -99,7 +99,7 @@ class RandomPlay {
       if (count == 0) break;
       const Player::Offer offer = player_.offer(random_.below(count));
       LOCKSTEP_TRY(
-          player_.play({offer.move.command, offer.can_hold ? kLongestHolds[1] : 1}).status());
+          player_.play({offer.move.command, offer.can_hold ? kLongestHolds[pace_] : 1}).status());
       LOCKSTEP_ASSIGN(const std::string_view values, player_.values());
       playout_.sample->twins.emplace_back(values);
       LOCKSTEP_TRY(player_.can_restore(playout_.start)
@@ -110,7 +110,8 @@ class RandomPlay {
   }
 
   absl::Status add_to_sample() {
-    if (!playout_.sample) return absl::OkStatus();
+    // What changes as the game ends says nothing about the way there.
+    if (!playout_.sample || is_over_) return absl::OkStatus();
     std::vector<Sample::State>& states = playout_.sample->states;
     if (states.size() >= 2 && states.size() * guide_.state_bytes() > kSampleBytes)
       return absl::OkStatus();

@@ -26,6 +26,8 @@ constexpr std::uint64_t kLastEarlyRound = 256;
 // A pass has run dry after this many rounds with no new cell, for each cell that it has.
 constexpr std::uint64_t kDryRoundsPerCell = 2;
 constexpr std::uint64_t kMostDryPasses = 4;
+// Telling all states apart is given up if they turn out to be many.
+constexpr std::size_t kLeastCellsTooFine = 10'000;
 
 constexpr std::size_t kMostSaveBytes = std::size_t{512} << 20;
 constexpr std::uint64_t kLeastShortening = 400'000;
@@ -172,8 +174,18 @@ class Seeker {
         state_.archive.nodes.size() > kNone / kPlayoutsInARound / 4) {
       return true;
     }
-    if (round - state_.last_new_cell > kDryRoundsPerCell * (state_.archive.cells.size() + 8)) {
-      ++state_.dry_passes;
+    Guide& guide = state_.guide;
+    const std::size_t cells = state_.archive.cells.size();
+    const bool is_finest = guide.tells_all_states_apart();
+    if (is_finest && state_.dry_passes > 0 && cells > kLeastCellsTooFine + kPlayoutsInARound * state_.pass_began / 4) {
+      state_.dry_passes = 0;
+      guide.coarsen();
+      return true;
+    }
+    // A pass that follows others is given as long as they took.
+    const std::uint64_t earlier = is_finest ? 0 : state_.pass_began;
+    if (round - state_.last_new_cell > std::max(earlier, kDryRoundsPerCell * (cells + 8))) {
+      state_.dry_passes = is_finest ? state_.dry_passes + kMostDryPasses / 2 : 1;
       state_.guide.refine();
       state_.guide.choose_gauges();
       return true;
