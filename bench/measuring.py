@@ -18,6 +18,7 @@ BUILD = Path(os.environ.get("LOCKSTEP_BUILD", ROOT / "build")).resolve()
 LOCKSTEP = BUILD / "lockstep"
 EFP_PROFILE = ROOT / "games/efp/nestopia.json"
 EFP_EMULATOR = f"libretro:{EFP_PROFILE}"
+KGR_ORIGINAL = f"native:{ROOT / 'games/kgr/original.json'}"
 EFP_ROMS = (Path("/usr/share/nes/efp.nes"), Path("/usr/share/nes/efpbw.nes"))
 
 

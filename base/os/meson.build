@@ -10,6 +10,7 @@ base_sources += custom_target(
     'pattern.cc',
     'process.cc',
     'reaper.cc',
+    'regex.cc',
     'socket.cc',
     'stack.cc',
     'threads.cc',

@@ -223,7 +223,7 @@ absl::StatusOr<Ledger> read_ledger(const std::string& path) {
   root.format_version(kLedgerVersion);
   root.allow_only({"version", "model", "allowed_signers", "claims"});
   Ledger ledger{path, optional_text_of(root["model"]), optional_text_of(root["allowed_signers"]),
-                root["model"].place()};
+                optional_text_of(root["profile"]), root["model"].place()};
   const std::vector<JsonNode> nodes = root["claims"].required().items();
   if (nodes.empty()) root["claims"].fail("holds no claim");
   ClaimIndex index;

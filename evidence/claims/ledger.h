@@ -90,6 +90,7 @@ struct Ledger {
   std::string path;
   std::string model;            ///< A built-in game's name, or empty.
   std::string allowed_signers;  ///< A path, or empty.
+  std::string profile;          ///< A path, or empty.
   std::string model_place;
   std::vector<Claim> claims;
 };

@@ -120,11 +120,12 @@ ValueTree ValueTree::read_value(const JsonNode& node, const MapContext& context)
     node.allow_only(
         {"address", "offset", "fields", "count", "stride", "next", "until", "where", "limit"});
   } else {
-    allow_scalar_keys(node, {"count", "stride", "next", "until", "where", "limit"});
+    allow_scalar_keys(node, {"length", "count", "stride", "next", "until", "where", "limit"});
   }
   ValueTree value;
   value.place_ = node.place();
   const bool is_text = node["as"].json() == R"("text")";
+  if (!is_text) forbid(node, {"length"}, R"(needs "as": "text")");
   if (!node["fields"].exists() && !node["count"].exists() && !node["next"].exists() && !is_text) {
     forbid(node, {"stride", "until", "where", "limit"}, "needs \"count\" or \"next\"");
     value.kind_ = Kind::scalar;
@@ -132,6 +133,21 @@ ValueTree ValueTree::read_value(const JsonNode& node, const MapContext& context)
     return value;
   }
   value.address_ = read_location(node, context);
+  if (is_text && node["length"].exists()) {
+    node.allow_only({"address", "offset", "as", "length", "count", "stride", "limit"});
+    node["count"].required();
+    value.read_count(node, context);
+    ValueTree& row = value.children_.emplace_back();
+    row.kind_ = Kind::text;
+    row.place_ = value.place_;
+    row.address_ = Address::in_record(0);
+    row.count_ = node["length"].integer(1, kMaxElements);
+    row.counter_ = Scalar::computed(Address(row.count_));
+    value.stride_ = node["stride"].exists()
+                        ? static_cast<std::uint64_t>(read_number(node["stride"]))
+                        : row.count_;
+    return value;
+  }
   if (is_text) {
     node.allow_only({"address", "offset", "as", "count", "limit"});
     value.count_ = kLongestText;

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <unordered_map>
 
 #include "base/cat.h"
@@ -24,7 +25,9 @@ class TargetAdapter final : public LocalAdapter {
   absl::StatusOr<std::vector<Command>> legal() override {
     if (profile_->commands.listed().empty()) return LocalAdapter::legal();
     LOCKSTEP_TRY(require_reset());
-    return is_over() ? std::vector<Command>() : profile_->commands.listed();
+    std::vector<Command> listed = is_over() ? std::vector<Command>() : profile_->commands.listed();
+    std::erase_if(listed, [this](const Command& command) { return !takes(command); });
+    return listed;
   }
 
   absl::StatusOr<std::string> save() override {
@@ -32,7 +35,7 @@ class TargetAdapter final : public LocalAdapter {
     LOCKSTEP_TRY(require_reset());
     LOCKSTEP_ASSIGN(std::shared_ptr<Moment> moment, program_.mark());
     std::string name = cat("copy-", ++saves_made_);
-    saves_[name] = {std::move(moment), tick(), sha256(values_)};
+    saves_[name] = {std::move(moment), tick(), sha256(values_), commands_};
     return name;
   }
 
@@ -52,6 +55,7 @@ class TargetAdapter final : public LocalAdapter {
     std::shared_ptr<Moment> moment;
     Tick tick = 0;
     Digest values;
+    std::vector<std::string> commands;
   };
 
   absl::Status on_reset(const Start& start, Reply& reply) override {
@@ -62,11 +66,18 @@ class TargetAdapter final : public LocalAdapter {
           message_of(variables.status()));
       return absl::OkStatus();
     }
+    LOCKSTEP_ASSIGN(commands_, profile_->scenarios.commands_of(start.scenario));
     LOCKSTEP_TRY(program_.start(start, *std::move(variables), reply));
     return arrive(0, reply);
   }
 
   absl::Status on_step(const Command& command, Reply& reply) override {
+    if (!takes(command)) {
+      reply.refuse(refusal::kIllegalCommand,
+                   cat("this scenario has no command '", excerpt(command.name, 60), "'",
+                       suggestion(command.name, commands_)));
+      return absl::OkStatus();
+    }
     const std::optional<Action> action = profile_->commands.action_for(command, reply);
     if (!action) return absl::OkStatus();
     const absl::StatusOr<Tick> ticks = program_.play(*action, reply);
@@ -88,6 +99,7 @@ class TargetAdapter final : public LocalAdapter {
       return absl::OkStatus();
     }
     const Save& save = found->second;
+    commands_ = save.commands;
     // A way that was replayed in a copy may have gone wrong where the real program would not.
     for (const bool trusts_copies : {true, false}) {
       LOCKSTEP_TRY(program_.go_to(save.moment, trusts_copies));
@@ -100,8 +112,13 @@ class TargetAdapter final : public LocalAdapter {
                                "\"virtual\", and `lockstep check`"));
   }
 
+  [[nodiscard]] bool takes(const Command& command) const {
+    return commands_.empty() || std::ranges::count(commands_, command.name) > 0;
+  }
+
   absl::Status arrive(Tick now, Reply& reply) {
     reply.tick = now;
+    if (!commands_.empty() && !reply.is_over()) reply.legal = name_set_json(commands_);
     if (profile_->back_end->can_copy) values_ = reply.values;
     return absl::OkStatus();
   }
@@ -111,6 +128,7 @@ class TargetAdapter final : public LocalAdapter {
   std::unordered_map<std::string, Save> saves_;
   std::uint64_t saves_made_ = 0;
   std::string values_;
+  std::vector<std::string> commands_;  // Those of the scenario, unless it takes all.
 };
 
 }  // namespace

@@ -43,13 +43,17 @@ absl::StatusOr<std::string> listed_bytes(const std::string& text, const std::str
 }
 
 LaunchPlan::File read_home_file(const JsonNode& node) {
-  LaunchPlan::File file{.name = node.key()};
-  const std::string path = cat("/", file.name, "/");
-  if (path.find("//") != std::string::npos || path.find("/../") != std::string::npos) {
-    node.fail("expected a name within the home folder");
-  }
+  LaunchPlan::File file{.name = {node.key(), node.place(), ""}};
   for (const JsonNode& part : node.items()) file.parts.push_back(read_file_part(part));
   return file;
+}
+
+absl::StatusOr<std::string> name_in_home(const LaunchPlan::File& file, const Variables& variables) {
+  LOCKSTEP_ASSIGN(std::string name, file.name.expand(variables));
+  const std::string path = cat("/", name, "/");
+  if (path.find("//") == std::string::npos && path.find("/../") == std::string::npos) return name;
+  return bad_input(cat(file.name.place, ": expected a name within the home folder, found '",
+                       excerpt(name, 100), "'"));
 }
 
 absl::StatusOr<std::string> part_bytes(const FilePart& part, const Variables& variables) {
@@ -143,6 +147,7 @@ LaunchPlan LaunchPlan::read(const JsonNode& profile) {
 absl::Status LaunchPlan::validate(const Variables& variables) const {
   LOCKSTEP_TRY(process_options(*this, variables).status());
   for (const File& file : files) {
+    LOCKSTEP_TRY(name_in_home(file, variables).status());
     for (const FilePart& part : file.parts) {
       LOCKSTEP_TRY(part.kind == FilePart::Kind::copy ? part.source.expand(variables).status()
                                                      : part_bytes(part, variables).status());
@@ -157,7 +162,8 @@ absl::StatusOr<LaunchPlan::Prepared> LaunchPlan::prepare(Variables& variables,
   variables["home"] = absolute_path(home.path());
   for (const File& file : files) {
     LOCKSTEP_ASSIGN(const std::string& content, file_bytes(file, variables));
-    LOCKSTEP_TRY(write_file(path_in(home.path(), file.name), content));
+    LOCKSTEP_ASSIGN(const std::string name, name_in_home(file, variables));
+    LOCKSTEP_TRY(write_file(path_in(home.path(), name), content));
   }
   LOCKSTEP_ASSIGN(ProcessOptions options, process_options(*this, variables));
   if (has_virtual_clock) {

@@ -38,7 +38,7 @@ struct LaunchPlan {
     std::size_t repeat = 1;
   };
   struct File {
-    std::string name;
+    Template name;
     std::vector<FilePart> parts;
   };
   /// An empty folder, which is the target's home and working folder, with the plan's files in it.

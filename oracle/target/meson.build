@@ -13,6 +13,7 @@ oracle_sources += custom_target(
     'layers.cc',
     'originals.cc',
     'profile.cc',
+    'scenario_list.cc',
     'scenarios.cc',
     'writes.cc',
   ),

@@ -139,6 +139,7 @@ void write_hello(const JsonNode& root, Profile& profile) {
   hello.game = root["game"].string_or("");
   hello.build = root["build"].string_or("unnamed");
   hello.scenarios = profile.scenarios.names();
+  hello.scenario_files = profile.scenarios.scenario_files();
   hello.capabilities = {"reset", "step", "snapshot", "describe"};
   if (!profile.commands.listed().empty()) hello.capabilities.emplace_back("legal");
   if (profile.back_end->can_copy)
@@ -187,7 +188,7 @@ void read_body(const JsonNode& root, Profile& profile) {
        "libraries", "media",       "variables",   "parameters", "scenarios", "default_scenario",
        "start",     "environment", "files",       "clock",      "setup",     "tick",
        "hooks",     "exit",        "breakpoints", "block_size", "commands"});
-  keys.emplace_back("editions");
+  keys.insert(keys.end(), {"editions", "scenario_lists"});
   if (profile.back_end->can_copy) keys.emplace_back("copies");
   profile.values = ValueMap::read(root, context_of(profile), keys);
   if (!profile.values.has_values()) root.fail(R"(expected at least one value in "values")");
@@ -219,7 +220,7 @@ absl::StatusOr<std::shared_ptr<const Profile>> Profile::load(std::unique_ptr<Bac
       !profile->program().interpreter.empty()) {
     LOCKSTEP_ASSIGN(profile->loader, profile->symbols.loader());
   }
-  for (const std::string& name : profile->scenarios.names()) {
+  for (const std::string& name : profile->scenarios.examples()) {
     LOCKSTEP_ASSIGN(Variables scenario, profile->scenarios.variables_of(name));
     scenario.insert({{"seed", "0"}, {"home", "/"}});
     LOCKSTEP_TRY(profile->launch.validate(scenario));

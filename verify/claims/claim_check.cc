@@ -40,6 +40,19 @@ absl::StatusOr<GameDescription> describe_model(const std::string& model, const L
   return plugin->description();
 }
 
+// A model reads the original's data. Its rules are in a program, which the oracle's profile pins.
+absl::StatusOr<MediaRule> originals_of(const GameDescription& model, const Ledger& ledger) {
+  MediaRule rule = model.media.value_or(MediaRule());
+  if (ledger.profile.empty()) return rule;
+  const std::string path = path_in(folder_of(ledger.path), ledger.profile);
+  LOCKSTEP_ASSIGN(const JsonDocument profile, JsonDocument::load(path));
+  const MediaRule program = MediaRule::read(profile.root()["program"].required(), folder_of(path));
+  LOCKSTEP_TRY(profile.status());
+  rule.accepted.insert(rule.accepted.end(), program.accepted.begin(), program.accepted.end());
+  rule.places.insert(rule.places.end(), program.places.begin(), program.places.end());
+  return rule;
+}
+
 void check_constant(const Claim& claim, const GameDescription& model, ClaimOutcome& outcome) {
   if (claim.constant.empty()) return;
   const auto constant = std::ranges::find(model.constants, claim.constant, &Constant::name);
@@ -99,9 +112,9 @@ absl::StatusOr<ClaimsReport> check_claims(const ClaimOptions& options) {
   const Ledger& ledger = report.ledger;
   report.model = options.model.empty() ? ledger.model : options.model;
   LOCKSTEP_ASSIGN(const GameDescription model, describe_model(report.model, ledger, options));
+  LOCKSTEP_ASSIGN(const MediaRule originals, originals_of(model, ledger));
   LOCKSTEP_ASSIGN(CitationChecker citations,
-                  CitationChecker::open(folder_of(ledger.path), options.media,
-                                        model.media.value_or(MediaRule())));
+                  CitationChecker::open(folder_of(ledger.path), options.media, originals));
   for (const Claim& claim : ledger.claims) {
     ClaimOutcome& outcome = report.outcomes.emplace_back();
     check_constant(claim, model, outcome);

@@ -4,7 +4,7 @@ import pytest
 from harness import ROOT, lockstep, lockstep_json
 
 
-@pytest.mark.parametrize("game, has_original", [("efp", True), ("tactics", False)])
+@pytest.mark.parametrize("game, has_original", [("efp", True), ("kgr", True), ("tactics", False)])
 def test_every_claim_holds_and_every_constant_is_covered(game, has_original):
     [report] = lockstep_json("claims", "check", ROOT / "games" / game / "claims.yaml")
     assert report["constants"] > 0 and report["uncovered"] == []
