@@ -129,6 +129,7 @@ SCRIPTS = {
     "shooter": "shooter/run.py", "frame-rate": "cores/frame_rate.py", "doom": "doom.py",
     "doom-ports": "doom_ports.py",
     "movie": "cores/movie_round_trip.py", "faults": "faults/run.py", "pegs": "pegs.py",
+    "explain": "faults/explain.py", "logs": "logs.py",
     "efp-agreement": "efp_agreement.py", "efp-campaign": "efp_campaign.py",
     "efp-guided": "efp_guided.py", "tactics-agreement": "tactics_agreement.py",
     "large-states": "large_states.py", "seek-kgr": "seek_kgr.py", "seek-doom": "seek_doom.py",

@@ -1,8 +1,14 @@
 # NAME.cc defines add_NAME(Command&).
 subcommands = ['record', 'replay', 'diff', 'compare', 'traverse', 'bench', 'serve', 'check', 'hash', 'new', 'extract']
 extractors = ['extract_efp', 'extract_kgr']
+if features['native']
+  subcommands += ['explain']
+endif
+if features['emulators'] or features['programs']
+  subcommands += ['watch']
+endif
 if features['emulators']
-  subcommands += ['watch', 'libretro_host']
+  subcommands += ['libretro_host']
 endif
 if features['movies']
   subcommands += ['movie']

@@ -1,6 +1,10 @@
+#include "base/cat.h"
+#include "base/config.h"
+#include "base/text.h"
 #include "cli/output.h"
 #include "cli/runtime_arguments.h"
 #include "oracle/libretro/open.h"
+#include "oracle/target/watch/writers.h"
 #include "replay/drive/idle_commands.h"
 #include "report/watch_report.h"
 
@@ -15,15 +19,29 @@ struct WatchArguments {
   std::optional<std::uint64_t> random;
   std::uint64_t idle = 300;
   WatchOptions watch;
+  std::string type;
+  std::vector<std::string> values;
+  std::vector<std::string> changes;
+  std::string writers;
+  bool memory = false;
+  bool mapped = false;
+  bool paths = false;
+  bool page_protection = false;
   bool json = false;
 };
 
-absl::StatusOr<Runtime> runtime_to_watch(const WatchArguments& arguments) {
-  const std::optional<std::string> profile = libretro_profile_in(arguments.runtime);
-  if (!profile) return Runtime::open(arguments.runtime, arguments.options);
-  LOCKSTEP_ASSIGN(AdapterFactory factory,
-                  open_libretro(*profile, arguments.options, {.whole_memory = true}));
-  return Runtime(arguments.runtime, std::move(factory));
+// An emulator core then gives all its RAM as its values.
+absl::StatusOr<Runtime> runtime_to_watch(const WatchArguments& arguments,
+                                         [[maybe_unused]] WatchOptions& options) {
+#if LOCKSTEP_WITH_EMULATORS
+  if (const auto profile = libretro_profile_in(arguments.runtime); profile && !arguments.mapped) {
+    LOCKSTEP_ASSIGN(AdapterFactory factory,
+                    open_libretro(*profile, arguments.options, {.whole_memory = true}));
+    options.values_are_ram = true;
+    return Runtime(arguments.runtime, std::move(factory));
+  }
+#endif
+  return Runtime::open(arguments.runtime, arguments.options);
 }
 
 absl::StatusOr<CommandSource> commands_to_watch(const WatchArguments& arguments,
@@ -33,13 +51,59 @@ absl::StatusOr<CommandSource> commands_to_watch(const WatchArguments& arguments,
   return idle_commands(session.reply(), arguments.idle);
 }
 
+#if LOCKSTEP_WITH_PROGRAMS
+absl::StatusOr<ExitCode> watch_program(const WatchArguments& arguments, Session& session,
+                                       target::Inspectable& program, const CommandSource& next) {
+  target::MemoryWatchOptions options{.common = arguments.watch, .finds_paths = arguments.paths};
+  if (!arguments.type.empty()) options.type = arguments.type;
+  if (!arguments.writers.empty()) {
+    LOCKSTEP_ASSIGN(const target::WritersResult result,
+                    find_writers(session, program, next, arguments.writers, options,
+                                 arguments.page_protection));
+    for (const std::string& warning : result.warnings) note("warning: " + warning);
+    print(arguments.json ? writers_json(result) : writers_text(result));
+    return ExitCode::passed;
+  }
+  for (const std::string& text : arguments.values) {
+    LOCKSTEP_ASSIGN(options.filters.emplace_back(), target::WatchFilter::of_value(text));
+  }
+  for (const std::string& text : arguments.changes) {
+    LOCKSTEP_ASSIGN(options.filters.emplace_back(), target::WatchFilter::of_change(text));
+  }
+  LOCKSTEP_ASSIGN(const WatchResult result, watch_memory(session, program, next, options));
+  if (arguments.json && result.not_listed > 0)
+    note(cat(with_commas(result.not_listed),
+             " more are not listed; --value and --change narrow them"));
+  print(arguments.json ? watch_json(result) : watch_text(result));
+  return ExitCode::passed;
+}
+#endif
+
 absl::StatusOr<ExitCode> run_watch(const WatchArguments& arguments) {
-  LOCKSTEP_ASSIGN(const Runtime runtime, runtime_to_watch(arguments));
-  LOCKSTEP_ASSIGN(Session session, runtime.start());
+  WatchOptions options = arguments.watch;
+  LOCKSTEP_ASSIGN(const Runtime runtime, runtime_to_watch(arguments, options));
+  const auto program = std::make_shared<target::Inspectable*>();
+  LOCKSTEP_ASSIGN(Session session, target::inspected(runtime, program).start());
   LOCKSTEP_TRY(session.reset(arguments.start));
   LOCKSTEP_ASSIGN(const CommandSource next, commands_to_watch(arguments, session));
-  WatchOptions options = arguments.watch;
-  options.values_are_ram = libretro_profile_in(arguments.runtime).has_value();
+  const bool needs_program = arguments.paths || !arguments.type.empty() ||
+                             !arguments.values.empty() || !arguments.changes.empty() ||
+                             !arguments.writers.empty();
+#if LOCKSTEP_WITH_PROGRAMS
+  if (*program != nullptr && !arguments.mapped) {
+    // Through a stub, all of the memory takes a while.
+    const target::Profile& profile = (*program)->profile();
+    if (needs_program || arguments.memory || !options.ranges.empty() ||
+        profile.back_end->engine != "gdb" || !profile.values.has_values()) {
+      return watch_program(arguments, session, **program, next);
+    }
+  }
+#endif
+  if (needs_program || (arguments.memory && !options.values_are_ram)) {
+    return bad_input(
+        "--memory, --type, --value, --change, --paths and --writers are for the memory of a "
+        "program, as under native: or gdb:");
+  }
   LOCKSTEP_ASSIGN(const WatchResult result, watch(session, next, options));
   print(arguments.json ? watch_json(result) : watch_text(result));
   return ExitCode::passed;
@@ -70,6 +134,23 @@ void add_watch(Command& root) {
     return absl::OkStatus();
   };
   command.custom("--range", add_range, "Watch only these addresses").shown_as("FIRST-LAST");
+  const Argument memory =
+      command.flag("--memory", arguments.memory, "Watch all writable memory, under gdb: too");
+  command.flag("--mapped", arguments.mapped, "Watch only the profile's values").excludes(memory);
+  command.option("--type", arguments.type, "What a program's memory is read as (default <i4)")
+      .shown_as("TYPE");
+  command.option("--value", arguments.values, "Keep what has this value; may be repeated")
+      .shown_as("N[@STEP]");
+  command
+      .option("--change", arguments.changes,
+              "Keep what has increased, decreased, changed, stayed unchanged or changed by N")
+      .shown_as("HOW[@FROM-TO]");
+  command.flag("--paths", arguments.paths, "Find the pointers that lead to each heap address");
+  const Argument writers =
+      command.option("--writers", arguments.writers, "List the code that writes there")
+          .shown_as("ADDRESS");
+  command.flag("--page-protection", arguments.page_protection, "Do so without debug registers")
+      .needs(writers);
   command.flag("--json", arguments.json, "Print one JSON object for each address");
   add_runtime_options(command, arguments.options);
 }

@@ -4,6 +4,7 @@ report_sources += custom_target(
     'caveats.cc',
     'check_report.cc',
     'compare_report.cc',
+    'explain_report.cc',
     'junit.cc',
     'level_table.cc',
     'progress_line.cc',

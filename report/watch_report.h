@@ -12,4 +12,11 @@ namespace lockstep {
 /// One JSON object a line, for each value.
 [[nodiscard]] std::string watch_json(const WatchResult& result);
 
+namespace target {
+struct WritersResult;
+}
+
+[[nodiscard]] std::string writers_text(const target::WritersResult& result);
+[[nodiscard]] std::string writers_json(const target::WritersResult& result);
+
 }  // namespace lockstep

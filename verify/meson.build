@@ -4,6 +4,7 @@ subdir('certify')
 subdir('check')
 subdir('claims')
 subdir('compare')
+subdir('explain')
 subdir('scenarios')
 
 verify_lib = static_library(

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <sys/auxv.h>
 #include <sys/stat.h>
 
 #include <clocale>
@@ -14,6 +15,7 @@
 
 #include "base/cat.h"
 #include "base/os/call_guard.h"
+#include "base/os/entry_point.h"
 #include "base/os/file.h"
 
 namespace lockstep {
@@ -110,5 +112,7 @@ void Library::prepare_thread() {
   // Only the C library that starts a thread gives it the tables behind isdigit and toupper.
   for (const auto use_locale : loaded.locale_setters) use_locale(LC_GLOBAL_LOCALE);
 }
+
+std::uint64_t own_entry_point() { return ::getauxval(AT_ENTRY); }
 
 }  // namespace lockstep

@@ -12,6 +12,7 @@ oracle_sources += custom_target(
     'value_map.cc',
     'value_tree.cc',
     'value_tree_c.cc',
+    'value_tree_places.cc',
     'watch.cc',
   ),
   kwargs: unit,

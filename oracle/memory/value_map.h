@@ -33,6 +33,9 @@ class ValueMap {
 
   /// Sets the values, status, reached and broken of a reply.
   absl::Status observe(Memory& memory, Reply& reply) const;
+  absl::Status list_places(Memory& memory, ValuePlaces& places) const {
+    return values_.list_places(memory, {}, "", places);
+  }
   /// Running, unless "won" or "lost" holds; lost if both do.
   absl::StatusOr<GameStatus> status(Memory& memory) const;
 

@@ -71,6 +71,7 @@ void ValueTree::forbid(const JsonNode& node, std::initializer_list<std::string_v
 
 ValueTree ValueTree::read_group(const JsonNode& node, const MapContext& context) {
   ValueTree group;
+  group.record_type_ = context.record_type;
   for (const JsonNode& member : node.members())
     group.insert(member.key(), read_value(member, context));
   if (node.exists() && group.empty()) node.fail("is empty");

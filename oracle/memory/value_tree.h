@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,6 +11,12 @@
 #include "oracle/memory/condition.h"
 
 namespace lockstep {
+
+/// The addresses of values at one moment, by their JSON Pointers.
+struct ValuePlaces {
+  std::map<std::string, std::pair<std::uint64_t, const Scalar*>> scalars;
+  std::map<std::string, std::pair<std::uint64_t, const CType*>> records;  ///< Those of a C type.
+};
 
 /// The "values" of a profile, or a part of them: groups, scalars, records, arrays and linked lists.
 class ValueTree {
@@ -23,6 +30,9 @@ class ValueTree {
 
   /// Appends canonical JSON.
   absl::Status write(Memory& memory, const RecordPlace& record, std::string& json) const;
+  /// Adds the places of what write() gives, which lies at `path`.
+  absl::Status list_places(Memory& memory, const RecordPlace& record, const std::string& path,
+                           ValuePlaces& places) const;
   /// The scalar at a JSON Pointer, unless its place depends on a filter, a count or a list.
   [[nodiscard]] std::optional<Scalar> find(std::string_view pointer) const;
   /// Whether a pointer, in which `*` is any index or key, can name something.
@@ -67,8 +77,9 @@ class ValueTree {
 
   Kind kind_ = Kind::group;
   std::string name_;
-  std::string label_;                // "name":
-  std::vector<ValueTree> children_;  // A group's members by name, or else the one element.
+  std::string label_;                   // "name":
+  std::vector<ValueTree> children_;     // A group's members by name, or else the one element.
+  const CType* record_type_ = nullptr;  // Of what a group lies in, if that is known.
   Scalar scalar_;
   // Records are most of a large state, so their plain numbers are read together: a group has the
   // range that holds them, and each of them its offset.

@@ -71,6 +71,7 @@ ValueTree ValueTree::of_c_members(const CType& type, const JsonNode& node,
   const std::vector<std::string> omitted = node["omit"].strings();
   const CValue record{&type, Address::in_record(0), true};
   ValueTree group;
+  group.record_type_ = &type;
   for (const CType::Member& member : type.members) {
     const std::string inner = cat(path, ".", member.name);
     const bool is_omitted = std::ranges::any_of(

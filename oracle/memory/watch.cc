@@ -174,7 +174,7 @@ absl::StatusOr<WatchResult> watch(
     Session& session, const std::function<absl::StatusOr<std::optional<Command>>(Session&)>& next,
     const WatchOptions& options) {
   if (!options.values_are_ram && !options.ranges.empty()) {
-    return bad_input("a range of addresses needs a libretro runtime");
+    return bad_input("a range of addresses needs an emulator core or a program");
   }
   Watcher watcher(session, options);
   LOCKSTEP_TRY(watcher.begin());

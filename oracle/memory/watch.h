@@ -45,8 +45,10 @@ struct WatchedValue {
   std::int64_t last = 0;
   std::int64_t low = 0;
   std::int64_t high = 0;
-  Differences changes;  ///< From one step to the next.
-  Differences effects;  ///< With the button against without it.
+  Differences changes;             ///< From one step to the next.
+  Differences effects;             ///< With the button against without it.
+  std::string symbol;              ///< What a program calls the address, if that is known.
+  std::vector<std::string> paths;  ///< Of pointers that lead there from static data.
 };
 
 struct WatchResult {
@@ -56,6 +58,8 @@ struct WatchResult {
   std::string followed;
   /// Those that changed, in order; or those that followed the button, the most faithful first.
   std::vector<WatchedValue> values;
+  bool is_filtered = false;      ///< They are those that passed filters.
+  std::uint64_t not_listed = 0;  ///< Further ones.
 };
 
 /// Plays the commands that `next` gives on a session that has been reset. A refusal is bad input.

@@ -4,12 +4,13 @@
 #include "base/cat.h"
 #include "base/text.h"
 #include "oracle/local_adapter.h"
+#include "oracle/target/inspection.h"
 #include "oracle/target/rewinder.h"
 
 namespace lockstep::target {
 namespace {
 
-class TargetAdapter final : public LocalAdapter {
+class TargetAdapter final : public LocalAdapter, public Inspectable {
  public:
   TargetAdapter(std::shared_ptr<const Profile> profile, std::chrono::milliseconds timeout)
       : profile_(std::move(profile)), program_(*profile_, timeout) {}
@@ -20,6 +21,12 @@ class TargetAdapter final : public LocalAdapter {
     std::vector<Caveat> all = profile_->values.caveats();
     for (Caveat& caveat : program_.caveats()) all.push_back(std::move(caveat));
     return all;
+  }
+
+  [[nodiscard]] const Profile& profile() const override { return *profile_; }
+  [[nodiscard]] Run* run() override { return program_.run(); }
+  void on_start(std::function<absl::Status(Run&)> prepare) override {
+    program_.on_start = std::move(prepare);
   }
 
   absl::StatusOr<std::vector<Command>> legal() override {

@@ -67,6 +67,8 @@ class Debuggee {
                                       WideInteger number) = 0;
   /// What Linux told the program about where it was loaded; empty if the back end cannot say.
   virtual absl::StatusOr<std::string> auxiliary_vector() = 0;
+  /// The text of its /proc/PID/maps; likewise.
+  virtual absl::StatusOr<std::string> memory_map() { return ""; }
 
   /// Replaces all breakpoints. The addresses are sorted, and each comes once.
   virtual absl::Status set_breakpoints(std::span<const std::uint64_t> addresses) = 0;

@@ -20,10 +20,11 @@ oracle_sources += custom_target(
   kwargs: unit,
 )
 oracle_sources += custom_target(
-  input: files('adapter.cc', 'loaded_modules.cc', 'rewinder.cc', 'run.cc'),
+  input: files('adapter.cc', 'loaded_modules.cc', 'mappings.cc', 'rewinder.cc', 'run.cc'),
   kwargs: unit + {'output': 'run_unit.cc'},
 )
 oracle_libraries += [dw_dep, elf_dep, zlib_dep]
 subdir('gdb')
 subdir('native')
 subdir('symbols')
+subdir('watch')

@@ -51,6 +51,7 @@ absl::Status Rewinder::launch(const std::shared_ptr<Moment>& first) {
                   profile_.back_end->start(profile_, std::move(variables), timeout_));
   run_.emplace(profile_, std::move(debuggee), first->start->seed);
   now_ = first;
+  if (on_start) LOCKSTEP_TRY(perform([&] { return on_start(*run_); }));
   return perform([&] { return run_->run_to_first_tick(); });
 }
 

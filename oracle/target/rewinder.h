@@ -51,6 +51,10 @@ class Rewinder {
   void close();
   [[nodiscard]] std::vector<Caveat> caveats() const;
 
+  /// For Inspectable.
+  [[nodiscard]] Run* run() { return run_ ? &*run_ : nullptr; }
+  std::function<absl::Status(Run&)> on_start;
+
  private:
   struct Copy {
     std::shared_ptr<Moment> moment;

@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_replace.h"
 #include "base/cat.h"
 #include "base/json_text.h"
 
@@ -113,7 +114,8 @@ void append_cell(std::string_view cell, bool bare_is_hex, std::string& json) {
              lower == "true" || lower == "false") {
     json += lower;
   } else {
-    append_json_string(json, cell);
+    // A spreadsheet or a web page puts no-break spaces where a program wrote plain ones.
+    append_json_string(json, absl::StrReplaceAll({cell.data(), cell.size()}, {{"\xC2\xA0", " "}}));
   }
 }
 

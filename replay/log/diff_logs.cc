@@ -261,10 +261,9 @@ class LogDiff {
     }
     const auto is_plain = [](char c) { return static_cast<unsigned char>(c) < 0x80; };
     if (!std::ranges::all_of(*values[0] + *values[1], is_plain)) {
-      notes.push_back(
-          cat(field.path,
-              " holds characters outside ASCII. Texts are compared byte for byte, so "
-              "a no-break space, or an accent that is stored apart, makes them differ."));
+      notes.push_back(cat(field.path,
+                          " holds characters outside ASCII. Texts are compared byte for byte, so "
+                          "an accent that is stored apart from its letter makes them differ."));
     }
     return absl::OkStatus();
   }

@@ -1,4 +1,5 @@
-// Lays out the report: {title, subtitle} and any of "replays", "levels", "traversals" and "sections".
+// Lays out the report: {title, subtitle} and any of "explanation", "replays", "levels", "traversals"
+// and "sections".
 
 const MAX_PLOTS = 6;
 
@@ -60,6 +61,20 @@ function replayCard(replay, isOpen, names) {
   ]);
 }
 
+function explanationCard({ origin, findings, writes, suspects }) {
+  const sourceLine = (suspect) => ({ line, text }) => el('div', { class: line === suspect.line ? 'differs' : '' }, `${String(line).padStart(5)}  ${text}`);
+  return el('div', { class: 'card explanation' },
+    findings.map((finding) => el('p', {}, finding)),
+    el('p', {}, el('b', {}, 'Origin: '), origin),
+    suspects.length > 0 && el('h3', {}, 'Suspects'),
+    el('ol', {}, suspects.map((suspect) => el('li', {}, el('code', {}, suspect.place), `: ${suspect.why}`,
+      suspect.source.length > 0 && el('pre', {}, suspect.source.map(sourceLine(suspect)))))),
+    writes.length > 0 && [el('h3', {}, 'Writes, with the first that differs marked'), el('div', { class: 'scroll writes' }, table(
+      ['Side', 'Tick', 'Field', 'Old', 'New', 'Written by'].map((name) => el('th', {}, name)),
+      writes.map(({ cells, differs }) => el('tr', { class: differs ? 'differs' : '' }, cells.map((text) => el('td', {}, text)))),
+    ))]);
+}
+
 function witnessNodes(part) {
   const place = el('div');
   const menu = el('select', { 'aria-label': 'Witness', onchange: () => choose() },
@@ -91,6 +106,7 @@ function showReport(report) {
   document.title = `Lockstep: ${report.title}: ${report.subtitle}`;
   fill(document.querySelector('main'), {}, [
     el('h1', {}, report.title, el('small', {}, report.subtitle)),
+    report.explanation && explanationCard(report.explanation),
     report.groups?.length > 0 && el('div', { class: 'card' }, sectionNodes([{ heading: 'The field that diverges first', lines: report.groups }])),
     replays.map((replay, index) => replayCard(replay, index === 0, names)),
     report.not_listed > 0 && el('p', { class: 'faint' }, `${commas(report.not_listed)} more traces are not listed here; --json and --junit have them all.`),

@@ -18,7 +18,7 @@ def test_every_command_has_help_with_an_example():
     assert {command[0] for command in commands} >= {
         "record", "replay", "compare", "traverse", "bench", "serve", "check", "hash", "movie",
         "new",
-        "inventory", "claims", "certify", "extract", "watch"}
+        "inventory", "claims", "certify", "extract", "watch", "diff", "explain"}
     for command in commands:
         example = lockstep(*command, "--help").stdout.partition("Example:")[2]
         assert "lockstep " + " ".join(command) in example

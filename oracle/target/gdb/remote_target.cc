@@ -190,6 +190,7 @@ absl::StatusOr<RemoteTarget::Event> RemoteTarget::resume(std::span<const std::ui
       breakpoints_.clear();
       return Event::exec;
     }
+    if (item_after(last_.details, "watch:")) return Event::write;
     if (last_.signal == kTrapSignal) return Event::trap;
     held_.push_back(last_);
   }
@@ -198,6 +199,31 @@ absl::StatusOr<RemoteTarget::Event> RemoteTarget::resume(std::span<const std::ui
 bool RemoteTarget::trap_is_a_signal() const {
   return item_after(features_, style_.hardware ? "hwbreak" : "swbreak") == "+" &&
          !item_after(last_.details, "swbreak:") && !item_after(last_.details, "hwbreak:");
+}
+
+absl::Status RemoteTarget::watch(bool insert, std::uint64_t address, std::uint64_t size) {
+  LOCKSTEP_ASSIGN(
+      const std::string reply,
+      link_.ask(cat(insert ? "Z2," : "z2,", hex_number(address), ",", hex_number(size))));
+  return reply == "OK" ? absl::OkStatus()
+                       : bad_input("the stub cannot watch " + address_text(address));
+}
+
+absl::StatusOr<std::string> RemoteTarget::read_process_file(const std::string& name) {
+  const std::string path = cat("/proc/", parse_hex_number(last_.thread).value_or(0), "/", name);
+  LOCKSTEP_ASSIGN(const std::string opened, link_.ask(cat("vFile:open:", to_hex(path), ",0,0")));
+  std::string data;
+  if (!opened.starts_with('F') || !parse_hex_number(opened.substr(1))) return data;
+  for (std::size_t size = SIZE_MAX; size != data.size() && data.size() < kMaxObjectBytes;) {
+    size = data.size();
+    LOCKSTEP_ASSIGN(const std::string reply,
+                    link_.ask(cat("vFile:pread:", opened.substr(1), ",", hex_number(transfer_size_),
+                                  ",", hex_number(size))));
+    if (const std::size_t mark = reply.find(';'); mark != std::string::npos)
+      append_unescaped(std::string_view(reply).substr(mark + 1), data);
+  }
+  LOCKSTEP_TRY(link_.ask("vFile:close:" + opened.substr(1)).status());
+  return data;
 }
 
 absl::Status RemoteTarget::monitor(const std::string& command) {

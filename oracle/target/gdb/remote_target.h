@@ -21,8 +21,9 @@ struct BreakpointStyle {
 class RemoteTarget {
  public:
   enum class Event : std::uint8_t {
-    trap,  ///< It may be at a breakpoint.
-    exec,  ///< It runs a new image, with no breakpoints.
+    trap,   ///< It may be at a breakpoint.
+    exec,   ///< It runs a new image, with no breakpoints.
+    write,  ///< It has written to what is watched.
   };
 
   RemoteTarget(Channel& channel, BreakpointStyle style) : link_(channel), style_(style) {}
@@ -38,6 +39,8 @@ class RemoteTarget {
   /// Replaces all breakpoints.
   absl::Status set_breakpoints(std::span<const std::uint64_t> addresses);
   [[nodiscard]] const std::vector<std::uint64_t>& breakpoints() const { return breakpoints_; }
+  /// Sets or removes a watchpoint for writes.
+  absl::Status watch(bool insert, std::uint64_t address, std::uint64_t size);
   /// Runs to the next event. Signals on the way are passed to the program. Its end is a runtime
   /// failure. `blocking` holds the breakpoints that may lie under it, which it must step over.
   absl::StatusOr<Event> resume(std::span<const std::uint64_t> blocking);
@@ -53,6 +56,8 @@ class RemoteTarget {
   absl::Status monitor(const std::string& command);
   /// A whole qXfer object.
   absl::StatusOr<std::string> read_object(const std::string& object, const std::string& annex);
+  /// A file in the program's own folder of /proc; empty if the stub cannot read it.
+  absl::StatusOr<std::string> read_process_file(const std::string& name);
   /// Ends the program, or else leaves it running without our breakpoints.
   void leave(bool kill);
 

@@ -95,6 +95,17 @@ absl::StatusOr<std::optional<Stop>> StubDebuggee::locate() {
   return may_be_elsewhere ? std::optional(Stop{Stop::Kind::unplaced}) : std::nullopt;
 }
 
+absl::Status StubDebuggee::set_watchpoints(std::span<const target::Watchpoint> watchpoints) {
+  for (const target::Watchpoint& old : std::exchange(watchpoints_, {}))
+    LOCKSTEP_TRY(target_.watch(false, old.address, old.size));
+  for (const target::Watchpoint& point : watchpoints) {
+    if (point.kind != target::Watchpoint::Kind::write) return Debuggee::set_watchpoints({});
+    LOCKSTEP_TRY(target_.watch(true, point.address, point.size));
+    watchpoints_.push_back(point);
+  }
+  return absl::OkStatus();
+}
+
 absl::StatusOr<Stop> StubDebuggee::resume() {
   while (true) {
     std::vector<std::uint64_t> blocking =
@@ -108,6 +119,7 @@ absl::StatusOr<Stop> StubDebuggee::resume() {
       LOCKSTEP_TRY(await_the_program());
       return Stop{Stop::Kind::new_image};
     }
+    if (event == RemoteTarget::Event::write) return Stop{Stop::Kind::watchpoint};
     LOCKSTEP_ASSIGN(stop_, locate());
     if (stop_) return *stop_;
     LOCKSTEP_TRY(pass_trap_on());

@@ -51,6 +51,8 @@ class StubDebuggee final : public target::Debuggee {
   absl::Status set_breakpoints(std::span<const std::uint64_t> addresses) override {
     return target_.set_breakpoints(addresses);
   }
+  absl::StatusOr<std::string> memory_map() override { return target_.read_process_file("maps"); }
+  absl::Status set_watchpoints(std::span<const target::Watchpoint> watchpoints) override;
   absl::StatusOr<target::Stop> resume() override;
   absl::Status monitor(const std::string& command) override;
 
@@ -66,6 +68,7 @@ class StubDebuggee final : public target::Debuggee {
   Registers registers_{target_, settings_.order};
   RemoteMemory memory_{target_};
   std::optional<target::Stop> stop_;  // Where it stands, if that is at a breakpoint.
+  std::vector<target::Watchpoint> watchpoints_;
   bool has_placed_a_stop_ = false;
   bool has_failed_ = false;
 };

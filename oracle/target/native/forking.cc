@@ -10,6 +10,7 @@
 #include "absl/strings/numbers.h"
 #include "base/cat.h"
 #include "base/os/file.h"
+#include "oracle/target/mappings.h"
 
 namespace lockstep::native {
 namespace {
@@ -21,10 +22,19 @@ struct SystemCall {
 };
 constexpr SystemCall kClone{56, 120};
 constexpr SystemCall kSeek{8, 19};
+constexpr SystemCall kProtect{10, 125};
+
+absl::Status place_system_call(Tracer& tracer, std::uint64_t scratch) {
+  constexpr std::uint8_t kWideCall[] = {0x0F, 0x05};
+  constexpr std::uint8_t kNarrowCall[] = {0xCD, 0x80};
+  tracer.memory().remove_breakpoint(scratch);
+  return tracer.memory().write(scratch, tracer.word_size() == 8 ? kWideCall : kNarrowCall);
+}
 
 // `scratch` holds the instruction that makes a system call.
 absl::StatusOr<std::int64_t> inject(Tracer& tracer, Thread& thread, std::uint64_t scratch,
-                                    SystemCall call, std::uint64_t first, std::uint64_t second) {
+                                    SystemCall call, std::uint64_t first, std::uint64_t second,
+                                    std::uint64_t third = 0) {
   const user_regs_struct saved = thread.registers();
   user_regs_struct& registers = thread.change_registers();
   const bool is_wide = tracer.word_size() == 8;
@@ -33,7 +43,7 @@ absl::StatusOr<std::int64_t> inject(Tracer& tracer, Thread& thread, std::uint64_
   registers.rax = is_wide ? call.wide : call.narrow;
   (is_wide ? registers.rdi : registers.rbx) = first;
   (is_wide ? registers.rsi : registers.rcx) = second;
-  registers.rdx = 0;
+  registers.rdx = third;
   LOCKSTEP_ASSIGN(const int fault, tracer.step(thread));
   const unsigned long long result = thread.registers().rax;
   thread.change_registers() = saved;
@@ -84,10 +94,7 @@ std::map<int, std::uint64_t> file_offsets(pid_t process) {
 }  // namespace
 
 absl::StatusOr<Fork> fork_program(Tracer& tracer, std::uint64_t scratch) {
-  constexpr std::uint8_t kWideCall[] = {0x0F, 0x05};
-  constexpr std::uint8_t kNarrowCall[] = {0xCD, 0x80};
-  tracer.memory().remove_breakpoint(scratch);
-  LOCKSTEP_TRY(tracer.memory().write(scratch, tracer.word_size() == 8 ? kWideCall : kNarrowCall));
+  LOCKSTEP_TRY(place_system_call(tracer, scratch));
   LOCKSTEP_ASSIGN(const Thread child, fork_thread(tracer, tracer.thread(), scratch));
   return Fork{child, tracer.memory().breakpoints(), tracer.stopped_at(), file_offsets(child.id())};
 }
@@ -102,6 +109,15 @@ absl::Status resume_from(Fork& fork, Tracer& tracer, std::uint64_t scratch) {
                      .status());
   }
   return absl::OkStatus();
+}
+
+absl::Status protect_page(Tracer& tracer, Thread& thread, std::uint64_t scratch, std::uint64_t page,
+                          int protection) {
+  LOCKSTEP_TRY(place_system_call(tracer, scratch));
+  // A page that the program has given back meanwhile needs no protection.
+  return inject(tracer, thread, scratch, kProtect, page, target::kPageBytes,
+                static_cast<std::uint64_t>(protection))
+      .status();
 }
 
 }  // namespace lockstep::native

@@ -23,4 +23,8 @@ absl::StatusOr<Fork> fork_program(Tracer& tracer, std::uint64_t scratch);
 /// Ends the program, and goes on with a fork of the fork.
 absl::Status resume_from(Fork& fork, Tracer& tracer, std::uint64_t scratch);
 
+/// Makes a stopped thread call mprotect on one page.
+absl::Status protect_page(Tracer& tracer, Thread& thread, std::uint64_t scratch, std::uint64_t page,
+                          int protection);
+
 }  // namespace lockstep::native

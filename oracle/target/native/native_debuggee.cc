@@ -142,6 +142,15 @@ absl::StatusOr<std::string> NativeDebuggee::auxiliary_vector() {
   return read_file(cat("/proc/", tracer_.process(), "/auxv"));
 }
 
+absl::StatusOr<std::string> NativeDebuggee::memory_map() {
+  return read_file(cat("/proc/", tracer_.process(), "/maps"));
+}
+
+bool NativeDebuggee::has_breakpoint(std::uint64_t address) const {
+  return std::ranges::binary_search(software_breakpoints_, address) ||
+         std::ranges::count(hardware_breakpoints_, address, &target::Watchpoint::address) > 0;
+}
+
 absl::Status NativeDebuggee::update_debug_registers() {
   std::vector<target::Watchpoint> all = hardware_breakpoints_;
   all.insert(all.end(), watchpoints_.begin(), watchpoints_.end());
@@ -149,7 +158,10 @@ absl::Status NativeDebuggee::update_debug_registers() {
 }
 
 absl::Status NativeDebuggee::set_breakpoints(std::span<const std::uint64_t> addresses) {
-  if (!settings_.has_hardware_breakpoints) return tracer_.set_breakpoints(addresses);
+  if (!settings_.has_hardware_breakpoints) {
+    software_breakpoints_.assign(addresses.begin(), addresses.end());
+    return tracer_.set_breakpoints(addresses);
+  }
   hardware_breakpoints_.clear();
   for (const std::uint64_t address : addresses)
     hardware_breakpoints_.push_back({target::Watchpoint::Kind::execute, address});
@@ -162,7 +174,7 @@ absl::Status NativeDebuggee::set_watchpoints(std::span<const target::Watchpoint>
 }
 
 absl::StatusOr<Stop> NativeDebuggee::resume() {
-  LOCKSTEP_ASSIGN(const Stop stop, tracer_.resume());
+  LOCKSTEP_ASSIGN(const Stop stop, filter ? filter->resume(*this) : tracer_.resume());
   if (stop.kind == Stop::Kind::new_image) LOCKSTEP_TRY(prepare_image());
   return stop;
 }

@@ -24,6 +24,13 @@ class NativeDebuggee : public target::Debuggee {
     std::optional<std::string> seed;
   };
 
+  /// Takes the place of the tracer's resume, and keeps the stops of its own making to itself.
+  class StopFilter {
+   public:
+    virtual ~StopFilter() = default;
+    virtual absl::StatusOr<target::Stop> resume(NativeDebuggee& debuggee) = 0;
+  };
+
   static absl::StatusOr<std::unique_ptr<NativeDebuggee>> start(
       target::LaunchPlan::Prepared prepared, const Settings& settings);
   explicit NativeDebuggee(const Settings& settings)
@@ -34,6 +41,14 @@ class NativeDebuggee : public target::Debuggee {
   absl::Status begin(target::LaunchPlan::Prepared prepared);
   /// For work within perform.
   [[nodiscard]] Tracer& tracer() { return tracer_; }
+  [[nodiscard]] std::uint64_t entry_point() const { return entry_point_; }
+  /// Those that set_breakpoints was last given, unless they are in debug registers.
+  [[nodiscard]] std::span<const std::uint64_t> software_breakpoints() const {
+    return software_breakpoints_;
+  }
+  /// Of either kind.
+  [[nodiscard]] bool has_breakpoint(std::uint64_t address) const;
+  std::shared_ptr<StopFilter> filter;
 
   absl::Status perform(const Work& work) override;
   void renew_deadline() override;
@@ -48,6 +63,7 @@ class NativeDebuggee : public target::Debuggee {
   absl::Status write_register(const std::string& name, const NumberType& type,
                               WideInteger number) override;
   absl::StatusOr<std::string> auxiliary_vector() override;
+  absl::StatusOr<std::string> memory_map() override;
   absl::Status set_breakpoints(std::span<const std::uint64_t> addresses) override;
   absl::Status set_watchpoints(std::span<const target::Watchpoint> watchpoints) override;
   absl::StatusOr<target::Stop> resume() override;
@@ -74,6 +90,7 @@ class NativeDebuggee : public target::Debuggee {
   std::optional<TracerThread> thread_;
   std::atomic<Deadline> deadline_{};
   std::uint64_t entry_point_ = 0;
+  std::vector<std::uint64_t> software_breakpoints_;
   std::vector<target::Watchpoint> hardware_breakpoints_;
   std::vector<target::Watchpoint> watchpoints_;
   std::map<CopyId, Copy> copies_;

@@ -65,6 +65,12 @@ int Thread::signal_cause() const {
   return signal.si_code;
 }
 
+std::uint64_t Thread::fault_address() const {
+  siginfo_t signal{};
+  ::ptrace(PTRACE_GETSIGINFO, id_, nullptr, &signal);
+  return reinterpret_cast<std::uintptr_t>(signal.si_addr);
+}
+
 void Thread::run(int signal) {
   store_registers();
   ::ptrace(PTRACE_CONT, id_, nullptr, static_cast<long>(signal));

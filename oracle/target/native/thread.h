@@ -31,6 +31,8 @@ class Thread {
 
   /// The `si_code` of the signal that has stopped it.
   [[nodiscard]] int signal_cause() const;
+  /// The address that it could not use, if a memory fault has stopped it.
+  [[nodiscard]] std::uint64_t fault_address() const;
   void run(int signal = 0);
   void step();
 

@@ -196,11 +196,15 @@ absl::StatusOr<std::optional<Stop>> Tracer::leave_breakpoint() {
   const std::optional<std::uint64_t> address = std::exchange(stopped_at_, std::nullopt);
   const auto under = address ? memory_.breakpoints().find(*address) : memory_.breakpoints().end();
   if (under == memory_.breakpoints().end() || thread_.registers().rip != *address ||
-      (watchpoints_.empty() && emulate(under->second, word_size_, thread_, memory_)))
+      (watchpoints_.empty() && !on_memory_fault &&
+       emulate(under->second, word_size_, thread_, memory_)))
     return std::nullopt;
   memory_.remove_breakpoint(*address);
   LOCKSTEP_ASSIGN(const int fault, step(thread_));
+  LOCKSTEP_ASSIGN(const std::optional<Stop> watched,
+                  fault == SIGSEGV && on_memory_fault ? on_memory_fault(thread_) : std::nullopt);
   LOCKSTEP_TRY(memory_.add_breakpoint(*address));
+  if (watched) return watched;
   if (fault != 0) held_signals_.push_back(fault);
   return fault != 0 || watchpoints_.empty() ? std::nullopt : fired_watchpoint(thread_);
 }
@@ -264,6 +268,11 @@ absl::StatusOr<std::optional<Stop>> Tracer::handle_stop(pid_t id, int status) {
   }
   if (has_watched_ && event_of(status) == PTRACE_EVENT_STOP)
     static_cast<void>(thread.set_debug_registers(watchpoints_));
+  if (signal_of(status) == SIGSEGV && on_memory_fault) {
+    LOCKSTEP_ASSIGN(const std::optional<Stop> watched, on_memory_fault(thread));
+    if (watched) thread_ = thread;
+    if (watched) return watched;
+  }
   if (signal_of(status) != SIGTRAP) {
     thread.run(signal_of(status));
     return std::nullopt;

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <deque>
+#include <functional>
 #include <optional>
 #include <set>
 #include <string>
@@ -35,6 +36,9 @@ class Tracer {
   /// The breakpoint that made the last stop.
   [[nodiscard]] std::optional<std::uint64_t> stopped_at() const { return stopped_at_; }
   [[nodiscard]] std::vector<pid_t> threads() const;
+  [[nodiscard]] const std::vector<target::Watchpoint>& debug_registers() const {
+    return watchpoints_;
+  }
 
   absl::Status set_breakpoints(std::span<const std::uint64_t> addresses);
   absl::Status set_debug_registers(std::vector<target::Watchpoint> watchpoints);
@@ -47,6 +51,10 @@ class Tracer {
 
   /// Any thread may call it: the pending call and all later ones fail soon.
   void abort();
+
+  /// If set, it gets each thread that is about to die of a memory fault. It may run the instruction
+  /// and give a stop for it; otherwise the program gets the signal.
+  std::function<absl::StatusOr<std::optional<target::Stop>>(Thread&)> on_memory_fault;
 
  private:
   absl::StatusOr<std::optional<target::Stop>> leave_breakpoint();

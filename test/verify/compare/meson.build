@@ -4,16 +4,26 @@ foreach game, headers : {
   'efp': files('../../../games/efp/rules.h'),
   'tactics': files('../../../games/tactics/tick.h', '../../../games/tactics/rules.h'),
 }
-  shared_module(
-    'faulty_' + game,
-    custom_target(
-      input: headers,
-      output: 'faulty_@0@.cc'.format(game),
-      command: [python, fault_planter, game, '@OUTPUT@', '@INPUT@'],
-    ),
-    name_prefix: '',
-    dependencies: games_dep,
-    gnu_symbol_visibility: 'hidden',
-    link_args: ['-Wl,--exclude-libs,ALL'],
+  source = custom_target(
+    input: headers,
+    output: 'faulty_@0@.cc'.format(game),
+    command: [python, fault_planter, game, '@OUTPUT@', '@INPUT@'],
   )
+  # Those with debug information are for the benchmark of explain, which asks for them.
+  foreach suffix, options : {
+    '': [],
+    '_O0': ['debug=true', 'optimization=0'],
+    '_O2': ['debug=true', 'optimization=2'],
+  }
+    shared_module(
+      'faulty_' + game + suffix,
+      source,
+      name_prefix: '',
+      dependencies: games_dep,
+      gnu_symbol_visibility: 'hidden',
+      link_args: ['-Wl,--exclude-libs,ALL'],
+      override_options: options,
+      build_by_default: suffix == '',
+    )
+  endforeach
 endforeach

@@ -1,0 +1,4 @@
+oracle_sources += custom_target(
+  input: files('memory_image.cc', 'memory_watch.cc', 'pointer_paths.cc', 'writers.cc'),
+  kwargs: unit,
+)
