@@ -34,7 +34,11 @@ class BackEnd {
   std::vector<std::string_view> own_keys;
   /// Every name that a register may have; empty if only the running target knows.
   std::vector<std::string> registers;
+  /// Those that end the program, with its exit status as their first argument.
+  std::vector<std::string> exit_functions = {"exit", "_exit"};
   bool can_copy = false;
+  /// Whether its programs have the command `input`.
+  bool takes_input = false;
 };
 
 /// The runtime of a profile. The profile, the program and the media are checked now; nothing is

@@ -186,13 +186,21 @@ void CommandMap::list_commands() {
   }
 }
 
-CommandMap CommandMap::read(const JsonNode& node, const ValueMap& map) {
+CommandMap CommandMap::read(const JsonNode& node, const ValueMap& map,
+                            const std::optional<InputCommand>& input) {
   CommandMap commands;
   for (const JsonNode& command : node.members()) commands.read_command(command, map);
-  if (!node.exists()) commands.add_command("wait", {});
-  if (commands.effects_.empty()) node.fail("expected at least one command");
+  if (!node.exists() && !input) commands.add_command("wait", {});
+  if (commands.effects_.empty() && !input) node.fail("expected at least one command");
   std::vector<std::string> names(commands.effects_.size());
   std::ranges::transform(commands.signatures_.commands, names.begin(), &Signature::name);
+  if (input) {
+    if (node[InputCommand::kName].exists())
+      node[InputCommand::kName].fail("this command is built in");
+    names.emplace_back(InputCommand::kName);
+    commands.listed_ = input->listed();
+    commands.has_input_ = commands.is_sampled_ = true;
+  }
   commands.names_ = name_set_json(std::move(names));
   commands.list_commands();
   return commands;
@@ -227,6 +235,8 @@ Command CommandMap::with_bits_named(const Command& command) const {
 }
 
 std::optional<Action> CommandMap::action_for(const Command& command, Reply& refused) const {
+  if (has_input_ && command.name == InputCommand::kName)
+    return InputCommand::action_for(command, refused);
   return signatures_.action_for(with_bits_named(command), refused);
 }
 

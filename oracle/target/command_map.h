@@ -7,6 +7,7 @@
 
 #include "base/status.h"
 #include "oracle/model/game_description.h"
+#include "oracle/target/input_command.h"
 #include "oracle/target/writes.h"
 
 namespace lockstep::target {
@@ -14,8 +15,10 @@ namespace lockstep::target {
 /// A profile's "commands": what each is called, and what it writes before a tick.
 class CommandMap {
  public:
-  /// Without the node, the one command is `wait`. A mistake is recorded in the node's document.
-  [[nodiscard]] static CommandMap read(const JsonNode& node, const ValueMap& map);
+  /// Without the node, the one command is `input` if there is that, and else `wait`. A mistake is
+  /// recorded in the node's document.
+  [[nodiscard]] static CommandMap read(const JsonNode& node, const ValueMap& map,
+                                       const std::optional<InputCommand>& input);
   /// Whether the argument goes nowhere by itself, and is "$NAME" in an expression.
   [[nodiscard]] static bool is_only_named(const JsonNode& argument);
 
@@ -58,6 +61,7 @@ class CommandMap {
   std::vector<Command> listed_;
   std::string names_;
   bool is_sampled_ = false;
+  bool has_input_ = false;
 };
 
 }  // namespace lockstep::target

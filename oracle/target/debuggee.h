@@ -3,7 +3,9 @@
 #include <chrono>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -14,6 +16,8 @@
 #include "oracle/memory/number_type.h"
 
 namespace lockstep::target {
+
+struct Input;
 
 /// Why a program has stopped.
 struct Stop {
@@ -82,6 +86,18 @@ class Debuggee {
   /// Gives a stub a command of its own, as GDB's `monitor` does.
   virtual absl::Status monitor(const std::string& /*command*/) {
     return bad_input("\"monitor\" is for the stubs of gdb:");
+  }
+
+  /// With BackEnd::takes_input, it is called before each tick.
+  virtual absl::Status hold_input(const Input& /*input*/) { return absl::OkStatus(); }
+
+  /// If Linux's loader does not load the modules: where the program passes when they have changed.
+  [[nodiscard]] virtual std::optional<std::uint64_t> loader_notification() const {
+    return std::nullopt;
+  }
+  /// Then the first address of each, by the name of its file in lower case.
+  virtual absl::StatusOr<std::map<std::string, std::uint64_t>> loaded_files() {
+    return absl::UnimplementedError("no loader of its own");
   }
 
   // Only a back end whose BackEnd::can_copy is set has these.

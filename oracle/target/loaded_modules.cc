@@ -1,5 +1,6 @@
 #include "oracle/target/loaded_modules.h"
 
+#include "absl/strings/ascii.h"
 #include "base/cat.h"
 
 namespace lockstep::target {
@@ -42,6 +43,10 @@ absl::Status LoadedModules::begin(Debuggee& debuggee) {
   const Module& program = profile_->program();
   bases_.resize(profile_->symbols.size());
   bases_[0] = 0;
+  if ((notification_ = debuggee.loader_notification())) {
+    own_loader_ = &debuggee;
+    return ask_own_loader();
+  }
   if (!program.position_independent && !profile_->loader) return absl::OkStatus();
   LOCKSTEP_ASSIGN(const std::string vector, debuggee.auxiliary_vector());
   const std::optional<std::uint64_t> entry =
@@ -62,7 +67,19 @@ absl::Status LoadedModules::begin(Debuggee& debuggee) {
   return absl::OkStatus();
 }
 
+absl::Status LoadedModules::ask_own_loader() {
+  LOCKSTEP_ASSIGN(libraries_, own_loader_->loaded_files());
+  for (std::uint32_t number = 0; number < bases_.size(); ++number) {
+    const Module& module = profile_->symbols.module(number);
+    const auto found = libraries_.find(absl::AsciiStrToLower(module.name()));
+    bases_[number] =
+        found == libraries_.end() ? std::nullopt : std::optional(found->second - module.low);
+  }
+  return absl::OkStatus();
+}
+
 absl::Status LoadedModules::update(Memory& memory) {
+  if (own_loader_ != nullptr) return ask_own_loader();
   const NumberType& pointer = profile_->values.context().pointer;
   const auto word = [&](std::uint64_t row, std::size_t index,
                         std::uint8_t width = 0) -> absl::StatusOr<std::uint64_t> {

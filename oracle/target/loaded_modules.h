@@ -44,7 +44,10 @@ class LoadedModules {
   [[nodiscard]] std::optional<std::uint32_t> module_at(std::uint64_t address) const;
 
  private:
+  absl::Status ask_own_loader();
+
   const Profile* profile_;
+  Debuggee* own_loader_ = nullptr;
   std::vector<std::optional<std::uint64_t>> bases_;
   std::map<std::string, std::uint64_t> libraries_;  // By the names of their files.
   std::optional<std::uint64_t> notification_;

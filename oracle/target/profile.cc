@@ -90,9 +90,10 @@ void read_exit_rule(const JsonNode& root, Profile& profile) {
     }
   }
   // A program that plays by itself has no other way to finish.
-  if (!node.exists() && !root["commands"].exists()) profile.exit.statuses[0] = GameStatus::won;
+  const bool is_played = root["commands"].exists() || profile.back_end->takes_input;
+  if (!node.exists() && !is_played) profile.exit.statuses[0] = GameStatus::won;
   if (profile.exit.statuses.empty()) return;
-  for (const char* name : {"exit", "_exit"}) {
+  for (const std::string& name : profile.back_end->exit_functions) {
     const absl::StatusOr<Address> function = profile.symbols.address_of(name);
     if (function.ok() && profile.calls) profile.exit.functions.push_back(*function);
   }
@@ -111,8 +112,10 @@ void read_run_control(const JsonNode& root, Profile& profile) {
     if (item["run_to"].exists()) step.run_to = Address::read(item["run_to"], context);
     step.writes = Write::read_list(item["write"], profile.values);
   }
-  const JsonNode tick = root["tick"].required();
-  for (const JsonNode& item : tick.is(JsonNode::Kind::array) ? tick.items() : std::vector{tick}) {
+  // A back end may have a tick of its own, for a profile that names none.
+  const JsonNode tick = profile.tick.empty() ? root["tick"].required() : root["tick"];
+  const bool is_one = tick.exists() && !tick.is(JsonNode::Kind::array);
+  for (const JsonNode& item : is_one ? std::vector{tick} : tick.items()) {
     require_every_call(item, profile);
     profile.tick.push_back(Address::read(item, context));
   }
@@ -190,10 +193,13 @@ void read_body(const JsonNode& root, Profile& profile) {
        "hooks",     "exit",        "breakpoints", "block_size", "commands"});
   keys.insert(keys.end(), {"editions", "scenario_lists"});
   if (profile.back_end->can_copy) keys.emplace_back("copies");
+  if (profile.back_end->takes_input) keys.emplace_back("input");
   profile.values = ValueMap::read(root, context_of(profile), keys);
   if (!profile.values.has_values()) root.fail(R"(expected at least one value in "values")");
   read_run_control(root, profile);
-  profile.commands = CommandMap::read(root["commands"], profile.values);
+  std::optional<InputCommand> input;
+  if (profile.back_end->takes_input) input = InputCommand::read(root["input"]);
+  profile.commands = CommandMap::read(root["commands"], profile.values, input);
   write_hello(root, profile);
 }
 

@@ -102,7 +102,11 @@ absl::Status Run::aim_at(std::span<const Address> goals) {
 absl::StatusOr<Tick> Run::play(const Action& action) {
   for (Tick ticks = 1;; ++ticks) {
     debuggee_->renew_deadline();
-    LOCKSTEP_TRY(profile_.commands.write(action, *this));
+    const bool is_input = action.command == InputCommand::kNumber;
+    if (!is_input) LOCKSTEP_TRY(profile_.commands.write(action, *this));
+    if (profile_.back_end->takes_input) {
+      LOCKSTEP_TRY(debuggee_->hold_input(is_input ? InputCommand::input_of(action) : Input()));
+    }
     LOCKSTEP_TRY(run_to_goal());
     if (ticks == action.hold || state_.outcome) return ticks;
     LOCKSTEP_ASSIGN(const GameStatus status, profile_.values.status(*this));
