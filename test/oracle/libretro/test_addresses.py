@@ -4,6 +4,7 @@ import struct
 
 import pytest
 
+from harness import lockstep_json
 from oracle.libretro import consoles
 from oracle.libretro.consoles import echo_runtime, game_boy_banks_runtime
 from oracle.libretro.playing import Served, column, press, record
@@ -23,9 +24,10 @@ def read(folder, maker, values, **changes):
     [
         (consoles.nes_ports_runtime, {"0x6000": 0x5A}),
         (consoles.snes_runtime, {"[0x20]": 0x77, "0x700000": 0x77, "0x800021": 0x12,
-                                 "0x8000": 0x78}),
-        (consoles.pc_engine_runtime, {"[0xF80010]": 0x77, "0x2042": 0x77, "0x1F0042": 0x77}),
-        (consoles.wonderswan_runtime, {"[0x110]": 0x77}),
+                                 "0x8000": 0x78, "7F:1234": 0x77}),
+        (consoles.pc_engine_runtime, {"[0xF80010]": 0x77, "0x2042": 0x77, "0x1F0042": 0x77,
+                                      "F8:2042": 0x77}),
+        (consoles.wonderswan_runtime, {"[0x110]": 0x77, "10:42": 0x77}),
         (consoles.virtual_boy_runtime, {"[0x05000010]": 0x77, "0x05FF0042": 0x77}),
         (consoles.ds_runtime, {"[0x02100010]": 0x77}),
         (consoles.playstation_runtime, {"[0x80010010]": 0x77, "0xA0610042": 0x77, "0x10042": 0x77,
@@ -72,7 +74,23 @@ def test_a_game_boy_address_shows_the_bank_that_the_processor_sees(tmp_path, cor
 
 def test_a_bank_that_is_not_known_is_refused(tmp_path):
     runtime = game_boy_banks_runtime(tmp_path, values=at("0x4000"))
-    assert "is in one of 4 banks" in record(tmp_path, runtime, [press()], code=2)
+    assert 'name one, as in "01:4000"' in record(tmp_path, runtime, [press()], code=2)
+    runtime = game_boy_banks_runtime(tmp_path, values=at("08:D000"))
+    assert "no memory at 08:D000" in record(tmp_path, runtime, [press()], code=2)
+
+
+@pytest.mark.parametrize("core", ["gambatte", "mgba"])
+def test_an_address_can_name_its_bank(tmp_path, core):
+    expected = {"03:DFD3": 0x73, "7:0xDFD3": 0x77, "5:[0xC010]": 0x75, "2:DFD0+3": 0x72,
+                "00:A005": 0xA0, "03:A005": 0xA3, "02:4000": 0x42, "00:9800": 0x90,
+                "01:9800": 0x91, "00:FFD3": 0x5A, "00:C011": 0xDF}
+    assert read(tmp_path, game_boy_banks_runtime, at(*expected), core=core) == expected
+
+
+def test_watch_names_the_bank_of_what_changes(tmp_path):
+    runtime = game_boy_banks_runtime(tmp_path, scenarios={"s": {}})
+    rows = lockstep_json("watch", runtime, "--idle", 4, "--range", "05:DFD3-05:DFD3")
+    assert [(row["where"], row["last"]) for row in rows] == [("05:DFD3", 0x75)]
 
 
 def test_the_advance_has_mirrors_and_its_battery_ram_survives_a_restore(tmp_path):
