@@ -133,8 +133,8 @@ SCRIPTS = {
     "efp-agreement": "efp_agreement.py", "efp-campaign": "efp_campaign.py",
     "efp-guided": "efp_guided.py", "tactics-agreement": "tactics_agreement.py",
     "large-states": "large_states.py", "seek-kgr": "seek_kgr.py", "seek-doom": "seek_doom.py",
-    "tactics-maps": "tactics_maps.py",
     "kgr": "kgr_recordings.py", "kgr-guided": "kgr_guided.py",
+    "tactics-maps": "tactics_maps.py", "dos": "dos.py",
 }
 USUAL = ("core", "replay", "traversal", "scaling", "shooter", "frame-rate")
 

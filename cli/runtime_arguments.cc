@@ -16,7 +16,7 @@ void add_runtime_argument(Command& command, const std::string& name, std::string
   Argument argument = command.option(
       name, spelling,
       "A built-in game (tactics, efp, hanoi, pegs), game.so, exec:COMMAND, tcp:HOST:PORT, "
-      "or native:, gdb: or libretro: with a PROFILE.json");
+      "or native:, dos:, gdb: or libretro: with a PROFILE.json");
   if (is_required) argument.required();
 }
 

@@ -16,6 +16,9 @@
 #if LOCKSTEP_WITH_EMULATORS
 #include "oracle/libretro/open.h"
 #endif
+#if LOCKSTEP_WITH_NATIVE && LOCKSTEP_WITH_EMULATORS
+#include "oracle/target/dos/back_end.h"
+#endif
 #if LOCKSTEP_WITH_PROGRAMS
 #include "oracle/target/gdb/back_end.h"
 #endif
@@ -75,6 +78,12 @@ constexpr Scheme kSchemes[] = {
     {"native:", "PROFILE.json", open_target<native::make_back_end>},
 #else
     {"native:", "PROFILE.json", nullptr, "configure it on x86-64 with -Dprograms=enabled"},
+#endif
+#if LOCKSTEP_WITH_NATIVE && LOCKSTEP_WITH_EMULATORS
+    {"dos:", "PROFILE.json", open_target<dos::make_back_end>},
+#else
+    {"dos:", "PROFILE.json", nullptr,
+     "configure it on x86-64 with -Dprograms=enabled -Demulators=enabled"},
 #endif
 #if LOCKSTEP_WITH_PROGRAMS
     {"gdb:", "PROFILE.json", open_target<gdb::make_back_end>},

@@ -15,6 +15,7 @@ test_packages=(
   doctest-dev librapidcheck-dev libbenchmark-dev
   python3-pytest python3-pytest-xdist python3-mpmath python3-networkx python3-pil python3-yaml
   efp libretro-nestopia libretro-gambatte libretro-mgba libretro-desmume
+  dosbox loadlin
   libretro-beetle-{pce-fast,psx,vb,wswan} libretro-bsnes-mercury-{accuracy,balanced,performance}
   dsda-doom chocolate-doom crispy-doom woof-doom gcc-12-multilib freedoom gdbserver qemu-system-x86 mandoc assimp-utils chromium time clang-16 zstd
   wine wine64 gcc-mingw-w64-x86-64-posix g++-mingw-w64-x86-64-posix
@@ -65,6 +66,7 @@ has_equivalent() {
     python3-pil) python3 -c 'import PIL' ;;
     python3-*) python3 -c "import ${1#*-}" ;;
     lld) command -v lld-link ;;
+    loadlin) test -e /usr/lib/loadlin/loadlin.exe.gz ;;
     efp) test -e /usr/share/nes/efp.nes ;;
     freedoom) test -e /usr/share/games/doom/freedoom2.wad ;;
     kgoldrunner) test -e /usr/games/kgoldrunner ;;

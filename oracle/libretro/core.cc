@@ -272,15 +272,16 @@ void Core::before_change() {
 absl::Status Core::run_frame(const PadInput& input, Tick tick) {
   before_change();
   ports_.hold(input);
+  // By ticks, since a save does not hold the number of frames.
+  constexpr std::chrono::nanoseconds kNominalFrame(1'000'000'000 / 60);
+  const std::chrono::nanoseconds now = kNominalFrame * static_cast<std::int64_t>(tick);
   {
-    // By ticks, since a save does not hold the number of frames.
-    constexpr std::chrono::nanoseconds kNominalFrame(1'000'000'000 / 60);
-    const VirtualTime clock(kNominalFrame * static_cast<std::int64_t>(tick));
+    const VirtualTime clock(now);
     library_->run();
   }
   // Some cores have their memory only once they run.
   if (std::exchange(is_first_frame_, false) || are_maps_new_) LOCKSTEP_TRY(find_memory());
-  rest_check_.after_frame();
+  rest_check_.after_frame(now + kNominalFrame);
   if (!rest_check_.has_failed()) return absl::OkStatus();
   return runtime_failure(cat("the core ", name_, " is still running after a frame has ended: ",
                              "another thread changes its memory, so no snapshot can be trusted"));

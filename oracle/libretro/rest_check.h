@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -15,7 +16,8 @@ class RestCheck {
   /// Before the core is loaded.
   explicit RestCheck(const CoreMemory& memory);
 
-  void after_frame();
+  /// `next_frame` is when the next one begins, by the virtual clock.
+  void after_frame(std::chrono::nanoseconds next_frame);
   /// Before each call into the core.
   void before_call();
   [[nodiscard]] bool has_failed() const { return has_failed_; }

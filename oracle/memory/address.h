@@ -44,6 +44,8 @@ struct MapContext {
   std::string system;                        ///< The console; empty if it is not known.
   /// BANK:OFFSET is OFFSET plus BANK shifted by this much; with 0, as bank.h says.
   std::optional<unsigned> bank_shift;
+  /// Given the text before a colon: where that segment starts, if the shift is not what says it.
+  std::function<std::optional<absl::StatusOr<Address>>(std::string_view)> segment_start;
   bool refuses_leading_zero = false;  ///< Otherwise "0106" is decimal, with a warning.
   /// All copies of a context share these.
   std::shared_ptr<std::vector<Caveat>> warnings = std::make_shared<std::vector<Caveat>>();

@@ -66,7 +66,7 @@ class AddressParser {
   }
 
   Address expression(int precedence) {
-    if (precedence == Address::kPrecedences) return term();
+    if (precedence == Address::kPrecedences) return banked_term();
     Address left = expression(precedence + 1);
     while (true) {
       const auto operators = Address::binary_operators();
@@ -110,24 +110,36 @@ class AddressParser {
     std::erase(name, '\'');
     if (name.empty()) return fail("expected a number, a symbol or [");
     if (rest_.substr(size).starts_with('[')) return typed_load(name);
-    if (rest_.substr(size).starts_with(':')) return banked(name, size);
     const absl::StatusOr<Address> address = named(name);
     if (!address.ok()) return fail(message_of(address.status()));
     rest_.remove_prefix(size);
     return *address;
   }
 
-  Address banked(const std::string& name, std::size_t size) {
-    const std::optional<std::uint64_t> number = hex_half(name);
-    const absl::StatusOr<Address> bank = number ? Address(*number) : named(name);
-    if (!bank.ok()) return fail(message_of(bank.status()));
-    rest_.remove_prefix(size + 1);
-    const std::optional<std::uint64_t> offset = hex_half(rest_.substr(0, word_size()));
-    if (!offset) return fail("expected hex digits after the colon");
-    const absl::StatusOr<Address> address = context_.in_bank(*bank, *offset);
+  Address banked_term() {
+    skip_spaces();
+    const std::string_view start = rest_;
+    const Address bank = rest_.substr(word_size()).starts_with(':') ? half_term() : term();
+    const std::string_view spelling = start.substr(0, start.size() - rest_.size());
+    if (failed_ || !rest_.starts_with(':')) return bank;
+    rest_.remove_prefix(1);
+    // Only where banks lie in a row can the offset be worked out, as for a far pointer.
+    if (context_.bank_shift.value_or(0) == 0 && !hex_half(rest_.substr(0, word_size()))) {
+      return fail("expected hex digits after the colon");
+    }
+    const Address offset = half_term();
+    const auto own = context_.segment_start ? context_.segment_start(spelling) : std::nullopt;
+    const std::uint64_t fixed = own ? 0 : offset.fixed().value_or(0);
+    const absl::StatusOr<Address> address = own ? *own : context_.in_bank(bank, fixed);
     if (!address.ok()) return fail(message_of(address.status()));
+    return address->with(Address::Operation::add, offset.plus(0 - fixed));
+  }
+
+  Address half_term() {
+    const std::optional<std::uint64_t> number = hex_half(rest_.substr(0, word_size()));
+    if (!number) return term();
     rest_.remove_prefix(word_size());
-    return *address;
+    return Address(*number);
   }
 
   // A debugger pads its hex with zeros, and nobody pads a decimal number.

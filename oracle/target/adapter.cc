@@ -52,6 +52,12 @@ class TargetAdapter final : public LocalAdapter, public Inspectable {
     return save ? program_.release(save.mapped().moment) : absl::OkStatus();
   }
 
+  absl::StatusOr<std::string> screenshot() override {
+    if (!profile_->back_end->has_screen) return LocalAdapter::screenshot();
+    LOCKSTEP_TRY(require_reset());
+    return program_.screenshot();
+  }
+
   absl::Status close() override {
     program_.close();
     return absl::OkStatus();

@@ -10,6 +10,10 @@
 #include "oracle/target/debuggee.h"
 #include "oracle/target/launch_plan.h"
 
+namespace lockstep {
+struct MapContext;
+}
+
 namespace lockstep::target {
 
 struct Profile;
@@ -22,6 +26,8 @@ class BackEnd {
   /// Reads its own keys, and refuses what it cannot do. The program has been found, and `launch`
   /// read; the values have not. A mistake is recorded in the document.
   virtual void read(const JsonNode& root, Profile& profile) = 0;
+  /// Adds its own ways to write an address.
+  virtual void complete(MapContext& /*context*/) const {}
   /// Finds the mistakes that only show once a scenario's variables are known.
   [[nodiscard]] virtual absl::Status validate(const Variables& /*variables*/) const {
     return absl::OkStatus();
@@ -31,6 +37,8 @@ class BackEnd {
       const Profile& profile, Variables variables, std::chrono::milliseconds timeout) const = 0;
 
   std::string engine;
+  bool has_screen = false;
+  bool shares_files = false;  ///< Whether Debuggee::is_current has to be asked.
   std::vector<std::string_view> own_keys;
   /// Every name that a register may have; empty if only the running target knows.
   std::vector<std::string> registers;

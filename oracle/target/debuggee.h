@@ -73,6 +73,10 @@ class Debuggee {
   virtual absl::StatusOr<std::string> auxiliary_vector() = 0;
   /// The text of its /proc/PID/maps; likewise.
   virtual absl::StatusOr<std::string> memory_map() { return ""; }
+  /// Where the program's addresses count from, if that vector is not what tells it.
+  [[nodiscard]] virtual std::uint64_t program_base() const { return 0; }
+  /// With BackEnd::has_screen: the bytes of a PNG file.
+  virtual absl::StatusOr<std::string> screenshot() { return absl::UnimplementedError("no screen"); }
 
   /// Replaces all breakpoints. The addresses are sorted, and each comes once.
   virtual absl::Status set_breakpoints(std::span<const std::uint64_t> addresses) = 0;
@@ -104,6 +108,8 @@ class Debuggee {
 
   /// Keeps a stopped copy of the program as it is now.
   virtual absl::StatusOr<CopyId> copy() { return absl::UnimplementedError("no copies"); }
+  /// False if something that copies share, such as a file, has changed since it was made.
+  virtual absl::StatusOr<bool> is_current(CopyId /*copy*/) { return true; }
   /// Ends the program, and goes on with a copy of that copy.
   virtual absl::Status become(CopyId /*copy*/) { return absl::UnimplementedError("no copies"); }
   virtual void discard(CopyId /*copy*/) {}

@@ -42,7 +42,7 @@ absl::Status LoadedModules::begin(Debuggee& debuggee) {
   *this = LoadedModules(*profile_);
   const Module& program = profile_->program();
   bases_.resize(profile_->symbols.size());
-  bases_[0] = 0;
+  bases_[0] = debuggee.program_base();
   if ((notification_ = debuggee.loader_notification())) {
     own_loader_ = &debuggee;
     return ask_own_loader();

@@ -24,6 +24,7 @@ oracle_sources += custom_target(
   kwargs: unit + {'output': 'run_unit.cc'},
 )
 oracle_libraries += [dw_dep, elf_dep, zlib_dep]
+subdir('dos')
 subdir('gdb')
 subdir('native')
 subdir('symbols')

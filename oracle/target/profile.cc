@@ -64,6 +64,7 @@ MapContext context_of(Profile& profile) {
       return compile_c(text, profile.symbols, within);
     };
   }
+  profile.back_end->complete(context);
   return context;
 }
 
@@ -92,7 +93,8 @@ void read_exit_rule(const JsonNode& root, Profile& profile) {
   // A program that plays by itself has no other way to finish.
   const bool is_played = root["commands"].exists() || profile.back_end->takes_input;
   if (!node.exists() && !is_played) profile.exit.statuses[0] = GameStatus::won;
-  if (profile.exit.statuses.empty()) return;
+  if (profile.exit.statuses.empty() || !profile.exit.functions.empty()) return;
+  if (profile.calls) profile.exit.status = profile.calls->argument(1);
   for (const std::string& name : profile.back_end->exit_functions) {
     const absl::StatusOr<Address> function = profile.symbols.address_of(name);
     if (function.ok() && profile.calls) profile.exit.functions.push_back(*function);
@@ -147,6 +149,7 @@ void write_hello(const JsonNode& root, Profile& profile) {
   if (!profile.commands.listed().empty()) hello.capabilities.emplace_back("legal");
   if (profile.back_end->can_copy)
     hello.capabilities.insert(hello.capabilities.end(), {"save", "restore", "drop"});
+  if (profile.back_end->has_screen) hello.capabilities.emplace_back("screenshot");
   profile.values.describe(hello);
   if (hello.whole_state && profile.commands.is_sampled()) {
     root["whole_state"].fail(R"(a search cannot be complete while an argument has a "sample")");

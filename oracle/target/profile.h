@@ -27,7 +27,8 @@ struct SetupStep {
 
 /// How the program's own end counts.
 struct ExitRule {
-  std::vector<Address> functions;  ///< Those that end it, with its exit status as their argument.
+  std::vector<Address> functions;  ///< Those that end it.
+  Address status;                  ///< Its exit status, at one of them.
   std::map<int, GameStatus> statuses;
 };
 

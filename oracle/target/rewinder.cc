@@ -66,6 +66,12 @@ absl::Status Rewinder::observe(Reply& reply) {
   return perform([&] { return run_->observe(reply); });
 }
 
+absl::StatusOr<std::string> Rewinder::screenshot() {
+  absl::StatusOr<std::string> png;
+  LOCKSTEP_TRY(perform([&] { return (png = run_->debuggee().screenshot()).status(); }));
+  return png;
+}
+
 absl::StatusOr<Tick> Rewinder::play_once(const Action& action, Reply& reply) {
   Tick ticks = 0;
   LOCKSTEP_TRY(perform([&]() -> absl::Status {
@@ -130,6 +136,17 @@ absl::Status Rewinder::release(const std::shared_ptr<Moment>& moment) {
   });
 }
 
+absl::Status Rewinder::discard_stale_copies() {
+  return perform([&]() -> absl::Status {
+    for (auto copy = copies_.begin(); copy != copies_.end();) {
+      LOCKSTEP_ASSIGN(const bool is_current, run_->debuggee().is_current(copy->id));
+      if (!is_current) run_->debuggee().discard(copy->id);
+      copy = is_current ? std::next(copy) : copies_.erase(copy);
+    }
+    return absl::OkStatus();
+  });
+}
+
 Rewinder::Departure Rewinder::choose_departure(const std::shared_ptr<Moment>& moment,
                                                bool trusts_copies) {
   std::unordered_map<const Moment*, std::list<Copy>::iterator> copy_of;
@@ -148,6 +165,8 @@ Rewinder::Departure Rewinder::choose_departure(const std::shared_ptr<Moment>& mo
 }
 
 absl::Status Rewinder::go_to(const std::shared_ptr<Moment>& moment, bool trusts_copies) {
+  // If the program has gone, nothing shows what it last changed.
+  if (trusts_copies && profile_.back_end->shares_files && !discard_stale_copies().ok()) close();
   const Departure from = choose_departure(moment, trusts_copies);
   std::vector<Action> way;
   for (const Moment* at = moment.get(); at != from.moment.get(); at = at->before.get())

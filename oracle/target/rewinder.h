@@ -41,6 +41,7 @@ class Rewinder {
   absl::Status start(const Start& start, Variables variables, Reply& reply);
   absl::StatusOr<Tick> play(const Action& action, Reply& reply);
   absl::Status observe(Reply& reply);
+  absl::StatusOr<std::string> screenshot();
 
   /// The moment at hand. A copy is kept for it while there is room.
   absl::StatusOr<std::shared_ptr<Moment>> mark();
@@ -74,6 +75,7 @@ class Rewinder {
   absl::StatusOr<Tick> play_once(const Action& action, Reply& reply);
   absl::Status keep_copy();
   Departure choose_departure(const std::shared_ptr<Moment>& moment, bool trusts_copies);
+  absl::Status discard_stale_copies();
 
   const Profile& profile_;
   std::chrono::milliseconds timeout_;

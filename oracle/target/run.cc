@@ -236,7 +236,7 @@ absl::StatusOr<bool> Run::run_hooks(std::uint64_t address) {
     if (!is_still_there) return false;
   }
   if (is_among(state_.exit_places, address) && !state_.outcome) {
-    LOCKSTEP_ASSIGN(const std::uint64_t code, value_of(profile_.calls->argument(1)));
+    LOCKSTEP_ASSIGN(const std::uint64_t code, value_of(profile_.exit.status));
     const auto listed = profile_.exit.statuses.find(static_cast<std::uint8_t>(code));
     if (listed != profile_.exit.statuses.end()) state_.outcome = listed->second;
   }

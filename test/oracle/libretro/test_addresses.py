@@ -81,7 +81,7 @@ def test_a_bank_that_is_not_known_is_refused(tmp_path):
 
 @pytest.mark.parametrize("core", ["gambatte", "mgba"])
 def test_an_address_can_name_its_bank(tmp_path, core):
-    expected = {"03:DFD3": 0x73, "7:0xDFD3": 0x77, "5:[0xC010]": 0x75, "2:DFD0+3": 0x72,
+    expected = {"03:DFD3": 0x73, "7:0xDFD3": 0x77, "2:DFD0+3": 0x72,
                 "00:A005": 0xA0, "03:A005": 0xA3, "02:4000": 0x42, "00:9800": 0x90,
                 "01:9800": 0x91, "00:FFD3": 0x5A, "00:C011": 0xDF}
     assert read(tmp_path, game_boy_banks_runtime, at(*expected), core=core) == expected

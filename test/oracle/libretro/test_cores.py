@@ -6,11 +6,13 @@ import hashlib
 import json
 import re
 import struct
+import time
 import zlib
 
 import pytest
 
 from harness import ROOT, lockstep, lockstep_json, read_lines
+from oracle.libretro.consoles import snes_runtime
 from oracle.libretro.playing import Served, column, play_bare, press, record
 from oracle.libretro.roms import advance_runtime, byte_at, game_boy_runtime, nes_runtime
 
@@ -97,6 +99,15 @@ def test_frames_reach_the_lag_that_ticks_skip(tmp_path, rule):
     assert column(replies, "pause") == [2, 1, 0, 0, 0, 0, 0]
     assert column(replies, "starts") == [1, 2, 3, 3, 3, 3, 3]
     assert [reply["tick"] for reply in replies] == column(replies, "ticks") == [1, 1, 1, 2, 3, 4, 5]
+
+
+def test_a_core_that_fills_ram_by_the_clock_repeats(tmp_path):
+    values = {"noise": {**byte_at(0x7E4000), "count": 64}}
+    runtime = snes_runtime(tmp_path, "bsnes_mercury_balanced", values=values)
+    first = record(tmp_path, runtime, [press()])
+    time.sleep(1)  # It seeds its generator with the second.
+    assert record(tmp_path, runtime, [press()]) == first
+    assert len(set(first[0]["values"]["noise"])) > 9
 
 
 def test_a_fixed_number_of_frames_a_tick(tmp_path):
