@@ -134,7 +134,7 @@ SCRIPTS = {
     "efp-guided": "efp_guided.py", "tactics-agreement": "tactics_agreement.py",
     "large-states": "large_states.py", "seek-kgr": "seek_kgr.py", "seek-doom": "seek_doom.py",
     "kgr": "kgr_recordings.py", "kgr-guided": "kgr_guided.py",
-    "tactics-maps": "tactics_maps.py", "dos": "dos.py",
+    "tactics-maps": "tactics_maps.py", "dos": "dos.py", "wine": "wine.py",
 }
 USUAL = ("core", "replay", "traversal", "scaling", "shooter", "frame-rate")
 

@@ -18,6 +18,7 @@ subdir('memory')
 subdir('model')
 subdir('protocol')
 subdir('remote')
+subdir('starter')
 subdir('symbol_files')
 subdir('target')
 

@@ -24,6 +24,7 @@
 #endif
 #if LOCKSTEP_WITH_NATIVE
 #include "oracle/target/native/back_end.h"
+#include "oracle/target/wine/back_end.h"
 #endif
 
 namespace lockstep {
@@ -76,8 +77,10 @@ constexpr Scheme kSchemes[] = {
 #endif
 #if LOCKSTEP_WITH_NATIVE
     {"native:", "PROFILE.json", open_target<native::make_back_end>},
+    {"wine:", "PROFILE.json", open_target<wine::make_back_end>},
 #else
     {"native:", "PROFILE.json", nullptr, "configure it on x86-64 with -Dprograms=enabled"},
+    {"wine:", "PROFILE.json", nullptr, "configure it on x86-64 with -Dprograms=enabled"},
 #endif
 #if LOCKSTEP_WITH_NATIVE && LOCKSTEP_WITH_EMULATORS
     {"dos:", "PROFILE.json", open_target<dos::make_back_end>},

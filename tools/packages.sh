@@ -18,13 +18,13 @@ test_packages=(
   dosbox loadlin
   libretro-beetle-{pce-fast,psx,vb,wswan} libretro-bsnes-mercury-{accuracy,balanced,performance}
   dsda-doom chocolate-doom crispy-doom woof-doom gcc-12-multilib freedoom gdbserver qemu-system-x86 mandoc assimp-utils chromium time clang-16 zstd
-  wine wine64 gcc-mingw-w64-x86-64-posix g++-mingw-w64-x86-64-posix
+  wine wine64 fonts-wine gcc-mingw-w64-x86-64-posix g++-mingw-w64-x86-64-posix
   cc65 lld fceux xvfb lua5.1 lua5.2 lua5.3 lua5.4
   kgoldrunner dbus-daemon
 )
 lint_packages=(clang-format-16 clang-tidy-16 flake8 mypy shellcheck)
 bench_packages=(spin rumur)
-verify_packages=(libclang-rt-16-dev g++-s390x-linux-gnu qemu-user)
+verify_packages=(libclang-rt-16-dev g++-s390x-linux-gnu qemu-user gcc-mingw-w64-i686-posix)
 
 installed_packages=false
 
@@ -43,8 +43,9 @@ has_equivalent() {
     qemu-system-x86) command -v qemu-system-i386 ;;
     qemu-user) command -v qemu-s390x ;;
     g++-s390x-linux-gnu) command -v s390x-linux-gnu-g++ ;;
-    wine64) command -v wine ;;
+    wine64 | fonts-wine) command -v wine ;;
     g*-mingw-w64-x86-64-posix) command -v "x86_64-w64-mingw32-${1%%-*}" ;;
+    gcc-mingw-w64-i686-posix) command -v i686-w64-mingw32-gcc ;;
     fceux) command -v fceux || test -x /usr/games/fceux ;;
     xvfb) command -v Xvfb ;;
     assimp-utils) command -v assimp ;;

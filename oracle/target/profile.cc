@@ -59,7 +59,7 @@ MapContext context_of(Profile& profile) {
     const bool is_symbol = !name.starts_with('$') || profile.program().has(name);
     return is_symbol ? profile.symbols.address_of(name) : dollar_name(name.substr(1), profile);
   };
-  if (profile.program().is_elf) {
+  if (profile.program().is_elf || profile.program().is_pe) {
     context.compile = [&profile](const std::string& text, const MapContext& within) {
       return compile_c(text, profile.symbols, within);
     };

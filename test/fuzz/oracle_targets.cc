@@ -2,10 +2,12 @@
 #include <array>
 
 #include "oracle/libretro/profile.h"
+#include "oracle/starter/starting_profile.h"
 #include "oracle/symbol_files/symbol_file.h"
 #include "oracle/target/gdb/back_end.h"
 #include "oracle/target/gdb/stub_debuggee.h"
 #include "oracle/target/profile.h"
+#include "oracle/target/symbols/pe_file.h"
 #include "replay/movie/movie.h"
 #include "test/fuzz/target.h"
 
@@ -83,6 +85,13 @@ void add_oracle_targets(Targets& targets) {
   targets["libretro-profile"] = load_libretro_profile;
   targets["gdb-profile"] = load_gdb_profile;
   targets["gdb-replies"] = debug_through_stub;
+  targets["pe"] = [](auto input) {
+    LOCKSTEP_TRY(target::Module::read(input, "program").status());
+    return target::dwarf_of_pe_file(input, "program").status();
+  };
+  targets["original"] = [](auto input) {
+    return StartingProfile::of(input, "game", "game.json").status();
+  };
   targets["elf"] = [](auto input) { return target::Module::read(input, "program").status(); };
   targets["symbols"] = [](auto input) { return SymbolFile::load(as_file(input)).status(); };
   targets["movie"] = [](auto input) { return Movie::load(as_file(input)).status(); };

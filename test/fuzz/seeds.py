@@ -16,6 +16,7 @@ from replay.movie.test_other_formats import READ
 from verify.certify.candidate import SUCCEEDS, Candidate
 
 ORCHARD = BUILD / "test/oracle/target/orchard"
+WINDOWS_PROGRAM = Path("/usr/lib/x86_64-linux-gnu/wine/x86_64-windows/winver.exe")
 STATE = '{"b": [1, -2, {"\\u00e9\\n": null}], "a": 18446744073709551615, "wall_clock": 0.5}'
 DESCRIPTION = {
     "game": "g", "build": "1", "scenarios": ["s"], "content": ["c"], "objectives": ["c"],
@@ -114,6 +115,8 @@ def oracle_seeds():
         "libretro-profile": [json.dumps(emulator)],
         "gdb-profile": [json.dumps(native)],
         "gdb-replies": ["\n".join(STUB_PACKETS)],
+        "pe": [WINDOWS_PROGRAM.read_bytes()],
+        "original": [WINDOWS_PROGRAM.read_bytes(), b"NES\x1a\x01\x00"],
         "elf": [ORCHARD.read_bytes()],
         "symbols": list(SAMPLES.values()),
         "movie": [*SAME_MOVIE.values(), *(movie for movie, _ in READ.values()), lmp()],

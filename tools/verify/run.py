@@ -6,12 +6,13 @@ from collections.abc import Callable
 from determinism import big_endian, compilers
 from fuzzing import fuzz
 from sanitizers import address, thread
+from wine32 import wine32
 
 
 def main() -> None:
     parts: dict[str, Callable[[], None]] = {
         "compilers": compilers, "big-endian": big_endian, "address": address, "thread": thread,
-        "fuzz": lambda: fuzz(options.seconds, options.target),
+        "fuzz": lambda: fuzz(options.seconds, options.target), "wine32": wine32,
     }
     parser = argparse.ArgumentParser(prog="./dev verify", description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"default: {' '.join(parts)}")

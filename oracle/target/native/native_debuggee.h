@@ -72,6 +72,9 @@ class NativeDebuggee : public target::Debuggee {
   void discard(CopyId copy) override;
   [[nodiscard]] std::vector<Caveat> caveats() const override { return caveats_; }
 
+ protected:
+  void add_caveat(Caveat caveat);
+
  private:
   struct Copy {
     Fork fork;
@@ -81,7 +84,6 @@ class NativeDebuggee : public target::Debuggee {
   absl::Status start_process(ProcessOptions options);
   absl::Status prepare_image();
   absl::Status update_debug_registers();
-  void add_caveat(Caveat caveat);
 
   Settings settings_;
   std::optional<TemporaryFolder> home_;

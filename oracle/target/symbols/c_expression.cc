@@ -181,11 +181,12 @@ class CParser {
     if (words.contains("float") || words.contains("double")) {
       return &symbols_.plain_type(Kind::floating, words.contains("float") ? 4 : 8, true);
     }
-    const std::uint64_t size = words.contains("char")     ? 1
-                               : words.contains("short")  ? 2
-                               : words.count("long") == 1 ? context_.pointer.width
-                               : words.contains("long")   ? 8
-                                                          : 4;
+    const std::uint64_t size = words.contains("char")    ? 1
+                               : words.contains("short") ? 2
+                               : words.count("long") == 1
+                                   ? (symbols_.module(0).is_pe ? 4 : context_.pointer.width)
+                               : words.contains("long") ? 8
+                                                        : 4;
     return &symbols_.plain_type(Kind::integer, size, !words.contains("unsigned"));
   }
 

@@ -7,7 +7,9 @@
 #include <unordered_map>
 
 #include "base/cat.h"
+#include "base/os/file.h"
 #include "oracle/target/symbols/dwarf_types.h"
+#include "oracle/target/symbols/pe_file.h"
 
 namespace lockstep::target {
 namespace {
@@ -153,6 +155,8 @@ struct DebugInfo::Impl {
   }
 
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file{nullptr, std::fclose};
+  std::string image;  // For a PE file.
+  std::unique_ptr<Elf, int (*)(Elf*)> elf{nullptr, elf_end};
   std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf{nullptr, dwarf_end};
   std::multimap<std::string, Entry> entities;
   std::unordered_map<std::string, Dwarf_Die> type_names;
@@ -171,10 +175,18 @@ DebugInfo::DebugInfo(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
 DebugInfo::~DebugInfo() = default;
 
 absl::StatusOr<std::unique_ptr<DebugInfo>> DebugInfo::open(const std::string& path) {
+  constexpr std::size_t kLargestPeFile = std::size_t{2} << 30;
   auto impl = std::make_unique<Impl>();
   impl->file.reset(std::fopen(path.c_str(), "rbe"));
   if (!impl->file) return errno_failure(path);
-  impl->dwarf.reset(dwarf_begin(fileno(impl->file.get()), DWARF_C_READ));
+  if (std::fgetc(impl->file.get()) == 'M') {
+    LOCKSTEP_ASSIGN(const std::string bytes, read_file(path, kLargestPeFile));
+    LOCKSTEP_ASSIGN(impl->image, dwarf_of_pe_file(bytes, path));
+    elf_version(EV_CURRENT);
+    impl->elf.reset(elf_memory(impl->image.data(), impl->image.size()));
+  }
+  impl->dwarf.reset(impl->elf ? dwarf_begin_elf(impl->elf.get(), DWARF_C_READ, nullptr)
+                              : dwarf_begin(fileno(impl->file.get()), DWARF_C_READ));
   if (!impl->dwarf)
     return bad_input(cat(path, ": cannot read its debug information: ", dwarf_errmsg(-1)));
   Dwarf_CU* unit = nullptr;

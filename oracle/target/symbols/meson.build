@@ -1,5 +1,6 @@
 oracle_sources += custom_target(
-  input: files('c_expression.cc', 'debug_info.cc', 'dwarf_types.cc', 'module.cc', 'symbols.cc'),
+  input: files('c_expression.cc', 'debug_info.cc', 'dwarf_types.cc', 'module.cc', 'symbols.cc')
+    + files('pe_file.cc'),
   kwargs: unit,
 )
 oracle_sources += custom_target(

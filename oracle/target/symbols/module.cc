@@ -8,6 +8,7 @@
 #include "base/cat.h"
 #include "base/os/file.h"
 #include "base/text.h"
+#include "oracle/target/symbols/pe_file.h"
 
 namespace lockstep::target {
 namespace {
@@ -78,6 +79,10 @@ class ElfReader {
       const char* const name = elf_strptr(elf_.get(), names, header.sh_name);
       module_.has_debug_information |=
           name != nullptr && std::string_view(name).ends_with("debug_info");
+      if (name != nullptr &&
+          (std::string_view(name) == ".data" || std::string_view(name) == ".bss")) {
+        module_.variables.emplace_back(header.sh_addr, header.sh_size);
+      }
       if (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM) continue;
       Elf_Data* const table = elf_getdata(section, nullptr);
       if (table == nullptr) return damaged(header.sh_offset, elf_errmsg(-1));
@@ -116,8 +121,8 @@ class ElfReader {
 absl::StatusOr<Module> Module::read(std::string_view bytes, const std::string& path) {
   Module module;
   module.path = path;
-  if (!bytes.starts_with(ELFMAG)) return module;
-  LOCKSTEP_TRY(ElfReader(bytes, module).read());
+  if (bytes.starts_with(ELFMAG)) LOCKSTEP_TRY(ElfReader(bytes, module).read());
+  if (is_pe_file(bytes)) LOCKSTEP_TRY(read_pe_file(bytes, module));
   module.index();
   return module;
 }

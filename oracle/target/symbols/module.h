@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -22,7 +23,7 @@ struct Module {
     bool is_function = false;
   };
 
-  /// A file that is not ELF has no symbols. A damaged one is bad input.
+  /// A file that is neither ELF nor PE has no symbols. A damaged one is bad input.
   static absl::StatusOr<Module> read(std::string_view bytes, const std::string& path);
   /// Adds the symbols of its separate debug file.
   void add_symbols_of(const Module& other);
@@ -36,10 +37,15 @@ struct Module {
   [[nodiscard]] std::string name() const;
 
   std::string path;
-  std::vector<Symbol> symbols;  ///< By address.
-  std::string interpreter;      ///< The dynamic loader; empty for a static program.
-  std::string build_id;         ///< In hex; may be empty.
-  std::string debug_link;       ///< The name of its separate debug file; may be empty.
+  std::vector<Symbol> symbols;       ///< By address.
+  std::string interpreter;           ///< The dynamic loader; empty for a static program.
+  std::string build_id;              ///< In hex; may be empty.
+  std::string debug_link;            ///< The name of its separate debug file; may be empty.
+  std::vector<std::string> imports;  ///< The DLLs that a PE file names, in lower case.
+  /// "MODULE!NAME" for each name that a PE file leaves to another module.
+  std::map<std::string, std::string> forwards;
+  /// The address and the size of each range in which it keeps its variables.
+  std::vector<std::pair<std::uint64_t, std::uint64_t>> variables;
   std::uint32_t debug_link_crc = 0;
   std::uint64_t entry_point = 0;
   std::uint64_t program_headers = 0;  ///< Where they are loaded.
@@ -47,6 +53,9 @@ struct Module {
   std::uint64_t high = 0;
   std::size_t word_size = 4;
   bool is_elf = false;
+  bool is_pe = false;
+  bool is_library = false;  ///< Known for PE.
+  bool is_managed = false;  ///< A .NET program.
   bool is_x86 = false;
   bool big_endian = false;
   bool position_independent = false;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "absl/strings/match.h"
 #include "base/cat.h"
 #include "base/os/file.h"
 #include "base/text.h"
@@ -31,6 +32,9 @@ std::vector<std::string> usual_debug_files(const Module& module) {
 
 bool names_module(const std::string& spelling, const Module& module) {
   const std::string name = module.name();
+  if (module.is_pe)
+    return absl::EqualsIgnoreCase(name, spelling) ||
+           absl::StartsWithIgnoreCase(name, spelling + ".");
   return name == spelling || name.starts_with(spelling + ".");
 }
 
@@ -126,11 +130,26 @@ absl::StatusOr<std::uint32_t> Symbols::loader() {
   return size() - 1;
 }
 
+std::optional<Address> Symbols::forwarded(std::uint32_t number, std::string name) {
+  constexpr int kLongestChain = 8;
+  for (int hops = 0; hops < kLongestChain && module(number).forwards.contains(name); ++hops) {
+    const std::string target = module(number).forwards.at(name);
+    name = target.substr(target.find('!') + 1);
+    for (number = 0;
+         reaches(number) && !names_module(target.substr(0, target.find('!')), module(number));)
+      ++number;
+    if (number == size()) break;
+    if (const auto address = module(number).find(name)) return Address::in_module(number, *address);
+  }
+  return std::nullopt;
+}
+
 // As the loader finds it: a program that uses a library's variable has the one live copy of it.
 std::optional<Address> Symbols::exported(const std::string& name) {
   for (std::uint32_t number = 0; reaches(number); ++number) {
     if (const auto address = module(number).find(name)) return Address::in_module(number, *address);
     if (module(number).has(name)) return std::nullopt;
+    if (const auto address = forwarded(number, name)) return address;
     // The only copy that an optimiser has left, such as "step.constprop.0".
     std::set<std::uint64_t> copies;
     for (const Module::Symbol& symbol : module(number).symbols) {
@@ -154,10 +173,13 @@ absl::StatusOr<Address> Symbols::address_of(const std::string& name) {
   for (std::uint32_t number = 0; reaches(number); ++number) {
     known.push_back(module(number).name());
     if (!names_module(name.substr(0, mark), module(number))) continue;
+    // A PE file's addresses count from the place that it prefers, and its offsets from its start.
+    const std::uint64_t start = module(number).is_pe ? module(number).low : 0;
     if (const auto offset = parse_number(within))
-      return Address::in_module(number, static_cast<std::uint64_t>(*offset));
+      return Address::in_module(number, start + static_cast<std::uint64_t>(*offset));
     if (const auto address = module(number).find(within))
       return Address::in_module(number, *address);
+    if (const auto address = forwarded(number, within)) return *address;
     return bad_input(cat(known.back(), " has no symbol '", excerpt(within, 80), "'"));
   }
   return bad_input(cat("no module '", excerpt(name.substr(0, mark), 80),

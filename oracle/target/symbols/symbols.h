@@ -63,6 +63,7 @@ class Symbols {
   absl::StatusOr<std::optional<CValue>> value_in(std::uint32_t number, const std::string& name,
                                                  const std::string& file);
   std::optional<Address> exported(const std::string& name);
+  std::optional<Address> forwarded(std::uint32_t number, std::string name);
   absl::Status unknown(const std::string& name, bool wants_type);
 
   std::deque<Loaded> modules_;
