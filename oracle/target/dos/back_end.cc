@@ -171,8 +171,9 @@ class DosBackEnd final : public target::BackEnd {
     }
     for (const JsonNode& line : root["autoexec"].items()) commands_.push_back(Template::read(line));
     for (target::LaunchPlan::File& file : launch.files) {
-      if (!is_dos_path(file.name)) root["files"][file.name].fail("DOS cannot spell this name");
-      file.name = path_in(kDriveFolder, absl::AsciiStrToUpper(file.name));
+      if (!is_dos_path(file.name.text))
+        root["files"][file.name.text].fail("DOS cannot spell this name");
+      file.name.text = path_in(kDriveFolder, absl::AsciiStrToUpper(file.name.text));
     }
   }
 

@@ -75,7 +75,7 @@ class WineBackEnd final : public target::BackEnd {
     can_copy = root["copies"].exists();
     if (profile.launch.command.empty()) profile.launch.command = {{"${program}", root.place()}};
     for (target::LaunchPlan::File& file : profile.launch.files)
-      file.name = path_in(kGameFolder, file.name);
+      file.name.text = path_in(kGameFolder, file.name.text);
   }
 
   [[nodiscard]] absl::Status validate(const target::Variables& variables) const override {
