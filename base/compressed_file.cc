@@ -109,10 +109,29 @@ absl::StatusOr<CompressedFile> CompressedFile::create(const std::string& path) {
 }
 
 absl::Status CompressedFile::write(std::string_view bytes) {
+  constexpr std::size_t kBatchBytes = std::size_t{4} << 20;
+  if (is_direct()) return write_now(bytes);
+  gathered_ += bytes;
+  if (gathered_.size() < kBatchBytes) return absl::OkStatus();
+  LOCKSTEP_TRY(await_writing());
+  in_writing_.swap(gathered_);
+  gathered_.clear();
+  writing_ = std::async(std::launch::async, [this] { return write_now(in_writing_); });
+  return absl::OkStatus();
+}
+
+absl::Status CompressedFile::await_writing() {
+  if (writing_.valid()) failure_.Update(writing_.get());
+  return failure_;
+}
+
+absl::Status CompressedFile::write_now(std::string_view bytes) {
   return compressor_ ? compressor_->add(bytes, false, file_) : file_.write(bytes);
 }
 
 absl::Status CompressedFile::commit_as(const std::string& path) {
+  LOCKSTEP_TRY(await_writing());
+  if (!gathered_.empty()) LOCKSTEP_TRY(write_now(std::exchange(gathered_, {})));
   if (compressor_) LOCKSTEP_TRY(compressor_->add({}, true, file_));
   return file_.commit_as(path);
 }

@@ -5,9 +5,9 @@
 
 #include "base/cat.h"
 #include "base/json_writer.h"
-#include "base/odd_space.h"
 #include "base/os/file.h"
 #include "base/text.h"
+#include "base/text/odd_space.h"
 
 namespace lockstep {
 namespace {

@@ -7,8 +7,8 @@
 #include "base/cat.h"
 #include "base/json_text.h"
 #include "base/json_value.h"
-#include "base/odd_space.h"
 #include "base/text.h"
+#include "base/text/odd_space.h"
 
 namespace lockstep {
 namespace {
@@ -33,6 +33,16 @@ struct WatchedIterator {
   const char* at;
   const char** read_to;
 };
+
+// Of a string up to its fault: whether that is a stray byte, or half of a surrogate pair.
+bool is_bad_unicode(std::string_view token) {
+  for (std::size_t at = 0, length = 0; at < token.size(); at += length) {
+    length = utf8_sequence_length(token.substr(at));
+    if (length == 0) return true;
+  }
+  const std::string_view end = token.substr(token.size() - std::min<std::size_t>(token.size(), 12));
+  return end.find("\\ud") < end.size() || end.find("\\uD") < end.size();
+}
 
 class TreeBuilder {
  public:
@@ -77,16 +87,17 @@ class TreeBuilder {
     return true;
   }
 
-  bool parse_error(std::size_t position, const std::string&, const std::exception& error) {
+  bool parse_error(std::size_t position, const std::string& token, const std::exception&) {
     advance_to(std::min(position == 0 ? 0 : position - 1, text_.size()));
-    std::string_view reason = error.what();
-    const std::size_t dash = reason.find(" - ");
-    reason.remove_prefix(dash != std::string_view::npos ? dash + 3 : reason.find("] ") + 2);
-    reason = reason.substr(0, reason.find("; last read"));
-    const bool unicode = reason.find("UTF-8") != std::string_view::npos ||
-                         reason.find("surrogate") != std::string_view::npos;
-    return fail(cat(unicode ? "invalid Unicode; write text as UTF-8 (" : "not valid JSON (",
-                    excerpt(unicode ? reason : usual_cause().value_or(reason), 160), ")"));
+    if (offset_ == text_.size()) return fail(kJsonEndsEarly);
+    if (token.starts_with('"') && is_bad_unicode(token)) {
+      return fail("invalid Unicode; write text as UTF-8");
+    }
+    const std::string_view rest =
+        text_.substr(offset_, text_.find_first_of("\r\n", offset_) - offset_);
+    const std::string unexpected =
+        rest.empty() ? "the line ends inside a value" : cat("unexpected '", excerpt(rest, 20), "'");
+    return fail(cat("not valid JSON (", usual_cause().value_or(unexpected), ")"));
   }
 
  private:

@@ -11,6 +11,9 @@
 
 namespace lockstep {
 
+/// How the error of parse_json ends if more text could have mended it.
+inline constexpr std::string_view kJsonEndsEarly = "not valid JSON (unexpected end of input)";
+
 /// The deepest nesting that any JSON input may have.
 inline constexpr std::size_t kMaxJsonDepth = 256;
 

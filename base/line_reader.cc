@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "base/cat.h"
-#include "base/text_source.h"
+#include "base/text/text_source.h"
 
 namespace lockstep {
 
@@ -33,7 +33,8 @@ bool LineReader::next(std::string_view& line) {
     begin_ = scanned_ = begin_ + line.size() + (line_was_ended_ ? 1 : 0);
     ++line_number_;
     if (line.ends_with('\r')) line.remove_suffix(1);
-    if (line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);  // Left by joining two files.
+    // Joining two files leaves a mark, and so may a peer.
+    if (!line.starts_with('{')) line = without_byte_order_mark(line);
     if (!line.empty() && (line[0] > ' ' || line.find_first_not_of(" \t\r") < line.size())) {
       return true;
     }
@@ -54,11 +55,33 @@ bool LineReader::refill() {
     return false;
   }
   if (end_ == buffer_.size()) buffer_.resize(std::min(2 * end_, limit_ + 1));
-  const absl::StatusOr<std::size_t> count = source_(std::span(buffer_).subspan(end_));
+  end_ += read_source(std::span(buffer_).subspan(end_));
+  return !exhausted_;
+}
+
+std::size_t LineReader::take(std::span<char> room) {
+  std::size_t filled = unread().copy(room.data(), room.size());
+  scanned_ = begin_ += filled;
+  while (filled < room.size() && !exhausted_) filled += read_source(room.subspan(filled));
+  return filled;
+}
+
+void LineReader::put_back(std::string_view bytes) {
+  if (bytes.size() > begin_) {
+    const std::size_t missing = bytes.size() - begin_;
+    buffer_.insert(buffer_.begin(), missing, '\0');
+    begin_ += missing;
+    end_ += missing;
+  }
+  scanned_ = begin_ -= bytes.size();
+  bytes.copy(buffer_.data() + begin_, bytes.size());
+}
+
+std::size_t LineReader::read_source(std::span<char> room) {
+  const absl::StatusOr<std::size_t> count = source_(room);
   status_ = count.status();
   exhausted_ = count.value_or(0) == 0;
-  end_ += count.value_or(0);
-  return !exhausted_;
+  return count.value_or(0);
 }
 
 std::string LineReader::place(std::size_t byte) const {

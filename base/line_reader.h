@@ -33,6 +33,12 @@ class LineReader {
   [[nodiscard]] bool next(std::string_view& line);
   /// What has been read from the source and not yet returned.
   [[nodiscard]] std::string_view unread() const { return {buffer_.data() + begin_, end_ - begin_}; }
+  /// Takes the next bytes, whatever lines they hold. Fewer than fit means the end, or an error.
+  [[nodiscard]] std::size_t take(std::span<char> room);
+  /// Returns bytes that were taken last.
+  void put_back(std::string_view bytes);
+  /// Counts lines that were taken and kept.
+  void count_lines(std::size_t count) { line_number_ += count; }
   [[nodiscard]] const absl::Status& status() const { return status_; }
 
   [[nodiscard]] const std::string& name() const { return name_; }
@@ -45,6 +51,7 @@ class LineReader {
 
  private:
   bool refill();
+  std::size_t read_source(std::span<char> room);
 
   std::string name_;
   Source source_;

@@ -15,7 +15,9 @@ base_sources += custom_target(
     'run_control.cc',
     'status.cc',
     'text.cc',
-    'text_source.cc',
+    'text/text_decoder.cc',
+    'text/text_source.cc',
+    'thread_pool.cc',
   ),
   kwargs: unit,
 )
@@ -24,7 +26,7 @@ base_lib = static_library(
   'lockstep_base',
   base_sources,
   include_directories: root_include,
-  dependencies: [absl_dep, dl_dep, nlohmann_dep, threads_dep, zlib_dep, zstd_dep],
+  dependencies: [absl_dep, dl_dep, icu_deps, nlohmann_dep, threads_dep, zlib_dep, zstd_dep],
 )
 base_dep = declare_dependency(
   link_with: base_lib,

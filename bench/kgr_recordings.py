@@ -2,39 +2,49 @@
 
 import argparse
 import hashlib
-import resource
+import json
 import subprocess
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
-from measuring import KGR_ORIGINAL, lockstep, report_ratio, require
+from measuring import KGR_ORIGINAL, lockstep, processor_seconds, report_ratio, require
 
 RECORDINGS, TICKS = 330, 2_250_674
 
 
-def children_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
 def record(folder: Path) -> None:
-    before = children_seconds()
+    before = processor_seconds()
     run = lockstep("record", KGR_ORIGINAL, "--scenario", "sol_*", "--scenario", "rec_*",
-                   "--until-end", "--values-only", "-o", folder / "{}.jsonl.zst")
-    print(f"  recorded in {run.seconds:.0f} s, {children_seconds() - before:.0f} s of processor")
+                   "--until-end", "--changes-only", "-o", folder / "{}.jsonl.zst")
+    print(f"  recorded in {run.seconds:.0f} s, {processor_seconds() - before:.0f} s of processor")
 
 
 def replay(folder: Path) -> float:
-    before = children_seconds()
+    before = processor_seconds()
     reports = lockstep("replay", folder, "--threads", 1, "--json").reports()
-    seconds = children_seconds() - before
+    seconds = processor_seconds() - before
     require({(report["verdict"], report["runtime"]) for report in reports} == {("match", "kgr")},
             "a trace does not match")
     compared = sum(report["hashed_frames"] for report in reports)
     require((len(reports), compared) == (RECORDINGS, TICKS), (len(reports), compared))
     print(f"  {RECORDINGS} recordings match on {TICKS:,} ticks, in {seconds:.1f} s of processor")
     return seconds
+
+
+def replies_in(text: bytes) -> Iterator[bytes]:
+    """What follows the tick in each reply of a trace of changes, by docs/formats.md."""
+    reply = b""
+    for line in text.splitlines()[3:]:
+        if line.startswith(b"["):
+            edits, pieces, at = json.loads(line)[1:], [], 0
+            for kept, dropped, added in zip(edits[::3], edits[1::3], edits[2::3]):
+                pieces += [reply[at:at + kept], added.encode()]
+                at += kept + dropped
+            yield (reply := b"".join([*pieces, reply[at:]]))
+        elif line.startswith(b'{"ok"'):
+            yield (reply := line[line.index(b",", line.index(b'"tick"')):])
 
 
 def measure(folder: Path) -> None:
@@ -44,10 +54,12 @@ def measure(folder: Path) -> None:
     for trace in folder.iterdir():
         text = subprocess.run(["zstd", "-dc", trace], capture_output=True, check=True).stdout
         stored += trace.stat().st_size
-        plain += len(text)
-        wins += b'"status":"won"' in text[text.rindex(b"\n", 0, -1):]
-        values = [line[line.index(b'{"cells"'):line.index(b"}", line.index(b'"tick_time"')) + 1]
-                  for line in text.split(b"\n")[3::2]]
+        replies = list(replies_in(text))
+        # Less than a plain trace, which also has requests, ticks and hashes.
+        plain += sum(map(len, replies))
+        wins += b'"status":"won"' in replies[-1]
+        values = [reply[reply.index(b"{"):reply.index(b"}", reply.rindex(b'"tick_time"')) + 1]
+                  for reply in replies]
         states += len(values)
         joined = b"".join(values)
         canonical += len(joined)

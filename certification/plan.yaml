@@ -76,9 +76,11 @@ gates:
       - share/lockstep/**/*.md
       - share/lockstep/**/*.py
       - share/lockstep/games/*/claims.yaml
-      - share/lockstep/profiles/pc/.gitignore
-      - share/lockstep/profiles/pc/*.s
-      - share/lockstep/profiles/pc/*.sh
+      - share/lockstep/profiles/*/.gitignore
+      - share/lockstep/profiles/*/*.s
+      - share/lockstep/profiles/*/*.sh
+      - share/lockstep/sdk/c/*.h
+      - share/lockstep/sdk/lua/*.lua
 
   linux_native:
     command: ["{package}/bin/lockstep", record, tactics, --random, 100, -o, trace.jsonl]

@@ -1,4 +1,4 @@
-# NAME.cc defines add_NAME(Command&).
+# commands/NAME.cc defines add_NAME(Command&).
 subcommands = ['record', 'replay', 'diff', 'compare', 'traverse', 'bench', 'serve', 'check', 'hash', 'new', 'extract']
 extractors = ['extract_efp', 'extract_kgr']
 if features['native']
@@ -25,7 +25,7 @@ command_lists = configuration_data()
 foreach macro, names : {'SUBCOMMANDS': subcommands, 'EXTRACTORS': extractors}
   calls = []
   foreach name : names
-    cli_sources += files(name + '.cc')
+    cli_sources += files('commands' / name + '.cc')
     calls += 'EACH(add_@0@)'.format(name)
   endforeach
   command_lists.set('LOCKSTEP_@0@(EACH)'.format(macro), ' '.join(calls))

@@ -1,10 +1,9 @@
 #include "cli/output.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdio>
 
+#include "base/os/descriptor.h"
 #include "base/text.h"
 #include "replay/replayer.h"
 
@@ -23,7 +22,7 @@ void note(std::string_view text) {
 }
 
 void warn_of(const ReplayResult& result, const std::string& prefix, bool is_json) {
-  const bool shows_caveats = !is_json && ::isatty(STDOUT_FILENO) != 0;
+  const bool shows_caveats = !is_json && is_terminal(kStandardOutput);
   for (const std::string& warning : result.warnings) {
     if (shows_caveats && std::ranges::count(result.caveats, warning, &Caveat::text) > 0) continue;
     note("warning: " + prefix + printable(warning));

@@ -15,8 +15,8 @@ void add_runtime_argument(Command& command, const std::string& name, std::string
                           bool is_required) {
   Argument argument = command.option(
       name, spelling,
-      "A built-in game (tactics, efp, hanoi, pegs), game.so, exec:COMMAND, tcp:HOST:PORT, "
-      "or native:, dos:, gdb: or libretro: with a PROFILE.json");
+      "A built-in game (tactics, efp, kgr, hanoi, pegs), game.so, exec:COMMAND, tcp:HOST:PORT, "
+      "or native:, wine:, dos:, gdb: or libretro: with a PROFILE.json");
   if (is_required) argument.required();
 }
 

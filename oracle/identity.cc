@@ -1,7 +1,5 @@
 #include "oracle/identity.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
 #include <random>
@@ -27,10 +25,9 @@ std::vector<std::string> files_behind(const RuntimeTraits& traits) {
   std::vector<std::string> words = absl::StrSplit(traits.shell_line, absl::ByAnyChar(" \t\"';|&"));
   std::erase_if(words, [](const std::string& word) {
     const auto ends_word = [&](const char* ending) { return word.ends_with(ending); };
-    return ::access(word.c_str(), X_OK) != 0 &&
-           std::ranges::none_of(
-               std::array{".py", ".lua", ".js", ".rb", ".pl", ".sh", ".jar", ".so", ".exe"},
-               ends_word);
+    return !may_run(word) && std::ranges::none_of(std::array{".py", ".lua", ".js", ".rb", ".pl",
+                                                             ".sh", ".jar", ".so", ".exe"},
+                                                  ends_word);
   });
   return words;
 }

@@ -29,6 +29,11 @@ class LocalAdapter : public OracleAdapter {
   /// The tick of the last accepted reply.
   [[nodiscard]] Tick tick() const { return tick_; }
   [[nodiscard]] bool is_over() const { return is_over_; }
+  /// Takes the steps up to this one as played.
+  void skip_to(std::uint64_t sequence, Tick tick) {
+    next_sequence_ = sequence + 1;
+    tick_ = tick;
+  }
   /// Bad input before the first reset.
   [[nodiscard]] absl::Status require_reset() const;
 

@@ -60,6 +60,7 @@ class Session {
   absl::Status snapshot();
 
  private:
+  friend class ModelHandle;
   friend class Runtime;
 
   Session() = default;

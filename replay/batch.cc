@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "base/os/workers.h"
+#include "base/thread_pool.h"
 #include "replay/trace_replay.h"
 
 namespace lockstep {
@@ -16,7 +17,8 @@ std::vector<ReplayResult> ReplayBatch::run(std::span<const std::string> traces) 
   std::mutex mutex;
   BuiltInGames built_in(runtime_options);
   for_each_in_parallel(traces.size(), workers, [&](std::size_t index) {
-    const ReplayOptions own = options_for ? options_for(index) : options;
+    ReplayOptions own = options_for ? options_for(index) : options;
+    own.threads = static_cast<unsigned>(std::max<std::size_t>(workers / traces.size(), 1));
     ReplayResult result =
         runtime ? replay(traces[index], *runtime, own) : built_in.replay(traces[index], own);
     if (baseline) baseline->judge(result);

@@ -3,6 +3,7 @@ replay_sources += custom_target(
   input: files(
     'baseline.cc',
     'batch.cc',
+    'block_replay.cc',
     'replayer.cc',
     'run_judge.cc',
     'shifted_input.cc',

@@ -74,6 +74,8 @@ struct ReplayOptions {
   std::uint64_t steps_after_divergence = 0;
   /// After a divergence, play again with each command a step early or late, and say if that helps.
   bool tries_shifted_input = false;
+  /// How many threads one long trace may use on a compiled game.
+  unsigned threads = 1;
 };
 
 /// Plays a trace on a fresh copy of the runtime, in constant memory.

@@ -78,6 +78,17 @@ void RunJudge::accept(const Request& request, const Reply& both, bool state_comp
   move_on(request, both, both, false);
 }
 
+void RunJudge::accept_steps(std::uint64_t count, std::span<const Request> last, const Reply& both) {
+  const std::uint64_t earlier = count - last.size();
+  steps_read_ += earlier;
+  result_.frames += earlier;
+  result_.hashed_frames += earlier;
+  for (const Request& step : last) {
+    begin_step(step, false);
+    accept(step, both, true);
+  }
+}
+
 void RunJudge::count(const Request& request, const Reply& expected, bool state_compared) {
   if (state_compared && !step_is_hashed_ && is_counting()) ++result_.hashed_frames;
   step_is_hashed_ |= state_compared;

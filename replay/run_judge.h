@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include <span>
 #include "replay/judge/comparison_gaps.h"
 #include "replay/replayer.h"
 
@@ -24,6 +25,9 @@ class RunJudge {
     Tick tick = 0;
     std::uint64_t sequence = 0;
   };
+
+  /// How many commands a divergence shows.
+  static constexpr std::size_t kRecentCommands = 5;
 
   /// The options and the result must outlive it.
   RunJudge(const ReplayOptions& options, ReplayResult& result, Observer observer,
@@ -44,6 +48,9 @@ class RunJudge {
              std::vector<FieldDifference> others = {});
   /// In place of judge, for two replies that are known to be the same.
   void accept(const Request& request, const Reply& both, bool state_compared);
+  /// Likewise for a run of steps whose states were all compared, given its last few requests and
+  /// its last reply. The observer does not see them.
+  void accept_steps(std::uint64_t count, std::span<const Request> last, const Reply& both);
   /// Whether accept would miss nothing, if the expected side gives just these keys.
   [[nodiscard]] bool may_accept(const Reply& actual, KeySet expected_keys) const {
     return !result_.divergence && gaps_.would_learn_nothing(actual, expected_keys);
@@ -65,8 +72,6 @@ class RunJudge {
                 std::vector<Caveat> others);
 
  private:
-  static constexpr std::size_t kRecentCommands = 5;
-
   struct RecentStep {
     std::uint64_t sequence = 0;
     Tick tick = 0;

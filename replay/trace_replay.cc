@@ -9,12 +9,15 @@
 #include "base/text.h"
 #include "oracle/protocol/command_file.h"
 #include "oracle/protocol/encode.h"
+#include "replay/block_replay.h"
 #include "replay/drive/cursor.h"
 #include "replay/run_judge.h"
 #include "replay/shifted_input.h"
 
 namespace lockstep {
 namespace {
+
+constexpr std::uint64_t kStepsBeforeBlocks = 256;
 
 std::string command_set_json(const std::vector<Command>& commands) {
   std::set<std::string> sorted;
@@ -93,15 +96,29 @@ class TraceReplay {
     LOCKSTEP_TRY(at_step(session_.step_as(request.sequence, tick, request.command)));
     if (line_is_our_reply()) {
       judge_.accept(request, session_.reply(), spelling_.hash || spelling_.values);
+      if (++steps_spelled_alike_ >= steps_before_blocks_) LOCKSTEP_TRY(at_step(play_blocks()));
       recorded_tick_ = session_.tick();
       return absl::OkStatus();
     }
+    steps_spelled_alike_ = 0;
     LOCKSTEP_ASSIGN(const Exchange* exchange, reader_.parse_reply());
     if (exchange->reply.ok()) {
       spelling_ = ReplyKeys::of(exchange->reply);
       recorded_keys_ = keys_given(exchange->reply);
     }
     judge(*exchange);
+    return absl::OkStatus();
+  }
+
+  absl::Status play_blocks() {
+    steps_spelled_alike_ = 0;
+    if (options_.observer || session_.reply().is_over()) return absl::OkStatus();
+    const BlockReplay blocks{
+        reader_,   session_,       judge_,          *cursor_.runtime().control(),
+        spelling_, recorded_keys_, options_.threads};
+    LOCKSTEP_ASSIGN(const std::uint64_t played, blocks.run());
+    // Whatever stopped it is within the next block, so trying again at once would be in vain.
+    steps_before_blocks_ = played > 0 ? 8 * kStepsBeforeBlocks : 2 * steps_before_blocks_;
     return absl::OkStatus();
   }
 
@@ -209,6 +226,9 @@ class TraceReplay {
   // Of the last recorded step that was parsed.
   ReplyKeys spelling_;
   KeySet recorded_keys_ = 0;
+
+  std::uint64_t steps_spelled_alike_ = 0;
+  std::uint64_t steps_before_blocks_ = kStepsBeforeBlocks;
 
   Tick recorded_tick_ = 0;
   std::map<std::string, std::string> saves_;  // The runtime's state for each recorded one.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <pugixml.hpp>
+#include <sstream>
 #include "absl/strings/str_replace.h"
 #include "base/cat.h"
 #include "base/text.h"
@@ -12,28 +14,25 @@ namespace {
 
 // XML 1.0 has no way to write control characters, U+FFFE or U+FFFF, so those are spelled out.
 std::string xml_text(std::string_view text, bool keep_lines = false) {
-  return absl::StrReplaceAll(printable(text, keep_lines), {{"&", "&amp;"},
-                                                           {"<", "&lt;"},
-                                                           {">", "&gt;"},
-                                                           {"\"", "&quot;"},
-                                                           {"\xEF\xBF\xBE", "\\ufffe"},
-                                                           {"\xEF\xBF\xBF", "\\uffff"}});
+  return absl::StrReplaceAll(printable(text, keep_lines),
+                             {{"\xEF\xBF\xBE", "\\ufffe"}, {"\xEF\xBF\xBF", "\\uffff"}});
 }
 
-std::string case_xml(const std::string& command, const JunitCase& test) {
-  std::string xml = cat(R"(    <testcase classname="lockstep.)", command, R"(" name=")",
-                        xml_text(test.name), "\">\n");
-  if (test.outcome == JunitCase::Outcome::passed) {
-    xml += cat("      <system-out>", xml_text(test.text, true), "</system-out>\n");
-  } else {
-    const char* tag = test.outcome == JunitCase::Outcome::error ? "error" : "failure";
-    xml += cat("      <", tag, R"( type=")", test.type, R"(" message=")", xml_text(test.message),
-               "\">", xml_text(test.text, true), "</", tag, ">\n");
+void add_case(const std::string& command, const JunitCase& test, pugi::xml_node suite) {
+  pugi::xml_node node = suite.append_child("testcase");
+  node.append_attribute("classname") = cat("lockstep.", command).c_str();
+  node.append_attribute("name") = xml_text(test.name).c_str();
+  const bool has_passed = test.outcome == JunitCase::Outcome::passed;
+  const char* const problem = test.outcome == JunitCase::Outcome::error ? "error" : "failure";
+  pugi::xml_node outcome = node.append_child(has_passed ? "system-out" : problem);
+  outcome.text() = xml_text(test.text, true).c_str();
+  if (!has_passed) {
+    outcome.append_attribute("type") = test.type.c_str();
+    outcome.append_attribute("message") = xml_text(test.message).c_str();
   }
   if (!test.warnings.empty()) {
-    xml += cat("      <system-err>", xml_text(test.warnings, true), "</system-err>\n");
+    node.append_child("system-err").text() = xml_text(test.warnings, true).c_str();
   }
-  return xml + "    </testcase>\n";
 }
 
 JunitCase junit_case(const ReplayResult& result, const std::string& reproduce) {
@@ -59,17 +58,21 @@ JunitCase junit_case(const ReplayResult& result, const std::string& reproduce) {
 }  // namespace
 
 std::string junit_xml(const std::string& command, std::span<const JunitCase> cases) {
-  std::string body;
-  for (const JunitCase& test : cases) body += case_xml(command, test);
-  const auto count = [&](JunitCase::Outcome outcome) {
-    return std::ranges::count(cases, outcome, &JunitCase::outcome);
-  };
-  const std::string totals =
-      cat(R"( tests=")", cases.size(), R"(" failures=")", count(JunitCase::Outcome::failure),
-          R"(" errors=")", count(JunitCase::Outcome::error), "\"");
-  return cat("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites", totals,
-             ">\n  <testsuite name=\"lockstep ", command, "\"", totals, ">\n", body,
-             "  </testsuite>\n</testsuites>\n");
+  pugi::xml_document document;
+  pugi::xml_node all = document.append_child("testsuites");
+  pugi::xml_node suite = all.append_child("testsuite");
+  suite.append_attribute("name") = cat("lockstep ", command).c_str();
+  for (pugi::xml_node node : {all, suite}) {
+    node.append_attribute("tests") = cases.size();
+    node.append_attribute("failures") =
+        std::ranges::count(cases, JunitCase::Outcome::failure, &JunitCase::outcome);
+    node.append_attribute("errors") =
+        std::ranges::count(cases, JunitCase::Outcome::error, &JunitCase::outcome);
+  }
+  for (const JunitCase& test : cases) add_case(command, test, suite);
+  std::ostringstream xml;
+  document.save(xml, "  ");
+  return xml.str();
 }
 
 std::string junit_xml(std::span<const ReplayResult> results,

@@ -1,10 +1,8 @@
 #include "report/progress_line.h"
 
-#include <sys/ioctl.h>
-#include <unistd.h>
-
 #include <cstdio>
 
+#include "base/os/descriptor.h"
 #include "base/text.h"
 
 namespace lockstep {
@@ -13,14 +11,14 @@ namespace {
 bool progress_is_silenced = false;
 
 std::size_t terminal_columns() {
-  winsize size{};
-  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 120;
+  const std::size_t width = terminal_width(kStandardError);
+  return width > 0 ? width : 120;
 }
 
 }  // namespace
 
 ProgressLine::ProgressLine(std::chrono::milliseconds log_interval)
-    : on_terminal_(isatty(STDERR_FILENO) != 0), log_interval_(log_interval) {}
+    : on_terminal_(is_terminal(kStandardError)), log_interval_(log_interval) {}
 
 void ProgressLine::silence_all() { progress_is_silenced = true; }
 

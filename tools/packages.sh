@@ -4,7 +4,7 @@
 build_packages=(
   g++ binutils meson ninja-build ccache pkg-config python3 git
   libabsl-dev libssl-dev libxxhash-dev nlohmann-json3-dev libsimdjson-dev libcli11-dev zlib1g-dev
-  libzstd-dev
+  libzstd-dev libicu-dev libpugixml-dev
 )
 demo_packages=(retroarch-dev libpng-dev libretro-nestopia efp)
 feature_packages=(
@@ -54,6 +54,7 @@ has_equivalent() {
     libssl-dev) pkg-config --exists libcrypto ;;
     nlohmann-json3-dev) pkg-config --exists nlohmann_json ;;
     libcli11-dev) pkg-config --exists CLI11 ;;
+    libicu-dev) pkg-config --exists icu-i18n ;;
     zlib1g-dev) pkg-config --exists zlib ;;
     libopenmpi-dev) pkg-config --exists ompi-c ;;
     retroarch-dev) has_header libretro-common/libretro.h ;;

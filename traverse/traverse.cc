@@ -1,8 +1,5 @@
 #include "traverse/traverse.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
-
 #include <algorithm>
 #include <cerrno>
 #include <cstdlib>
@@ -24,10 +21,8 @@ namespace {
 // Held for the whole traversal, so that two cannot write one checkpoint.
 absl::Status lock_work_dir(const std::string& folder, Descriptor& lock) {
   LOCKSTEP_TRY(create_folders(folder));
-  const std::string path = folder + "/lock";
-  lock = Descriptor(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
-  if (!lock.is_open()) return errno_failure(path);
-  if (flock(lock.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+  LOCKSTEP_ASSIGN(lock, Descriptor::open(folder + "/lock", Descriptor::Access::update));
+  if (!lock.try_lock()) {
     return bad_input(cat(folder, ": another traversal is using this --work-dir"));
   }
   return absl::OkStatus();
@@ -37,7 +32,7 @@ absl::Status lock_work_dir(const std::string& folder, Descriptor& lock) {
 std::string default_scratch_folder() {
   const char* const chosen = std::getenv("TMPDIR");
   if (chosen != nullptr && *chosen != '\0') return chosen;
-  return access("/var/tmp", W_OK) == 0 ? "/var/tmp" : "/tmp";
+  return may_write("/var/tmp") ? "/var/tmp" : "/tmp";
 }
 
 absl::Status check_request(const SpaceFactory& factory, const TraversalOptions& options) {

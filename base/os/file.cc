@@ -10,10 +10,11 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include <unistd.h>
 #include "base/cat.h"
 #include "base/os/fatal.h"
 #include "base/text.h"
-#include "base/text_source.h"
+#include "base/text/text_source.h"
 
 namespace lockstep {
 namespace {
@@ -27,10 +28,6 @@ absl::Status too_large(const std::string& path, std::size_t max_bytes) {
   return bad_input(cat(path, ": larger than the limit of ", counted(max_bytes, "byte")));
 }
 
-absl::Status status_of(const std::string& path, const std::error_code& error) {
-  return error ? bad_input(cat(path, ": ", error.message())) : absl::OkStatus();
-}
-
 fs::path resolved(const std::string& path) {
   std::error_code error;
   fs::path result = fs::weakly_canonical(fs::absolute(path, error), error);
@@ -39,48 +36,28 @@ fs::path resolved(const std::string& path) {
 
 }  // namespace
 
+absl::Status status_of(const std::string& subject, const std::error_code& error) {
+  return error ? bad_input(cat(subject, ": ", error.message())) : absl::OkStatus();
+}
+
 absl::StatusOr<std::string> read_file(const std::string& path, std::size_t max_bytes) {
-  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!file.is_open()) return errno_failure(path);
+  LOCKSTEP_ASSIGN(const Descriptor file, Descriptor::open(path));
+  const std::uint64_t size = file.size();
+  if (size > max_bytes) return too_large(path, max_bytes);
   std::string bytes;
-  if (struct stat about{}; ::fstat(file.get(), &about) == 0 && S_ISREG(about.st_mode)) {
-    if (static_cast<std::size_t>(about.st_size) > max_bytes) return too_large(path, max_bytes);
-    bytes.reserve(static_cast<std::size_t>(about.st_size));
-  }
+  bytes.reserve(size);
   char chunk[kChunkBytes];
   while (true) {
-    const ssize_t count = ::read(file.get(), chunk, sizeof chunk);
+    LOCKSTEP_ASSIGN(const std::size_t count, read_some(file.get(), chunk, path));
     if (count == 0) return bytes;
-    if (count < 0 && errno == EINTR) continue;
-    if (count < 0) return errno_failure(path);
-    if (bytes.size() + static_cast<std::size_t>(count) > max_bytes) {
-      return too_large(path, max_bytes);
-    }
-    bytes.append(chunk, static_cast<std::size_t>(count));
+    if (bytes.size() + count > max_bytes) return too_large(path, max_bytes);
+    bytes.append(chunk, count);
   }
 }
 
 absl::StatusOr<std::string> read_text(const std::string& path, std::size_t max_bytes) {
   LOCKSTEP_ASSIGN(TextSource source, TextSource::open(path));
-  if (source.least_size() > max_bytes) return too_large(path, max_bytes);
-  std::string text;
-  char chunk[kChunkBytes];
-  while (true) {
-    LOCKSTEP_ASSIGN(const std::size_t count, source.read(chunk));
-    if (count == 0) return text;
-    if (text.size() + count > max_bytes) return too_large(path, max_bytes);
-    text.append(chunk, count);
-  }
-}
-
-absl::Status write_all(int descriptor, std::string_view bytes, std::string_view subject) {
-  while (!bytes.empty()) {
-    const ssize_t count = ::write(descriptor, bytes.data(), bytes.size());
-    if (count < 0 && errno == EINTR) continue;
-    if (count < 0) return errno_failure(subject);
-    bytes.remove_prefix(static_cast<std::size_t>(count));
-  }
-  return absl::OkStatus();
+  return source.read_all(max_bytes);
 }
 
 absl::StatusOr<AtomicFile> AtomicFile::create(const std::string& path) {
@@ -141,10 +118,7 @@ absl::Status AtomicFile::commit_as(const std::string& path) {
     return errno_failure(path);
   }
   // Until its folder is on disk, a power cut could undo the renaming. Not every file system can.
-  if (!is_direct())
-    ::fsync(
-        Descriptor(::open(folder_of(resolved(path)).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC))
-            .get());
+  if (!is_direct()) sync_folder(folder_of(resolved(path))).IgnoreError();
   descriptor_.close();
   forget_unfinished(temporary_);
   return absl::OkStatus();
@@ -160,8 +134,7 @@ absl::StatusOr<TemporaryFolder> TemporaryFolder::create(const std::string& paren
   std::error_code error;
   const std::string folder = parent.empty() ? fs::temp_directory_path(error).string() : parent;
   LOCKSTEP_TRY(status_of("the folder for temporary files", error));
-  std::string path = absolute_path(path_in(folder, "lockstep-XXXXXX"));
-  if (::mkdtemp(path.data()) == nullptr) return errno_failure(folder);
+  LOCKSTEP_ASSIGN(std::string path, create_unique_folder(folder));
   remember_unfinished(path);
   return TemporaryFolder(std::move(path));
 }
@@ -182,6 +155,26 @@ bool is_folder(const std::string& path) {
 bool is_regular_file(const std::string& path) {
   std::error_code ignored;
   return fs::is_regular_file(path, ignored);
+}
+
+bool is_same_file(const std::string& path, const std::string& other) {
+  std::error_code ignored;
+  return fs::equivalent(path, other, ignored);
+}
+
+bool may_run(const std::string& path) { return ::access(path.c_str(), X_OK) == 0; }
+
+bool may_write(const std::string& path) { return ::access(path.c_str(), W_OK) == 0; }
+
+absl::Status sync_folder(const std::string& path) {
+  LOCKSTEP_ASSIGN(const Descriptor folder, Descriptor::open(path));
+  return ::fsync(folder.get()) == 0 ? absl::OkStatus() : errno_failure(path);
+}
+
+absl::StatusOr<std::string> create_unique_folder(const std::string& parent) {
+  std::string path = absolute_path(path_in(parent, "lockstep-XXXXXX"));
+  if (::mkdtemp(path.data()) == nullptr) return errno_failure(parent);
+  return path;
 }
 
 absl::Status create_folders(const std::string& path) {

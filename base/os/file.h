@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include <system_error>
 #include "base/os/descriptor.h"
 #include "base/status.h"
 
@@ -19,9 +20,6 @@ absl::StatusOr<std::string> read_file(const std::string& path,
 /// A text file as UTF-8, however it was saved (see TextSource). "-" is standard input.
 absl::StatusOr<std::string> read_text(const std::string& path,
                                       std::size_t max_bytes = kMaxWholeFileBytes);
-
-/// Writes all the bytes; an error names `subject`.
-absl::Status write_all(int descriptor, std::string_view bytes, std::string_view subject);
 
 /// A file that replaces its target whole or not at all. Missing folders are created.
 /// "-" is standard output; that, a pipe and a device are written directly.
@@ -72,7 +70,16 @@ class TemporaryFolder {
 [[nodiscard]] bool path_exists(const std::string& path);
 [[nodiscard]] bool is_folder(const std::string& path);
 [[nodiscard]] bool is_regular_file(const std::string& path);
+[[nodiscard]] bool is_same_file(const std::string& path, const std::string& other);
+[[nodiscard]] bool may_run(const std::string& path);
+[[nodiscard]] bool may_write(const std::string& path);
 absl::Status create_folders(const std::string& path);
+/// A new, empty folder in `parent`; its absolute path.
+absl::StatusOr<std::string> create_unique_folder(const std::string& parent);
+/// Returns once the folder's list of names would survive a power cut.
+absl::Status sync_folder(const std::string& path);
+/// As errno_failure; ok if there is no error.
+absl::Status status_of(const std::string& subject, const std::error_code& error);
 /// Every file below the folder, sorted, each path starting with `folder`. Links are followed.
 absl::StatusOr<std::vector<std::string>> list_files(const std::string& folder);
 

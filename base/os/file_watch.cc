@@ -22,6 +22,7 @@
 #include <set>
 #include <thread>
 
+#include <unistd.h>
 #include "absl/strings/str_split.h"
 #include "base/cat.h"
 #include "base/os/file.h"

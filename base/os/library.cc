@@ -13,9 +13,9 @@
 #include <new>
 #include <tuple>
 
+#include <unistd.h>
 #include "base/cat.h"
 #include "base/os/call_guard.h"
-#include "base/os/entry_point.h"
 #include "base/os/file.h"
 
 namespace lockstep {
@@ -112,6 +112,14 @@ void Library::prepare_thread() {
   // Only the C library that starts a thread gives it the tables behind isdigit and toupper.
   for (const auto use_locale : loaded.locale_setters) use_locale(LC_GLOBAL_LOCALE);
 }
+
+absl::StatusOr<Library> Library::open_shared(const std::string& path) {
+  void* const handle = ::dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (handle == nullptr) return bad_input(::dlerror());
+  return Library(handle);
+}
+
+void* own_symbol(const char* name) { return ::dlsym(RTLD_DEFAULT, name); }
 
 std::uint64_t own_entry_point() { return ::getauxval(AT_ENTRY); }
 

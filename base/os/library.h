@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <cstdint>
 #include "base/status.h"
 
 namespace lockstep {
@@ -14,6 +15,9 @@ class Library {
  public:
   /// One file is loaded once. Fails when the system has no namespace left, after about ten.
   static absl::StatusOr<Library> open(const std::string& path);
+
+  /// In the program's own namespace instead, where a preloaded library serves it too.
+  static absl::StatusOr<Library> open_shared(const std::string& path);
 
   /// Null if it has none of that name.
   [[nodiscard]] void* symbol(const char* name) const;
@@ -29,5 +33,10 @@ class Library {
 
   void* handle_;
 };
+
+/// Of the program or a preloaded library. Null if there is none of that name.
+[[nodiscard]] void* own_symbol(const char* name);
+/// The address at which the running program began.
+[[nodiscard]] std::uint64_t own_entry_point();
 
 }  // namespace lockstep

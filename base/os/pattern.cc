@@ -21,13 +21,18 @@ bool is_file_of_type(std::span<const std::string> patterns, const std::string& p
   });
 }
 
-std::vector<std::string> files_matching(const std::string& pattern) {
+std::vector<std::string> paths_matching(const std::string& pattern) {
   glob_t found{};
   ::glob(pattern.c_str(), GLOB_NOSORT, nullptr, &found);
   std::vector<std::string> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
   ::globfree(&found);
-  std::erase_if(paths, [](const std::string& path) { return !is_regular_file(path); });
   std::ranges::sort(paths);
+  return paths;
+}
+
+std::vector<std::string> files_matching(const std::string& pattern) {
+  std::vector<std::string> paths = paths_matching(pattern);
+  std::erase_if(paths, [](const std::string& path) { return !is_regular_file(path); });
   return paths;
 }
 

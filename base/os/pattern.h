@@ -13,6 +13,8 @@ namespace lockstep {
 [[nodiscard]] bool fits_pattern(const std::string& pattern, const std::string& text);
 /// Whether the file's name, in any letter case, matches one of the patterns.
 [[nodiscard]] bool is_file_of_type(std::span<const std::string> patterns, const std::string& path);
+/// The files and folders whose paths match, sorted.
+[[nodiscard]] std::vector<std::string> paths_matching(const std::string& pattern);
 /// The regular files whose paths match, sorted.
 [[nodiscard]] std::vector<std::string> files_matching(const std::string& pattern);
 

@@ -221,7 +221,7 @@ absl::StatusOr<Ledger> read_ledger(const std::string& path) {
   LOCKSTEP_ASSIGN(const JsonDocument document, load_yaml(path));
   const JsonNode root = document.root();
   root.format_version(kLedgerVersion);
-  root.allow_only({"version", "model", "allowed_signers", "claims"});
+  root.allow_only({"version", "model", "allowed_signers", "profile", "claims"});
   Ledger ledger{path, optional_text_of(root["model"]), optional_text_of(root["allowed_signers"]),
                 optional_text_of(root["profile"]), root["model"].place()};
   const std::vector<JsonNode> nodes = root["claims"].required().items();

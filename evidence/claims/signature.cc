@@ -1,9 +1,5 @@
 #include "evidence/claims/signature.h"
 
-#include <spawn.h>
-#include <sys/wait.h>
-
-#include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 
@@ -11,7 +7,8 @@
 #include "absl/strings/str_split.h"
 #include "base/cat.h"
 #include "base/os/file.h"
-#include "base/os/process.h"
+#include "base/os/ipc/delegate.h"
+#include "base/os/ipc/process.h"
 #include "base/text.h"
 
 namespace lockstep {
@@ -30,17 +27,11 @@ absl::Status confirm(const Statement& statement) {
   return absl::OkStatus();
 }
 
-// Not a Process, whose own process group could not ask for the key's passphrase on the terminal.
 absl::Status sign_file(const std::string& file, const std::string& purpose,
                        const std::string& key) {
-  const char* words[] = {"ssh-keygen",    "-q", "-Y",        "sign",       "-n",
-                         purpose.c_str(), "-f", key.c_str(), file.c_str(), nullptr};
-  pid_t id = -1;
-  errno = posix_spawnp(&id, words[0], nullptr, nullptr, const_cast<char* const*>(words), environ);
-  if (errno != 0) return errno_failure("cannot start 'ssh-keygen'");
-  int status = -1;
-  while (::waitpid(id, &status, 0) < 0 && errno == EINTR) {
-  }
+  // It may ask for the key's passphrase.
+  LOCKSTEP_ASSIGN(const int status, run_on_terminal({"ssh-keygen", "-q", "-Y", "sign", "-n",
+                                                     purpose, "-f", key, file}));
   return status == 0 ? absl::OkStatus()
                      : bad_input(cat(key, ": ssh-keygen could not sign with it"));
 }
@@ -56,7 +47,7 @@ absl::Status require_person() {
       return bad_input(cat("only a person signs, and this is a CI job: ", name, " is set"));
     }
   }
-  if (::isatty(STDIN_FILENO) == 0 || ::isatty(STDERR_FILENO) == 0) {
+  if (!is_terminal(kStandardInput) || !is_terminal(kStandardError)) {
     return bad_input("only a person signs, and that needs a terminal");
   }
   return absl::OkStatus();

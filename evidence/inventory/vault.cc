@@ -1,10 +1,9 @@
 #include "evidence/inventory/vault.h"
 
-#include <sys/stat.h>
-
 #include <algorithm>
 #include <cstdio>
 
+#include <filesystem>
 #include "base/cat.h"
 #include "base/os/file.h"
 #include "evidence/inventory/hashed_copy.h"
@@ -18,11 +17,6 @@ constexpr char kMediaFolder[] = "media";
 constexpr char kMediaPrefix[] = "media/";
 constexpr char kInventoryFile[] = "inventory.json";
 constexpr char kChecksumFile[] = "SHA256SUMS";
-
-bool leads_to_file(const std::string& path) {
-  struct stat status {};
-  return ::stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode);
-}
 
 absl::Status check_destination(const std::string& media, const std::string& vault) {
   if (!path_exists(media)) return errno_failure(media);
@@ -41,7 +35,9 @@ absl::Status copy_entry(const std::string& from, const std::string& to, Inventor
     return bad_input(cat(from, ": a device, pipe or socket inside a folder cannot be copied"));
   }
   if (entry.kind == EntryKind::link) {
-    return ::symlink(entry.target.c_str(), to.c_str()) == 0 ? absl::OkStatus() : errno_failure(to);
+    std::error_code error;
+    std::filesystem::create_symlink(entry.target, to, error);
+    return status_of(to, error);
   }
   LOCKSTEP_ASSIGN(const HashedCopy copy, copy_and_hash(from, to));
   entry.size = copy.size;
@@ -59,7 +55,7 @@ absl::StatusOr<VaultReport> copy_media(const std::string& media, const std::stri
   LOCKSTEP_TRY(create_folders(path_in(vault, kMediaFolder)));
   for (InventoryEntry& entry : report.inventory) {
     const std::string from = is_tree ? path_in(media, entry.path) : media;
-    if (follow_links && leads_to_file(from)) entry = {.path = entry.path};
+    if (follow_links && is_regular_file(from)) entry = {.path = entry.path};
     LOCKSTEP_TRY(copy_entry(from, path_in_vault(vault, entry), entry));
     if (entry.kind == EntryKind::link && link_leaves_folder(entry.path, entry.target)) {
       report.warnings.push_back(cat(from,
@@ -75,8 +71,9 @@ absl::StatusOr<VaultReport> copy_media(const std::string& media, const std::stri
 }
 
 absl::Status make_read_only(const std::string& path) {
-  const mode_t mode = is_folder(path) ? 0555 : 0444;
-  return ::chmod(path.c_str(), mode) == 0 ? absl::OkStatus() : errno_failure(path);
+  std::error_code error;
+  std::filesystem::permissions(path, std::filesystem::perms(is_folder(path) ? 0555 : 0444), error);
+  return status_of(path, error);
 }
 
 absl::Status seal(const std::string& vault, const Inventory& inventory) {

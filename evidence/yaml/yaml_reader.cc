@@ -11,9 +11,9 @@
 #include "absl/strings/str_replace.h"
 #include "base/cat.h"
 #include "base/json_text.h"
-#include "base/odd_space.h"
 #include "base/os/file.h"
 #include "base/text.h"
+#include "base/text/odd_space.h"
 #include "evidence/yaml/yaml.h"
 
 namespace lockstep {

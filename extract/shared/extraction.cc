@@ -1,7 +1,5 @@
 #include "extract/shared/extraction.h"
 
-#include <sys/stat.h>
-
 #include <map>
 
 #include "absl/strings/ascii.h"
@@ -42,12 +40,9 @@ absl::StatusOr<std::string> print_or_write(const ExtractRequest& request, std::s
 }
 
 absl::Status refuse_to_replace_input(const ExtractRequest& request, const std::string& path) {
-  struct stat input {};
-  struct stat output {};
-  const bool is_same = stat(request.input.c_str(), &input) == 0 &&
-                       stat(path.c_str(), &output) == 0 && input.st_dev == output.st_dev &&
-                       input.st_ino == output.st_ino;
-  return is_same ? bad_input(path + ": writing this would replace the input") : absl::OkStatus();
+  return is_same_file(request.input, path)
+             ? bad_input(path + ": writing this would replace the input")
+             : absl::OkStatus();
 }
 
 void deliver(const absl::StatusOr<Extraction>& extraction, const ExtractionSink& sink) {

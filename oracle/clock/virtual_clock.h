@@ -5,7 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "base/os/process.h"
+#include <optional>
+#include "base/os/ipc/process.h"
 #include "base/status.h"
 
 namespace lockstep {
@@ -14,6 +15,9 @@ inline constexpr std::string_view kClockLibraryName = ".lockstep-clock.so";
 
 /// Whether this build has the clock, which is for x86.
 [[nodiscard]] bool has_virtual_clock();
+
+/// The library itself, for a program whose pointers have `word_size` bytes.
+[[nodiscard]] std::optional<std::string_view> clock_library(std::size_t word_size);
 
 /// Writes the clock's library to `folder`, and has it preloaded. It acts only in `program`, whose
 /// pointers have `word_size` bytes, and not in a launcher or a debugger on the way there.

@@ -1,6 +1,5 @@
 #include "oracle/libretro/core.h"
 
-#include <dlfcn.h>
 #include <libretro-common/libretro.h>
 
 #include <algorithm>
@@ -13,10 +12,11 @@
 #include "base/cat.h"
 #include "base/check.h"
 #include "base/os/file.h"
+#include "base/os/library.h"
 #include "base/text.h"
 #include "oracle/clock/virtual_clock.h"
-#include "oracle/libretro/bus_layout.h"
 #include "oracle/libretro/media_files.h"
+#include "oracle/libretro/memory/bus_layout.h"
 
 namespace lockstep {
 namespace {
@@ -52,13 +52,13 @@ std::size_t length_of(const retro_memory_descriptor& map, std::uint64_t all_addr
 
 struct Core::Library {
   absl::Status open(const std::string& path) {
-    void* handle = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-    if (handle == nullptr) return bad_input(cat("the core cannot be loaded: ", dlerror()));
-#define LOCKSTEP_FIND_FUNCTION(name)                                      \
-  name = reinterpret_cast<decltype(name)>(dlsym(handle, "retro_" #name)); \
-  if (name == nullptr)                                                    \
-    return bad_input(cat(path,                                            \
-                         ": not a libretro core: it lacks "               \
+    const auto file = lockstep::Library::open_shared(path);
+    if (!file.ok()) return at_place("the core cannot be loaded", file.status());
+#define LOCKSTEP_FIND_FUNCTION(name)                                     \
+  name = reinterpret_cast<decltype(name)>(file->symbol("retro_" #name)); \
+  if (name == nullptr)                                                   \
+    return bad_input(cat(path,                                           \
+                         ": not a libretro core: it lacks "              \
                          "retro_" #name));
     LOCKSTEP_CORE_FUNCTIONS(LOCKSTEP_FIND_FUNCTION)
     if (api_version() == RETRO_API_VERSION) return absl::OkStatus();

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "base/status.h"
-#include "oracle/libretro/core_memory.h"
-#include "oracle/libretro/ports.h"
+#include "oracle/libretro/input/ports.h"
+#include "oracle/libretro/memory/core_memory.h"
 #include "oracle/libretro/rest_check.h"
 #include "oracle/libretro/screen.h"
 #include "oracle/libretro/setup.h"

@@ -1,12 +1,11 @@
 #include "oracle/libretro/host.h"
 
-#include <unistd.h>
-
 #include <chrono>
 #include <cstdlib>
 
 #include "base/cat.h"
 #include "base/os/file.h"
+#include "base/os/host.h"
 #include "base/text.h"
 #include "oracle/clock/virtual_clock.h"
 #include "oracle/libretro/player.h"
@@ -80,10 +79,7 @@ class CoreAdapter final : public LocalAdapter {
     }
     // Whatever the core reads or writes on its own, it finds only the empty folder.
     const std::string folder = absolute_path(options_.folder);
-    if (::chdir(folder.c_str()) != 0) return errno_failure(folder);
-    for (const char* name : {"HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"}) {
-      ::setenv(name, folder.c_str(), 1);
-    }
+    LOCKSTEP_TRY(move_home_to(folder));
     LOCKSTEP_ASSIGN(core_, Core::load(setup_, folder, caveats_));
     if (!core_->has_portable_states()) identity_ += folder;
     if (setup_.profile.tick.kind == TickRule::Kind::pad_read && !core_->can_save()) {

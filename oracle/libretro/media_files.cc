@@ -10,6 +10,7 @@
 #include "base/cat.h"
 #include "base/os/file.h"
 #include "base/text.h"
+#include "base/text/text_decoder.h"
 
 namespace lockstep {
 namespace {
@@ -108,7 +109,7 @@ class MediaFinder {
     }
     if (extension == "ccd") return absl::OkStatus();
     // The core sees the same bytes, so they are not converted.
-    const absl::string_view text = absl::StripPrefix(file.bytes, "\xEF\xBB\xBF");
+    const std::string text(without_byte_order_mark(file.bytes));
     const std::string folder = name.substr(0, name.rfind('/') + 1);
     std::size_t number = 0;
     for (const absl::string_view line : absl::StrSplit(text, '\n')) {

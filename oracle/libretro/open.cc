@@ -8,7 +8,7 @@
 #include "absl/strings/str_split.h"
 #include "base/cat.h"
 #include "base/os/file.h"
-#include "base/os/process.h"
+#include "base/os/ipc/process.h"
 #include "base/text.h"
 #include "oracle/clock/virtual_clock.h"
 #include "oracle/libretro/caveat_file.h"

@@ -7,7 +7,7 @@
 
 #include "base/status.h"
 #include "oracle/libretro/core.h"
-#include "oracle/libretro/frame_log.h"
+#include "oracle/libretro/input/frame_log.h"
 #include "oracle/libretro/saved_state.h"
 
 namespace lockstep {

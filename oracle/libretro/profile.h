@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/status.h"
-#include "oracle/libretro/pads.h"
+#include "oracle/libretro/input/pads.h"
 #include "oracle/media.h"
 #include "oracle/memory/value_map.h"
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "oracle/libretro/core_memory.h"
+#include "oracle/libretro/memory/core_memory.h"
 
 namespace lockstep {
 

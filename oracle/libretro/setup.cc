@@ -1,6 +1,5 @@
 #include "oracle/libretro/setup.h"
 
-#include <glob.h>
 #include <zlib.h>
 
 #include <algorithm>
@@ -14,6 +13,7 @@
 #include "base/json_document.h"
 #include "base/json_writer.h"
 #include "base/os/file.h"
+#include "base/os/pattern.h"
 #include "base/text.h"
 #include "canonical/file_hash.h"
 #include "oracle/libretro/media_files.h"
@@ -26,11 +26,7 @@ std::vector<std::string> core_folders() {
   if (const char* chosen = std::getenv("LOCKSTEP_CORE_PATH")) {
     folders = absl::StrSplit(chosen, ':', absl::SkipEmpty());
   }
-  glob_t found{};
-  if (glob("/usr/lib/*-linux-*/libretro", 0, nullptr, &found) == 0) {
-    folders.insert(folders.end(), found.gl_pathv, found.gl_pathv + found.gl_pathc);
-  }
-  globfree(&found);
+  std::ranges::move(paths_matching("/usr/lib/*-linux-*/libretro"), std::back_inserter(folders));
   folders.insert(folders.end(),
                  {"/usr/lib/libretro", "/usr/lib64/libretro", "/usr/local/lib/libretro"});
   if (const char* home = std::getenv("HOME"))

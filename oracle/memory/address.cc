@@ -8,7 +8,7 @@
 #include "base/cat.h"
 #include "base/json_document.h"
 #include "base/text.h"
-#include "base/text_lines.h"
+#include "base/text/text_lines.h"
 #include "oracle/memory/bank.h"
 
 namespace lockstep {

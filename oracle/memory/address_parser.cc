@@ -4,7 +4,7 @@
 #include "base/cat.h"
 #include "base/json_document.h"
 #include "base/text.h"
-#include "base/text_lines.h"
+#include "base/text/text_lines.h"
 #include "oracle/memory/address.h"
 #include "oracle/memory/c_type.h"
 #include "oracle/memory/symbol_table.h"

@@ -45,8 +45,7 @@ class JsonService {
   static lockstep_json* parse(const lockstep_json_reader* reader, const char* text,
                               std::size_t size, const char* name) {
     JsonService& service = behind(reader);
-    std::string_view json(text == nullptr ? "" : text, size);
-    if (json.starts_with("\xEF\xBB\xBF")) json.remove_prefix(3);  // A media file comes as it is.
+    const std::string_view json(text == nullptr ? "" : text, size);
     absl::StatusOr<JsonDocument> document = JsonDocument::parse(json, name);
     if (document.ok()) {
       return service.keep(service.documents_.emplace_back(*std::move(document)).root());

@@ -5,41 +5,14 @@
 #include "base/cat.h"
 #include "base/line_reader.h"
 #include "base/text_map.h"
-#include "oracle/local_adapter.h"
 #include "oracle/model/model_replies.h"
 #include "oracle/model/model_save.h"
+#include "oracle/model/reply_writer.h"
 
 namespace lockstep {
 namespace {
 
-// The JSON for a set of names given as bits. It seldom changes from one step to the next.
-class NameSetCache {
- public:
-  void use(std::vector<std::string> names) {
-    names_ = std::move(names);
-    words_.clear();
-    json_ = "[]";
-  }
-
-  const std::string& json(std::span<const std::uint64_t> words) {
-    // The predicate keeps the comparison inline: calling memcmp for one word costs more.
-    const bool is_same =
-        std::equal(words.begin(), words.end(), words_.begin(), words_.end(), std::equal_to<>());
-    return is_same ? json_ : rebuilt(words);
-  }
-
- private:
-  [[gnu::noinline]] const std::string& rebuilt(std::span<const std::uint64_t> words) {
-    words_.assign(words.begin(), words.end());
-    return json_ = marked_names_json(names_, words);
-  }
-
-  std::vector<std::string> names_;
-  std::vector<std::uint64_t> words_;
-  std::string json_;
-};
-
-class ModelAdapter final : public LocalAdapter {
+class ModelAdapter final : public ModelHandle {
  public:
   explicit ModelAdapter(std::shared_ptr<const CompiledGame> game) : game_(std::move(game)) {}
 
@@ -104,6 +77,9 @@ class ModelAdapter final : public LocalAdapter {
     return info;
   }
 
+  [[nodiscard]] const Model& model() const override { return *model_; }
+  [[nodiscard]] ModelState& state() override { return state_; }
+
  private:
   static constexpr std::size_t kMaxRemembered = 1 << 14;
   static constexpr std::size_t kRoomBesideValues = std::size_t{8} << 20;
@@ -132,9 +108,7 @@ class ModelAdapter final : public LocalAdapter {
   void use_model(std::shared_ptr<const Model> model) {
     model_ = std::move(model);
     const GameDescription& game = model_->description();
-    legal_names_.use(command_names(game));
-    reached_names_.use(game.info.content);
-    broken_names_.use(game.info.invariants);
+    writer_.emplace(*model_);
     actions_.assign(game.commands.size(), {});
     commands_.clear();
   }
@@ -188,20 +162,7 @@ class ModelAdapter final : public LocalAdapter {
 
   absl::Status fill(Tick now, Reply& reply) {
     reply.tick = now;
-    LOCKSTEP_TRY(model_->values(state_, reply.values));
-    reply.status = model_->status(state_);
-    const std::uint64_t commands = model_->legal_commands(state_, room_);
-    reply.legal = legal_names_.json({&commands, 1});
-    if (model_->has_reached()) {
-      model_->reached(state_, words_);
-      if (!words_.empty()) reply.reached = reached_names_.json(words_);
-    }
-    if (model_->has_broken()) {
-      model_->broken(state_, words_);
-      if (const std::string& broken = broken_names_.json(words_); broken != "[]") {
-        reply.broken = broken;
-      }
-    }
+    LOCKSTEP_TRY(writer_->describe(state_, reply));
     // Hashing comes last because it is slower straight after the values are written.
     reply.hash = sha256(reply.values);
     return absl::OkStatus();
@@ -211,15 +172,24 @@ class ModelAdapter final : public LocalAdapter {
   std::shared_ptr<const Model> model_;
   ModelState state_;
   std::vector<Action> room_;
-  std::vector<std::uint64_t> words_;
-  NameSetCache legal_names_;
-  NameSetCache reached_names_;
-  NameSetCache broken_names_;
+  std::optional<ReplyWriter> writer_;
   std::vector<TextMap<Action>> actions_;  // For each described command, by its arguments.
   TextMap<Command> commands_;             // By the action's bytes.
 };
 
 }  // namespace
+
+ModelHandle* ModelHandle::of(Session& session) {
+  const bool is_plain = session.dropped_here_.empty();
+  return is_plain ? dynamic_cast<ModelHandle*>(session.adapter_.get()) : nullptr;
+}
+
+absl::Status ModelHandle::move_on(Session& session, std::uint64_t sequence, Tick tick) {
+  skip_to(sequence, tick);
+  session.sequence_ = sequence;
+  session.tick_ = tick;
+  return session.snapshot();
+}
 
 std::unique_ptr<OracleAdapter> make_model_adapter(std::shared_ptr<const CompiledGame> game) {
   return std::make_unique<ModelAdapter>(std::move(game));

@@ -1,7 +1,7 @@
 #include "oracle/protocol/command_file.h"
 
 #include "base/json_writer.h"
-#include "base/text_lines.h"
+#include "base/text/text_lines.h"
 #include "oracle/protocol/decode.h"
 
 namespace lockstep {

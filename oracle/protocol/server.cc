@@ -1,7 +1,5 @@
 #include "oracle/protocol/server.h"
 
-#include <unistd.h>
-
 #include <cerrno>
 #include <csignal>
 #include <thread>
@@ -11,8 +9,8 @@
 #include "base/json_writer.h"
 #include "base/line_reader.h"
 #include "base/os/file.h"
-#include "base/os/socket.h"
-#include "base/os/waiter.h"
+#include "base/os/ipc/socket.h"
+#include "base/os/ipc/waiter.h"
 #include "base/text.h"
 #include "oracle/protocol/decode.h"
 #include "oracle/protocol/encode.h"
@@ -130,13 +128,8 @@ class Server {
 absl::Status serve(OracleAdapter& adapter, int input, int output) {
   Waiter waiter;
   LineReader lines("request", [&](std::span<char> buffer) -> absl::StatusOr<std::size_t> {
-    while (true) {
-      pollfd watched{input, POLLIN, 0};
-      waiter.wait({&watched, 1}, -1);
-      const ssize_t count = ::read(input, buffer.data(), buffer.size());
-      if (count >= 0) return static_cast<std::size_t>(count);
-      if (errno != EINTR) return errno_failure("cannot read a request");
-    }
+    waiter.wait_for_input(input);
+    return read_some(input, buffer, "cannot read a request");
   });
   Server server(adapter);
   std::string reply;

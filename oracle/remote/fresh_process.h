@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/os/process.h"
+#include "base/os/ipc/process.h"
 #include "oracle/runtime.h"
 
 namespace lockstep {

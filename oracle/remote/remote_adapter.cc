@@ -214,7 +214,6 @@ class RemoteAdapter final : public OracleAdapter {
       }
       return stop(cat("no reply to '", name_of(op), "': ", reason));
     }
-    if (op == Op::hello && line_.starts_with("\xEF\xBB\xBF")) line_.remove_prefix(3);
     message_.parse(line_);
     return absl::OkStatus();
   }

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "base/text.h"
-#include "base/text_lines.h"
+#include "base/text/text_lines.h"
 #include "oracle/symbol_files/symbol_file.h"
 
 // Each reader fills in a file whose path is set.

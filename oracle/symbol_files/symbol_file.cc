@@ -1,8 +1,8 @@
 #include "oracle/symbol_files/symbol_file.h"
 
 #include "absl/strings/ascii.h"
-#include "base/odd_space.h"
 #include "base/os/file.h"
+#include "base/text/odd_space.h"
 #include "oracle/symbol_files/readers.h"
 
 namespace lockstep {

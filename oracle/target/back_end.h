@@ -8,7 +8,7 @@
 
 #include "oracle/runtime.h"
 #include "oracle/target/debuggee.h"
-#include "oracle/target/launch_plan.h"
+#include "oracle/target/launch/launch_plan.h"
 
 namespace lockstep {
 struct MapContext;

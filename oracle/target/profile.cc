@@ -6,8 +6,8 @@
 #include "base/cat.h"
 #include "base/json_text.h"
 #include "base/text.h"
+#include "oracle/target/launch/originals.h"
 #include "oracle/target/layers.h"
-#include "oracle/target/originals.h"
 #include "oracle/target/symbols/c_expression.h"
 
 namespace lockstep::target {

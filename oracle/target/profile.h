@@ -12,7 +12,7 @@
 #include "oracle/target/back_end.h"
 #include "oracle/target/command_map.h"
 #include "oracle/target/hooks.h"
-#include "oracle/target/scenarios.h"
+#include "oracle/target/launch/scenarios.h"
 #include "oracle/target/symbols/symbols.h"
 
 namespace lockstep::target {

@@ -7,7 +7,7 @@
 #include "base/json_text.h"
 #include "base/json_value.h"
 #include "base/text.h"
-#include "base/text_source.h"
+#include "base/text/text_source.h"
 #include "replay/log/cell.h"
 #include "replay/log/radix.h"
 

@@ -4,7 +4,7 @@
 
 #include "base/cat.h"
 #include "base/os/file.h"
-#include "oracle/libretro/frame_log.h"
+#include "oracle/libretro/input/frame_log.h"
 #include "oracle/libretro/open.h"
 #include "oracle/libretro/setup.h"
 #include "oracle/remote/fresh_process.h"

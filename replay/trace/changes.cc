@@ -5,21 +5,12 @@
 
 #include "base/json_writer.h"
 #include "canonical/canonical_json.h"
+#include "replay/trace/step_line.h"
 
 namespace lockstep {
 namespace {
 
-constexpr std::string_view kStepStart = R"({"op":"step","sequence":)";
-constexpr std::string_view kStepTick = R"(,"tick":)";
 constexpr std::string_view kReplyStart = R"({"ok":true,"tick":)";
-
-bool take_number(std::string_view& text, std::string_view label, std::uint64_t& number) {
-  if (!text.starts_with(label)) return false;
-  const auto [end, error] =
-      std::from_chars(text.data() + label.size(), text.data() + text.size(), number);
-  text.remove_prefix(static_cast<std::size_t>(end - text.data()));
-  return error == std::errc();
-}
 
 // Appends to `text`. A line holds no control character, so a piece of one needs only two escapes.
 bool take_text(std::string_view& changes, std::string& text) {
@@ -87,14 +78,13 @@ std::string changes_between(std::string_view old, std::string_view now, Tick tic
 
 void TraceChanges::note_request(std::string_view line) {
   Tick tick = 0;
-  const bool is_step =
-      take_number(line, kStepStart, sequence_) && take_number(line, kStepTick, tick);
+  const bool is_step = take_step_numbers(line, sequence_, tick);
   command_ = is_step ? line : "";
 }
 
 void TraceChanges::note_reply(std::string_view line) {
   std::string_view body = line;
-  if (take_number(body, kReplyStart, tick_)) {
+  if (take_labelled_number(body, kReplyStart, tick_)) {
     reply_ = line;
     body_start_ = line.size() - body.size();
   } else if (!line.starts_with(R"({"ok":false)")) {
@@ -113,7 +103,8 @@ const std::string& TraceChanges::repeated_request() {
 void TraceChanges::append(std::string_view request, std::string_view reply, std::string& out) {
   std::string changes;
   std::string_view body = reply;
-  if (Tick tick = 0; !reply_.empty() && take_number(body, kReplyStart, tick) && tick >= tick_) {
+  if (Tick tick = 0;
+      !reply_.empty() && take_labelled_number(body, kReplyStart, tick) && tick >= tick_) {
     changes = changes_between(std::string_view(reply_).substr(body_start_), body, tick - tick_);
   }
   const bool is_shorter = !changes.empty() && changes.size() < reply.size();
@@ -148,7 +139,7 @@ absl::Status TraceChanges::expand_reply(std::string_view& line) {
 
 bool TraceChanges::apply(std::string_view changes) {
   Tick ticks = 0;
-  if (!take_number(changes, "[", ticks)) return false;
+  if (!take_labelled_number(changes, "[", ticks)) return false;
   std::string_view old = std::string_view(reply_).substr(body_start_);
   next_.clear();
   append_number(next_, kReplyStart, tick_ + ticks);
@@ -156,7 +147,7 @@ bool TraceChanges::apply(std::string_view changes) {
   while (changes != "]") {
     std::uint64_t kept = 0;
     std::uint64_t dropped = 0;
-    if (!take_number(changes, ",", kept) || !take_number(changes, ",", dropped) ||
+    if (!take_labelled_number(changes, ",", kept) || !take_labelled_number(changes, ",", dropped) ||
         kept > old.size() || dropped > old.size() - kept) {
       return false;
     }

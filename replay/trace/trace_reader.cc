@@ -2,6 +2,7 @@
 
 #include "absl/strings/ascii.h"
 #include "base/cat.h"
+#include "base/json_value.h"
 #include "base/line_reader.h"
 #include "base/os/file.h"
 #include "base/text.h"
@@ -10,31 +11,14 @@
 #include "oracle/protocol/decode.h"
 #include "oracle/protocol/encode.h"
 #include "replay/trace/changes.h"
+#include "replay/trace/step_line.h"
 
 namespace lockstep {
 namespace {
 
 using Op = Request::Op;
 
-constexpr std::size_t kMaxKnownCommands = 1 << 12;
 constexpr std::size_t kMaxKnownCommandBytes = 512;
-
-// Reads LABEL and a JSON integer off the front of the text, unless it is long enough to overflow.
-[[gnu::always_inline]] inline bool take_labelled_number(std::string_view& text,
-                                                        std::string_view label,
-                                                        std::uint64_t& number) {
-  if (!text.starts_with(label)) return false;
-  text.remove_prefix(label.size());
-  std::uint64_t sum = 0;
-  std::size_t digits = 0;
-  for (; digits < text.size() && text[digits] >= '0' && text[digits] <= '9'; ++digits) {
-    sum = 10 * sum + static_cast<unsigned>(text[digits] - '0');
-  }
-  const bool is_plain = digits == 1 || (digits > 1 && digits < 20 && text[0] != '0');
-  text.remove_prefix(digits);
-  number = sum;
-  return is_plain;
-}
 
 }  // namespace
 
@@ -53,8 +37,7 @@ struct TraceReader::Impl {
     }
     const std::string_view last = line.substr(0, line.find_last_not_of(" \t") + 1);
     absl::Status status = message.status(lines.name(), lines.line_number());
-    const bool ends_early = !last.ends_with('}') ||
-                            message_of(status).find("unexpected end of input") != std::string::npos;
+    const bool ends_early = !last.ends_with('}') || message_of(status).ends_with(kJsonEndsEarly);
     if (lines.line_was_ended() || !last.starts_with('{') || !ends_early) return status;
     return bad_input(cat(lines.place(line.size() + 1),
                          ": the last line is cut off; remove it and any request that it answers, "
@@ -88,16 +71,13 @@ struct TraceReader::Impl {
     return message_status();
   }
 
-  // Steps differ only in two numbers and a few commands, so most need no JSON parser.
   absl::Status read_request() {
     current = &exchange.request;
     std::string_view rest = line;
     std::uint64_t sequence = 0;
     Tick tick = 0;
-    const bool is_plain_step =
-        take_labelled_number(rest, R"({"op":"step","sequence":)", sequence) &&
-        take_labelled_number(rest, R"(,"tick":)", tick) && rest.starts_with(',');
-    if (!is_plain_step || rest.size() > kMaxKnownCommandBytes) return parse_request();
+    if (!take_step_numbers(rest, sequence, tick) || rest.size() > kMaxKnownCommandBytes)
+      return parse_request();
     if (const auto known = known_steps.find(rest); known != known_steps.end()) {
       current = known->second.get();
       current->sequence = sequence;
@@ -245,6 +225,13 @@ absl::StatusOr<const Exchange*> TraceReader::next() {
   LOCKSTEP_ASSIGN(const Request* request, next_request());
   if (request == nullptr) return nullptr;
   return parse_reply();
+}
+
+LineReader* TraceReader::plain_lines() { return impl_->changes ? nullptr : &impl_->lines; }
+
+void TraceReader::count_steps(std::uint64_t steps) {
+  impl_->lines.count_lines(2 * steps);
+  impl_->next_sequence += steps;
 }
 
 std::string TraceReader::place() const {

@@ -44,6 +44,11 @@ class TraceReader {
   [[nodiscard]] std::string_view reply_line() const;
   absl::StatusOr<const Exchange*> parse_reply();
 
+  /// For a caller that reads whole steps itself, between two exchanges. Null in a trace of changes.
+  [[nodiscard]] LineReader* plain_lines();
+  /// Counts such steps, of two lines each.
+  void count_steps(std::uint64_t steps);
+
   /// "FILE:LINE: byte 1" of the request read last.
   [[nodiscard]] std::string place() const;
   /// The start of a recorded reset, with a scenario file found and checked against its hash.

@@ -98,7 +98,7 @@ def test_a_traversal_shows_depths_and_each_witness(tmp_path):
     assert (len(counts), sum(counts)) == (report["depth"] + 1, report["states"])
     assert [f"win ({report['shortest_win']} commands)", '"won"'] in seen["ends"]
     assert any(name.startswith("softlock") for name, _ in seen["ends"])
-    assert seen["pictures"] == 1
+    assert seen["pictures"] == 2  # The state, and the path to it.
 
 
 def test_a_comparison_shows_the_shrunk_case_with_the_emulators_screen(tmp_path):

@@ -39,11 +39,12 @@ def test_the_table_and_its_pages(tmp_path):
 
     level = page_in_browser(tmp_path / "night-one-way-drop.html", "")
     paths, crossings = re.search(r'data-paths="(\d+)" data-crossings="([^"]*)"', level).groups()
-    # The cross is where the witness leaves its soldier, in the middle of a tile of 28 pixels.
-    (witness,) = (tmp_path / "found/one-way-drop").glob("softlock-*.jsonl")
-    at = json.loads(witness.read_text().splitlines()[-1])["values"]["squad"][0]["at"]
-    assert int(paths) == 1
-    assert json.loads(html.unescape(crossings)) == [[28 * at["x"] + 14, 28 * at["y"] + 14]]
+    # A cross is where a witness leaves its soldier, in the middle of a tile of 28 pixels.
+    ends = [json.loads(witness.read_text().splitlines()[-1])["values"]["squad"][0]["at"]
+            for witness in (tmp_path / "found/one-way-drop").glob("softlock-*.jsonl")]
+    assert int(paths) == 1 and len(ends) == 2
+    assert sorted(json.loads(html.unescape(crossings))) == sorted(
+        [28 * at["x"] + 14, 28 * at["y"] + 14] for at in ends)
 
 
 def test_a_seek_that_runs_dry_is_followed_by_a_proof(tmp_path):

@@ -18,7 +18,8 @@ SEARCHES = (
 TARGET_PACKAGES = (
     "libabsl-dev", "libabsl20220623", "libssl-dev", "libssl3", "zlib1g-dev", "zlib1g",
     "libxxhash-dev", "libxxhash0", "libsimdjson-dev", "libsimdjson14", "nlohmann-json3-dev",
-    "libcli11-dev",
+    "libcli11-dev", "libzstd-dev", "libzstd1", "libicu-dev", "libicu72", "libpugixml-dev",
+    "libpugixml1v5",
 )
 CROSS_FILE = """\
 [binaries]

@@ -1,12 +1,12 @@
 #include "traverse/search/checkpoint.h"
 
-#include <fcntl.h>
 #include <xxhash.h>
 
 #include <algorithm>
 #include <cstdio>
 
 #include "base/cat.h"
+#include "base/little_endian.h"
 #include "base/os/file.h"
 #include "base/text.h"
 
@@ -36,11 +36,6 @@ std::string stamp_of(std::map<std::uint32_t, FilePrefix> files, const SearchResu
 
 absl::Status contradictory_checkpoint() {
   return bad_input("it contradicts itself; use another --work-dir, or empty this one");
-}
-
-absl::Status sync_folder(const std::string& path) {
-  const Descriptor folder(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  return folder.is_open() && fsync(folder.get()) == 0 ? absl::OkStatus() : errno_failure(path);
 }
 
 bool lacks_loaded_code(const std::map<std::string, std::string>& settings) {
@@ -286,7 +281,7 @@ absl::Status Checkpoints::read_entries(std::uint32_t number,
   for (std::uint64_t at = 0, size = 0; at < end; at += sizeof size + entry.size()) {
     LOCKSTEP_ASSIGN(const DataFile* const data, file(number));
     LOCKSTEP_TRY(data->read(at, &size, sizeof size));
-    entry.resize(std::min(le64toh(size), end - at));
+    entry.resize(std::min(little_endian<std::uint64_t>(size), end - at));
     LOCKSTEP_TRY(data->read(at + sizeof size, entry.data(), entry.size()));
     LOCKSTEP_TRY(take(entry));
   }
@@ -295,7 +290,7 @@ absl::Status Checkpoints::read_entries(std::uint32_t number,
 
 absl::Status Checkpoints::append_entry(std::uint32_t number, std::string_view bytes) {
   if (bytes.empty()) return absl::OkStatus();
-  const std::uint64_t size = htole64(bytes.size());
+  const std::uint64_t size = little_endian<std::uint64_t>(bytes.size());
   std::uint64_t& end = entry_bytes_[number];
   LOCKSTEP_ASSIGN(DataFile* const data, file(number));
   LOCKSTEP_TRY(data->write(end, {reinterpret_cast<const char*>(&size), sizeof size}));
@@ -388,7 +383,7 @@ absl::Status Checkpoints::flush_own_part(CheckpointManifest& manifest) {
     if (size == 0) continue;
     LOCKSTEP_ASSIGN(const DataFile* const data, file(number));
     grown.push_back(data);
-    sync_file_range(data->descriptor(), 0, 0, SYNC_FILE_RANGE_WRITE);  // Lets the waits overlap.
+    data->begin_sync();  // Lets the waits overlap.
     LOCKSTEP_ASSIGN(manifest.files[number], checksums_[number].extend(*data, size));
   }
   for (const DataFile* const data : grown) LOCKSTEP_TRY(data->sync());

@@ -1,4 +1,5 @@
 #include "traverse/search/context.h"
+#include "base/os/host.h"
 
 namespace lockstep {
 

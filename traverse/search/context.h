@@ -6,14 +6,14 @@
 #include <string>
 
 #include "base/check.h"
+#include "base/os/storage/data_file.h"
 #include "base/run_control.h"
+#include "base/thread_pool.h"
 #include "traverse/cluster/cluster.h"
 #include "traverse/progress.h"
 #include "traverse/search/memory_plan.h"
 #include "traverse/search/serialiser.h"
-#include "traverse/search/thread_pool.h"
 #include "traverse/search/time_limit.h"
-#include "traverse/store/data_file.h"
 
 namespace lockstep {
 

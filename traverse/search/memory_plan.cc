@@ -1,12 +1,9 @@
 #include "traverse/search/memory_plan.h"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <cstdlib>
 
 #include "base/cat.h"
-#include "base/os/file.h"
+#include "base/os/host.h"
 
 namespace lockstep {
 namespace {
@@ -14,34 +11,11 @@ namespace {
 constexpr std::uint64_t kMebibyte = std::uint64_t{1} << 20;
 constexpr std::uint64_t kLooseStates = 24;
 
-std::uint64_t page_bytes() { return static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE)); }
-
-// The lowest limit on this process's control group or any above it, as containers and Slurm set.
-std::uint64_t group_limit(std::uint64_t limit) {
-  const std::string groups = read_file("/proc/self/cgroup").value_or("");
-  const std::size_t start = groups.find("0::/");
-  if (start == std::string::npos) return limit;
-  std::string group = groups.substr(start + 3, groups.find('\n', start) - start - 3) + "/";
-  while (!group.empty()) {
-    group.resize(group.rfind('/'));
-    const std::string text = read_file(cat("/sys/fs/cgroup", group, "/memory.max")).value_or("");
-    const std::uint64_t bytes = std::strtoull(text.c_str(), nullptr, 10);
-    if (bytes > 0) limit = std::min(limit, bytes);
-  }
-  return limit;
-}
-
 std::uint64_t default_cap(unsigned ranks_on_this_machine) {
-  const auto physical = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * page_bytes();
-  return group_limit(physical) / 5 * 4 / ranks_on_this_machine;
+  return usable_memory_bytes() / 5 * 4 / ranks_on_this_machine;
 }
 
 }  // namespace
-
-std::uint64_t resident_bytes() {
-  const std::string pages = read_file("/proc/self/statm").value_or("0 0");
-  return std::strtoull(pages.c_str() + pages.find(' '), nullptr, 10) * page_bytes();
-}
 
 absl::StatusOr<MemoryPlan> plan_memory(const MemoryNeeds& needs) {
   const std::uint64_t cap =

@@ -30,6 +30,4 @@ struct MemoryNeeds {
 /// Counts what is resident already. A cap that is too low is bad input, naming one that would do.
 absl::StatusOr<MemoryPlan> plan_memory(const MemoryNeeds& needs);
 
-[[nodiscard]] std::uint64_t resident_bytes();
-
 }  // namespace lockstep

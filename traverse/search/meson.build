@@ -10,7 +10,6 @@ traverse_sources += custom_target(
     'sealed_format.cc',
     'search.cc',
     'state_graph.cc',
-    'thread_pool.cc',
   ),
   kwargs: unit,
 )

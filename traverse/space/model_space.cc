@@ -4,6 +4,7 @@
 #include <chrono>
 
 #include "base/cat.h"
+#include "base/little_endian.h"
 #include "oracle/model/model_replies.h"
 #include "traverse/space/model_audit.h"
 
@@ -250,8 +251,8 @@ class ModelSpace final : public Space {
       salt = (salt * 0xD6E8FEB86659FD93 + word) * 0x9E3779B97F4A7C15;
       salt ^= salt >> 29;
     }
-    const std::uint64_t key =
-        htole64(model_.coarse_key(own.state, refinement_) ^ salt * 0x9E3779B97F4A7C15);
+    const std::uint64_t key = little_endian<std::uint64_t>(
+        model_.coarse_key(own.state, refinement_) ^ salt * 0x9E3779B97F4A7C15);
     std::memcpy(record, &key, kCoarseKeySize);
     return status;
   }

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "traverse/store/data_file.h"
-#include "traverse/store/mapping.h"
+#include "base/os/storage/data_file.h"
+#include "base/os/storage/mapping.h"
 
 namespace lockstep {
 

@@ -5,7 +5,7 @@
 #include <memory>
 #include <span>
 
-#include "traverse/store/data_file.h"
+#include "base/os/storage/data_file.h"
 
 namespace lockstep {
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/little_endian.h"
 #include "traverse/store/varint.h"
 
 namespace lockstep {
@@ -168,7 +169,7 @@ absl::Status EdgeStore::sources_of(std::span<const std::uint32_t> targets,
         for (std::size_t at = 0; at < count; ++at) {
           std::uint64_t code = 0;
           std::memcpy(&code, bytes + at * width, sizeof code);
-          code = le64toh(code) & ((std::uint64_t{1} << 8 * width) - 1);
+          code = little_endian<std::uint64_t>(code) & ((std::uint64_t{1} << 8 * width) - 1);
           sources.push_back({static_cast<std::uint32_t>(code % kShards),
                              static_cast<std::uint32_t>(code >> kShardBits)});
         }

@@ -1,11 +1,9 @@
 traverse_sources += custom_target(
   input: files(
     'byte_log.cc',
-    'data_file.cc',
     'disk_index.cc',
     'disk_store.cc',
     'edge_store.cc',
-    'mapping.cc',
     'memory_store.cc',
     'message_buffer.cc',
     'node_table.cc',

@@ -6,8 +6,8 @@
 #include <memory>
 #include <vector>
 
-#include "traverse/store/data_file.h"
-#include "traverse/store/mapping.h"
+#include "base/os/storage/data_file.h"
+#include "base/os/storage/mapping.h"
 #include "traverse/store/record_layout.h"
 
 namespace lockstep {

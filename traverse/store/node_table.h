@@ -6,8 +6,8 @@
 #include <shared_mutex>
 #include <vector>
 
+#include "base/os/storage/mapping.h"
 #include "traverse/store/disk_index.h"
-#include "traverse/store/mapping.h"
 
 namespace lockstep {
 

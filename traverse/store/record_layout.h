@@ -1,11 +1,10 @@
 #pragma once
 
-#include <endian.h>
-
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <string_view>
+#include "base/little_endian.h"
 
 namespace lockstep {
 
@@ -83,7 +82,7 @@ class BasicRecordLayout {
   static std::uint64_t word_at(const std::uint8_t* bytes) {
     std::uint64_t word;
     std::memcpy(&word, bytes, sizeof word);
-    return le64toh(word);
+    return little_endian<std::uint64_t>(word);
   }
 
   std::size_t size_;

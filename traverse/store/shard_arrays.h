@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "base/os/storage/mapping.h"
 #include "traverse/search/context.h"
-#include "traverse/store/mapping.h"
 #include "traverse/store/record_layout.h"
 
 namespace lockstep {

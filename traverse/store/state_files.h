@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "traverse/store/data_file.h"
+#include "base/os/storage/data_file.h"
 #include "traverse/store/record_layout.h"
 
 namespace lockstep {

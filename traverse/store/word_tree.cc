@@ -1,13 +1,12 @@
 #include "traverse/store/word_tree.h"
 
-#include <endian.h>
-
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstring>
 #include <numeric>
 
+#include "base/little_endian.h"
 #include "traverse/store/record_layout.h"
 #include "traverse/store/varint.h"
 
@@ -104,11 +103,11 @@ WordTree::WordTree(const TreeShape& shape, NodeTable::User& nodes, std::span<std
 inline std::uint32_t WordTree::word_in(const std::uint8_t* bytes, std::uint32_t word) const {
   std::uint32_t value = 0;
   std::memcpy(&value, bytes + std::size_t{4} * word, sizeof value);
-  return le32toh(value) & (word + 1 == words_ ? last_mask_ : UINT32_MAX);
+  return little_endian<std::uint32_t>(value) & (word + 1 == words_ ? last_mask_ : UINT32_MAX);
 }
 
 inline void WordTree::set_word(std::uint32_t word, std::uint32_t value) {
-  value = htole32(value);
+  value = little_endian<std::uint32_t>(value);
   const std::size_t offset = std::size_t{4} * word;
   if (word + 1 == words_) {
     std::memcpy(&bytes_[offset], &value, bytes_.size() - offset);

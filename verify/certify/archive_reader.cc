@@ -1,11 +1,11 @@
 #include "verify/certify/archive_reader.h"
 
 #include <archive.h>
-#include <fcntl.h>
 
 #include <vector>
 
 #include "base/os/file.h"
+#include "base/os/host.h"
 
 namespace lockstep {
 namespace {
@@ -31,8 +31,7 @@ void support_containers(archive* reader) {
 
 // libarchive converts names to the current locale, and loses those that the C locale cannot hold.
 ArchiveReader::ArchiveReader(const std::string& path, Layers layers, std::uint64_t& bytes_left)
-    : locale_(::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr)),
-      outer_locale_(::uselocale(locale_)),
+    : locale_(use_utf8_locale()),
       archive_(archive_read_new()),
       layers_(layers),
       bytes_left_(bytes_left) {
@@ -46,11 +45,7 @@ ArchiveReader::ArchiveReader(const std::string& path, Layers layers, std::uint64
   is_recognised_ = !is_open_;
 }
 
-ArchiveReader::~ArchiveReader() {
-  archive_read_free(archive_);
-  ::uselocale(outer_locale_);
-  if (locale_ != nullptr) ::freelocale(locale_);
-}
+ArchiveReader::~ArchiveReader() { archive_read_free(archive_); }
 
 absl::Status ArchiveReader::error() const {
   const char* text = archive_error_string(archive_);
@@ -81,15 +76,15 @@ absl::StatusOr<archive_entry*> ArchiveReader::next() {
 }
 
 absl::Status ArchiveReader::extract(const std::string& path, unsigned mode) {
-  const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
-  if (!file.is_open()) return errno_failure("cannot be written");
+  const absl::StatusOr<Descriptor> file = Descriptor::open(path, Descriptor::Access::create, mode);
+  if (!file.ok()) return errno_failure("cannot be written");
   std::vector<char> block(kArchiveBlockBytes);
   while (true) {
     const la_ssize_t count = archive_read_data(archive_, block.data(), block.size());
     if (count <= 0) return count == 0 ? absl::OkStatus() : error();
     const auto size = static_cast<std::size_t>(count);
     LOCKSTEP_TRY(spend(size));
-    LOCKSTEP_TRY(write_all(file.get(), {block.data(), size}, "cannot be written"));
+    LOCKSTEP_TRY(write_all(file->get(), {block.data(), size}, "cannot be written"));
   }
 }
 

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <locale.h>
-
 #include <cstdint>
 #include <string>
 
+#include <memory>
 #include "base/status.h"
 
 struct archive;
@@ -34,8 +33,7 @@ class ArchiveReader {
   [[nodiscard]] absl::Status error() const;
   absl::Status spend(std::uint64_t bytes);
 
-  locale_t locale_;
-  locale_t outer_locale_;
+  std::shared_ptr<void> locale_;
   archive* archive_;
   Layers layers_;
   std::uint64_t& bytes_left_;

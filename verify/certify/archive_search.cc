@@ -1,12 +1,13 @@
 #include <archive_entry.h>
-#include <fnmatch.h>
 
 #include <fstream>
 #include <span>
 
+#include <cstdio>
 #include "absl/strings/str_split.h"
 #include "base/cat.h"
 #include "base/os/file.h"
+#include "base/os/pattern.h"
 #include "canonical/file_hash.h"
 #include "verify/certify/archive.h"
 #include "verify/certify/archive_reader.h"
@@ -74,7 +75,7 @@ class ArchiveSearch {
       const std::string inner =
           layers == Layers::compression ? name : cat(name, "!", member != nullptr ? member : "?");
       if (archive_entry_filetype(entry) == AE_IFDIR && archive_entry_size(entry) == 0) continue;
-      ::unlink(file.c_str());
+      std::remove(file.c_str());
       LOCKSTEP_TRY(reader.extract(file, 0600));
       LOCKSTEP_TRY(visit(file, inner, depth));
     }
@@ -90,8 +91,7 @@ bool parts_match(std::span<const std::string> pattern, std::span<const std::stri
     return pattern.size() == 1 || parts_match(pattern.subspan(1), path) ||
            parts_match(pattern, path.subspan(1));
   }
-  return ::fnmatch(pattern[0].c_str(), path[0].c_str(), 0) == 0 &&
-         parts_match(pattern.subspan(1), path.subspan(1));
+  return fits_pattern(pattern[0], path[0]) && parts_match(pattern.subspan(1), path.subspan(1));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include <filesystem>
 #include "absl/strings/str_split.h"
 #include "base/cat.h"
 #include "base/os/file.h"
@@ -35,7 +36,7 @@ class Unpacker {
     LOCKSTEP_ASSIGN(const std::string path, confined(name));
     const std::string place = cat(folder_, "/", path);
     const char* twin = archive_entry_hardlink(entry);
-    const mode_t type = archive_entry_filetype(entry);
+    const auto type = archive_entry_filetype(entry);
     if (type == AE_IFDIR) return create_folders(place);
     if (path_exists(place) || links_.contains(path)) return bad_input("appears twice");
     LOCKSTEP_TRY(create_folders(folder_of(place)));
@@ -49,9 +50,9 @@ class Unpacker {
 
   absl::StatusOr<std::string> finish() const {
     for (const auto& [path, target] : links_) {
-      if (::symlink(target.c_str(), path_in(folder_, path).c_str()) != 0) {
-        return errno_failure(cat("link '", path, "'"));
-      }
+      std::error_code error;
+      std::filesystem::create_symlink(target, path_in(folder_, path), error);
+      LOCKSTEP_TRY(status_of(cat("link '", path, "'"), error));
     }
     LOCKSTEP_ASSIGN(const Inventory content, list_folder(folder_));
     if (content.empty()) return bad_input("holds no file");
@@ -74,8 +75,9 @@ class Unpacker {
  private:
   absl::Status add_hard_link(const std::string& twin, const std::string& place) const {
     LOCKSTEP_ASSIGN(const std::string path, confined(twin));
-    if (::link(path_in(folder_, path).c_str(), place.c_str()) == 0) return absl::OkStatus();
-    return errno_failure(cat("hard link to '", twin, "'"));
+    std::error_code error;
+    std::filesystem::create_hard_link(path_in(folder_, path), place, error);
+    return status_of(cat("hard link to '", twin, "'"), error);
   }
 
   std::string folder_;

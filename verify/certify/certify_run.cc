@@ -1,8 +1,8 @@
-#include <sys/stat.h>
 
 #include <algorithm>
 #include <cstdio>
 
+#include <filesystem>
 #include "base/cat.h"
 #include "base/os/file.h"
 #include "base/os/interrupt.h"
@@ -36,12 +36,13 @@ absl::StatusOr<std::string> find_commit(const CertifyOptions& options, const Pla
 }
 
 // An inventory holds no modes, and a gate could make a program runnable.
-std::map<std::string, mode_t> modes_in(const std::string& folder, const Inventory& content) {
-  std::map<std::string, mode_t> modes;
+std::map<std::string, std::filesystem::perms> modes_in(const std::string& folder,
+                                                       const Inventory& content) {
+  std::map<std::string, std::filesystem::perms> modes;
   for (const InventoryEntry& entry : content) {
-    struct stat status {};
-    if (::lstat(path_in(folder, entry.path).c_str(), &status) == 0)
-      modes[entry.path] = status.st_mode;
+    std::error_code error;
+    const auto status = std::filesystem::symlink_status(path_in(folder, entry.path), error);
+    if (!error) modes[entry.path] = status.permissions();
   }
   return modes;
 }
@@ -229,7 +230,7 @@ class Certification {
       record = JsonWriter();
       record.begin_object().field("error", context_.portable(message_of(status)));
     }
-    return record.end_object().take();
+    return context_.portable(record.end_object().take());
   }
 
   // What a gate does to the unpacked copy must not be credited to the package by a later one.
@@ -275,7 +276,7 @@ class Certification {
   const std::string beside_;
   std::string work_;
   std::optional<TemporaryFolder> unpacked_;
-  std::map<std::string, mode_t> modes_;
+  std::map<std::string, std::filesystem::perms> modes_;
   std::optional<GateRecord> first_build_;
   GateContext context_;
   Manifest manifest_;

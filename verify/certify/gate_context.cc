@@ -1,10 +1,9 @@
 #include "verify/certify/gate_context.h"
 
-#include <cstdlib>
-
 #include "absl/strings/str_replace.h"
 #include "base/cat.h"
 #include "base/os/file.h"
+#include "base/os/host.h"
 #include "base/text.h"
 #include "oracle/remote/fresh_process.h"
 #include "verify/certify/shell_line.h"
@@ -51,23 +50,23 @@ std::string GateContext::portable(const std::string& text) const {
   for (const auto& [name, value] : placeholders_of(*this)) {
     if (value.size() > 1) places.emplace_back(value, name);
   }
+  // The text may be JSON, which spells some paths otherwise.
+  for (const auto& [path, name] : Placeholders(places)) {
+    const std::string quoted = json_string(path);
+    places.emplace_back(quoted.substr(1, quoted.size() - 2), name);
+  }
   return absl::StrReplaceAll(text, places);
 }
 
 absl::StatusOr<std::string> GateContext::new_folder() const {
-  std::string folder = path_in(scratch_folder, "XXXXXX");
-  if (::mkdtemp(folder.data()) == nullptr) return errno_failure(scratch_folder);
-  return folder;
+  return create_unique_folder(scratch_folder);
 }
 
 absl::StatusOr<ProcessOptions> GateContext::in_blank_profile(std::vector<std::string> words) const {
   LOCKSTEP_ASSIGN(const std::string home, new_folder());
   ProcessOptions options{.command = std::move(words), .folder = home};
-  for (char** variable = environ; *variable != nullptr; ++variable) {
-    const std::string_view text = *variable;
-    if (!text.starts_with("PATH="))
-      options.environment.emplace_back(text.substr(0, text.find('=')));
-  }
+  options.environment = environment_names();
+  std::erase(options.environment, "PATH");
   options.environment.insert(
       options.environment.end(),
       {"HOME=" + home, "TMPDIR=" + scratch_folder, "LANG=C.UTF-8", "PYTHONDONTWRITEBYTECODE=1"});

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/json_writer.h"
-#include "base/os/process.h"
+#include "base/os/ipc/process.h"
 #include "base/run_control.h"
 #include "evidence/inventory/inventory.h"
 #include "oracle/runtime.h"

@@ -1,11 +1,9 @@
-#include <elf.h>
-#include <fcntl.h>
-#include <sys/utsname.h>
 
 #include <algorithm>
 
 #include "base/cat.h"
 #include "base/os/file.h"
+#include "base/os/host.h"
 #include "verify/certify/gate_context.h"
 
 namespace lockstep {
@@ -16,39 +14,34 @@ struct Processor {
   int elf_machine;
 };
 
-constexpr Processor kProcessors[] = {
-    {"x86_64", EM_X86_64}, {"x86_64", EM_386},  {"i686", EM_386},  {"aarch64", EM_AARCH64},
-    {"arm", EM_ARM},       {"riscv", EM_RISCV}, {"s390", EM_S390}, {"ppc64", EM_PPC64}};
+// The numbers are ELF's e_machine.
+constexpr Processor kProcessors[] = {{"x86_64", 62}, {"x86_64", 3},  {"i686", 3},  {"aarch64", 183},
+                                     {"arm", 40},    {"riscv", 243}, {"s390", 22}, {"ppc64", 21}};
 
 // What systems that imitate Linux put in its release or version: WSL 1, the BSDs, illumos, gVisor.
 constexpr std::string_view kLayerMarks[] = {
     "-Microsoft", "FreeBSD", "NetBSD", "BrandZ", "gvisor", "Sun Jan 10 15:06:54 PST 2016"};
 
 void write_host(JsonWriter& record) {
-  utsname host{};
-  ::uname(&host);
-  // An emulator of another processor answers uname itself, but leaves this file to the kernel.
-  const std::string machine = read_file("/proc/sys/kernel/arch").value_or(host.machine);
-  record.key("host").begin_object().field("system", std::string(host.sysname));
-  record.field("release", std::string(host.release)).field("version", std::string(host.version));
-  record.field("machine", machine.substr(0, machine.find('\n'))).end_object();
+  const HostNames host = host_names();
+  record.key("host").begin_object().field("system", host.system).field("release", host.release);
+  record.field("version", host.version).field("machine", host.machine).end_object();
 }
 
 absl::Status observe_linux(const GateCommand& command, const GateContext& context,
                            JsonWriter& record) {
   const std::vector<std::string> words = context.expand(command);
-  const Descriptor program(::open(words[0].c_str(), O_RDONLY | O_CLOEXEC));
+  LOCKSTEP_ASSIGN(const Descriptor program, Descriptor::open(words[0]));
   unsigned char head[20] = {};
-  if (!program.is_open() || ::read(program.get(), head, sizeof head) < 0) {
-    return errno_failure(words[0]);
-  }
+  LOCKSTEP_ASSIGN(const std::string_view start,
+                  read_most(program.get(), {reinterpret_cast<char*>(head), sizeof head}, words[0]));
   write_host(record);
-  const bool is_elf = std::equal(head, head + SELFMAG, ELFMAG);
-  const bool is_script = head[0] == '#' && head[1] == '!';
+  const bool is_elf = start.starts_with("\177ELF");
+  const bool is_script = start.starts_with("#!");
   record.field("format", is_elf ? "elf" : is_script ? "script" : "other");
   if (!is_elf) return absl::OkStatus();
-  record.field("elf_machine",
-               head[EI_DATA] == ELFDATA2MSB ? head[18] << 8 | head[19] : head[19] << 8 | head[18]);
+  const bool is_big_endian = head[5] == 2;
+  record.field("elf_machine", is_big_endian ? head[18] << 8 | head[19] : head[19] << 8 | head[18]);
   return context.run_blank(words, record).status();
 }
 

@@ -1,8 +1,5 @@
 #include "verify/claims/citations.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-
 #include <algorithm>
 
 #include "absl/strings/str_replace.h"
@@ -18,11 +15,6 @@
 namespace lockstep {
 namespace {
 
-bool is_plain_file(const std::string& path) {
-  struct stat status {};
-  return ::stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode);
-}
-
 std::string decoded(const unsigned char* bytes, const IntegerType& type) {
   std::uint64_t bits = 0;
   for (unsigned at = 0; at < type.bytes; ++at) {
@@ -34,16 +26,17 @@ std::string decoded(const unsigned char* bytes, const IntegerType& type) {
 
 absl::Status check_bytes(const std::string& path, const Citation& citation,
                          const std::string& value) {
-  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!file.is_open()) return errno_failure(path);
+  LOCKSTEP_ASSIGN(const Descriptor file, Descriptor::open(path));
   const std::vector<std::string> claimed = integers_in(value);
   for (std::size_t index = 0; const std::uint64_t offset : citation.offsets) {
     const std::string place = cat(path, ": offset 0x", absl::Hex(offset));
-    unsigned char bytes[8];
-    if (::pread(file.get(), bytes, citation.type.bytes, static_cast<off_t>(offset)) !=
-        static_cast<ssize_t>(citation.type.bytes)) {
+    if (offset > file.size() || citation.type.bytes > file.size() - offset) {
       return bad_input(cat(place, ": past the end of the file"));
     }
+    unsigned char bytes[8] = {};
+    LOCKSTEP_TRY(file.seek(offset, path));
+    LOCKSTEP_TRY(read_most(file.get(), {reinterpret_cast<char*>(bytes), citation.type.bytes}, path)
+                     .status());
     const std::string found = decoded(bytes, citation.type);
     if (found != claimed[index]) {
       return bad_input(cat(place, ": expected ", claimed[index], ", found ", found));
@@ -144,7 +137,7 @@ std::vector<std::string> CitationChecker::namesakes_of(const Citation& citation)
   for (const std::string& file : files_) {
     if (file_name_of(file) == file_name_of(citation.path)) paths.push_back(file);
   }
-  std::erase_if(paths, [](const std::string& path) { return !is_plain_file(path); });
+  std::erase_if(paths, [](const std::string& path) { return !is_regular_file(path); });
   return paths;
 }
 
@@ -176,7 +169,7 @@ void CitationChecker::check(const Citation& citation, const std::string& value,
                             ClaimOutcome& outcome) {
   const std::vector<std::string> namesakes = namesakes_of(citation);
   std::vector<std::string> candidates = namesakes;
-  std::ranges::copy_if(files_, std::back_inserter(candidates), is_plain_file);
+  std::ranges::copy_if(files_, std::back_inserter(candidates), is_regular_file);
   for (const std::string& path : candidates) {
     if (!hash_of(path).ok() || *hash_of(path) != citation.hash) continue;
     absl::Status status = check_origin(path, citation);
@@ -189,7 +182,7 @@ void CitationChecker::check(const Citation& citation, const std::string& value,
     outcome.faults.push_back(hash.ok() ? cat(namesakes[0], ": expected SHA-256 ",
                                              citation.hash.hex(), ", found ", hash->hex())
                                        : message_of(hash.status()));
-  } else if (is_plain_file(path_in(ledger_folder_, citation.path))) {
+  } else if (is_regular_file(path_in(ledger_folder_, citation.path))) {
     outcome.faults.push_back(cat(citation.path, " is not in the vault, so it is not the original"));
   } else if (citation.kind == Citation::Kind::bytes || citation.kind == Citation::Kind::file) {
     outcome.unchecked = cat(citation.path, " was not found; name your copy with --media");

@@ -1,22 +1,22 @@
 #include "verify/compare/compare.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdio>
 
 #include "base/cat.h"
 #include "base/compressed_file.h"
 #include "base/os/file.h"
+#include "base/os/host.h"
 #include "base/os/workers.h"
 #include "base/text.h"
+#include "base/thread_pool.h"
 #include "oracle/model/compiled_game.h"
 #include "replay/drive/described_commands.h"
 #include "replay/judge/comparison.h"
 #include "replay/probes/probes.h"
-#include "verify/compare/confirm.h"
 #include "verify/compare/search.h"
-#include "verify/compare/shrinker.h"
+#include "verify/compare/shrink/confirm.h"
+#include "verify/compare/shrink/shrinker.h"
 
 namespace lockstep {
 namespace compare {
@@ -86,7 +86,7 @@ class Comparer {
     if (!absl::IsCancelled(found.status())) LOCKSTEP_TRY(found.status());
     if (!found.value_or(std::nullopt)) return conclude_agreement();
     // Beside the trace, which names a scenario file by the way from its own folder.
-    const std::string draft = cat(trace, ".", ::getpid(), ".draft");
+    const std::string draft = cat(trace, ".", own_process_id(), ".draft");
     absl::Status status = examine(**std::move(found), draft);
     if (status.ok()) status = copy_draft(draft, trace);
     std::remove(draft.c_str());
@@ -185,7 +185,8 @@ class Comparer {
     const CompiledGame* game = context_.model.compiled();
     if (game == nullptr || !options_.alphabet.empty()) return absl::OkStatus();
     LOCKSTEP_ASSIGN(const auto model, game->load(context_.start.scenario));
-    context_.model_search = &model_search_.emplace(model, context_.start.seed, pool_);
+    context_.model_search =
+        &model_search_.emplace(model, context_.start.seed, pool_, options_.steps);
     return absl::OkStatus();
   }
 

@@ -14,9 +14,13 @@ constexpr std::uint64_t kMaxShorteningTrials = 20'000;
 constexpr std::uint64_t kStepsPerMove = 24;
 constexpr std::uint32_t kLastMoveExtension = 48;
 
-// A step costs more the larger the state is.
-std::uint64_t most_seek_steps(const Model& model) {
-  return 1'000'000 / (model.state_size() / 4096 + 1);
+// A step costs more the larger the state is, and a short comparison is not worth a long seek.
+std::uint64_t most_seek_steps(const Model& model, std::optional<std::uint64_t> compared_steps) {
+  constexpr std::uint64_t kMostSteps = 1'000'000;
+  constexpr std::uint64_t kStepsPerComparedStep = 1'000;
+  const std::uint64_t worth =
+      std::min(compared_steps.value_or(kMostSteps), kMostSteps) * kStepsPerComparedStep;
+  return std::min(worth, kMostSteps) / (model.state_size() / 1024 + 1);
 }
 
 std::uint64_t cost_of(PathView moves) { return steps_in(moves) + kStepsPerMove * moves.size(); }
@@ -24,12 +28,12 @@ std::uint64_t cost_of(PathView moves) { return steps_in(moves) + kStepsPerMove *
 }  // namespace
 
 ModelSearch::ModelSearch(std::shared_ptr<const Model> model, std::uint64_t game_seed,
-                         CommandPool& pool)
+                         CommandPool& pool, std::optional<std::uint64_t> compared_steps)
     : model_(std::move(model)),
       game_seed_(game_seed),
       start_(model_->reset(game_seed)),
       pool_(pool),
-      seek_steps_(most_seek_steps(*model_)) {
+      most_seek_steps_(most_seek_steps(*model_, compared_steps)) {
   model_->reached(start_, known_);
   if (model_->description().refinements == 0) return;
   std::vector<Action> room;
@@ -97,7 +101,7 @@ absl::StatusOr<std::optional<Path>> ModelSearch::path_to_new_content(
   steps_played_ += result.steps;
   const auto& found = result.search.first;
   // Content that is out of reach must not take all the time.
-  seek_steps_ = found.empty() ? seek_steps_ / 2 : most_seek_steps(*model_);
+  seek_steps_ = found.empty() ? seek_steps_ / 2 : most_seek_steps_;
   if (found.empty()) return std::nullopt;
   const auto nearest =
       std::ranges::min_element(found, {}, [](const auto& way) { return way.second.depth; });

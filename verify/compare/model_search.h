@@ -16,7 +16,8 @@ namespace lockstep::compare {
 /// Finds paths through a compiled model at its full speed, with no text or hash for a step.
 class ModelSearch {
  public:
-  ModelSearch(std::shared_ptr<const Model> model, std::uint64_t game_seed, CommandPool& pool);
+  ModelSearch(std::shared_ptr<const Model> model, std::uint64_t game_seed, CommandPool& pool,
+              std::optional<std::uint64_t> compared_steps);
 
   /// The commands of the game's own coarse search that can be held. They tend to get somewhere.
   [[nodiscard]] const std::vector<Move>& hints() const { return hints_; }
@@ -55,7 +56,8 @@ class ModelSearch {
   Content reached_;
   bool knows_win_ = false;
   std::uint64_t seeks_ = 0;
-  std::uint64_t seek_steps_;  // For the next.
+  std::uint64_t most_seek_steps_;
+  std::uint64_t seek_steps_ = most_seek_steps_;  // For the next.
   std::uint64_t steps_played_ = 0;
   std::uint64_t ticks_played_ = 0;
 };

@@ -5,8 +5,8 @@
 #include <set>
 
 #include "base/cat.h"
-#include "base/os/workers.h"
 #include "base/text.h"
+#include "base/thread_pool.h"
 #include "verify/compare/chooser.h"
 #include "verify/compare/corpus.h"
 #include "verify/compare/coverage_recorder.h"

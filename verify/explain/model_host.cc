@@ -1,6 +1,6 @@
 #include "verify/explain/model_host.h"
 
-#include "base/os/entry_point.h"
+#include "base/os/library.h"
 #include "oracle/model/compiled_game.h"
 #include "oracle/model/model_replies.h"
 #include "oracle/protocol/command_file.h"

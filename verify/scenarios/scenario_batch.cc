@@ -6,10 +6,10 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "base/cat.h"
-#include "base/os/delegate.h"
 #include "base/os/file.h"
 #include "base/os/interrupt.h"
-#include "base/os/workers.h"
+#include "base/os/ipc/delegate.h"
+#include "base/thread_pool.h"
 
 namespace lockstep {
 namespace {

@@ -3,7 +3,7 @@ if not features['native'] or not features['emulators']
 endif
 
 dos_library = custom_target(
-  input: files('preload.c'),
+  input: files('../native/dosbox_preload.c'),
   depend_files: files('mailbox.h'),
   output: 'dos.so',
   command: [

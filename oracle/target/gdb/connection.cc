@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/os/socket.h"
+#include "base/os/ipc/socket.h"
 
 namespace lockstep::gdb {
 namespace {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "oracle/target/launch_plan.h"
+#include "oracle/target/launch/launch_plan.h"
 
 namespace lockstep::gdb {
 

@@ -10,3 +10,4 @@ oracle_sources += custom_target(
   ),
   kwargs: unit,
 )
+oracle_libraries += [pugixml_dep]

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include <pugixml.hpp>
 #include "base/cat.h"
 #include "base/text.h"
 #include "oracle/memory/address.h"
@@ -13,37 +14,24 @@ namespace {
 
 constexpr int kMaxIncludeDepth = 4;
 
-std::string attribute_of(std::string_view tag, std::string_view name) {
-  for (const char* quote : {"\"", "'"}) {
-    const std::string opening = cat(name, "=", quote);
-    const std::size_t at = tag.find(opening);
-    if (at == std::string_view::npos) continue;
-    tag.remove_prefix(at + opening.size());
-    return std::string(tag.substr(0, tag.find(quote)));
-  }
-  return "";
-}
-
-std::uint64_t number_attribute(std::string_view tag, std::string_view name, std::uint64_t absent) {
-  return static_cast<std::uint64_t>(parse_number(attribute_of(tag, name)).value_or(absent));
-}
-
 }  // namespace
 
 absl::Status Registers::read_description(const std::string& annex, int depth) {
   LOCKSTEP_ASSIGN(const std::string& xml, target_.read_object("features", annex));
-  for (std::size_t at = xml.find('<'); at != std::string::npos; at = xml.find('<', at)) {
-    const std::size_t end = xml.find(xml.compare(at, 4, "<!--") == 0 ? "-->" : ">", at);
-    const std::string_view tag = std::string_view(xml).substr(at, end - at);
-    if (tag.starts_with("<xi:include") && depth < kMaxIncludeDepth) {
-      LOCKSTEP_TRY(read_description(attribute_of(tag, "href"), depth + 1));
-    } else if (tag.starts_with("<reg ")) {
+  pugi::xml_document document;
+  // A description that is damaged still gives the registers before the damage.
+  document.load_buffer(xml.data(), xml.size());
+  for (const pugi::xpath_node& found :
+       document.select_nodes("/descendant::*[name()='reg' or name()='xi:include']")) {
+    const pugi::xml_node node = found.node();
+    if (std::string_view(node.name()) == "reg") {
       const std::uint64_t next = registers_.empty() ? 0 : registers_.back().number + 1;
-      names_->push_back(attribute_of(tag, "name"));
-      registers_.push_back({number_attribute(tag, "regnum", next),
-                            static_cast<std::uint16_t>(number_attribute(tag, "bitsize", 0)) / 8U});
+      names_->emplace_back(node.attribute("name").value());
+      registers_.push_back({node.attribute("regnum").as_ullong(next),
+                            static_cast<std::uint16_t>(node.attribute("bitsize").as_uint()) / 8U});
+    } else if (depth < kMaxIncludeDepth) {
+      LOCKSTEP_TRY(read_description(node.attribute("href").value(), depth + 1));
     }
-    at = end;
   }
   return absl::OkStatus();
 }

@@ -6,7 +6,7 @@
 #include <memory>
 #include <optional>
 
-#include "oracle/target/launch_plan.h"
+#include "oracle/target/launch/launch_plan.h"
 #include "oracle/target/native/forking.h"
 #include "oracle/target/native/tracer_thread.h"
 #include "oracle/target/symbols/module.h"

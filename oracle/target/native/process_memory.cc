@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <climits>
 
+#include <unistd.h>
 #include "base/cat.h"
 #include "oracle/memory/address.h"
 

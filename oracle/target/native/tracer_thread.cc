@@ -5,7 +5,7 @@
 #include <cerrno>
 
 #include "base/check.h"
-#include "base/os/waiter.h"
+#include "base/os/ipc/waiter.h"
 
 namespace lockstep::native {
 namespace {

@@ -1,10 +1,9 @@
 #include "oracle/target/symbols/pe_file.h"
 
-#include <elf.h>
-
 #include <algorithm>
 #include <set>
 
+#include <gelf.h>
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "base/cat.h"

@@ -6,7 +6,7 @@
 
 #include "base/cat.h"
 #include "base/os/file.h"
-#include "base/os/process.h"
+#include "base/os/ipc/process.h"
 #include "base/text.h"
 #include "canonical/file_hash.h"
 

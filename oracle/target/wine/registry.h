@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "oracle/target/launch_plan.h"
+#include "oracle/target/launch/launch_plan.h"
 
 namespace lockstep::wine {
 

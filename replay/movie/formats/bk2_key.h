@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/text_lines.h"
+#include "base/text/text_lines.h"
 #include "replay/movie/movie.h"
 
 // What the columns of a BK2's input log mean.

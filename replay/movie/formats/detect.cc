@@ -4,6 +4,7 @@
 #include "absl/strings/ascii.h"
 #include "base/os/file.h"
 #include "base/text.h"
+#include "base/text/text_source.h"
 #include "replay/movie/formats/readers.h"
 
 namespace lockstep {
@@ -117,29 +118,16 @@ absl::Status read_zipped_movie(std::string_view bytes, bool may_unpack, Movie& m
   return read_any_movie(inner, names.front(), false, movie);
 }
 
-bool is_encoded_text(std::string_view bytes) {
-  return bytes.starts_with("\x1F\x8B") || bytes.starts_with("\xFF\xFE") ||
-         bytes.starts_with("\xFE\xFF") || bytes.starts_with("v\0"sv) || bytes.starts_with("\0v"sv);
-}
-
-// The bytes may have come from a pipe or an archive, and TextSource reads files.
-absl::StatusOr<std::string> decoded_text(std::string_view bytes, const Movie& movie) {
-  LOCKSTEP_ASSIGN(const TemporaryFolder folder, TemporaryFolder::create());
-  const std::string path = path_in(folder.path(), "movie");
-  LOCKSTEP_TRY(write_file(path, bytes));
-  absl::StatusOr<std::string> text = read_text(path);
-  if (text.ok()) return text;
-  const std::string message = message_of(text.status());
-  return bad_input(message.starts_with(path) ? movie.path + message.substr(path.size()) : message);
-}
-
 absl::Status read_any_movie(std::string_view bytes, const std::string& file, bool may_unpack,
                             Movie& movie) {
   std::string decoded;
-  if (is_encoded_text(bytes)) {
-    LOCKSTEP_ASSIGN(decoded, decoded_text(bytes, movie));
+  const auto decode = [&]() -> absl::Status {
+    LOCKSTEP_ASSIGN(TextSource source, TextSource::of_bytes(bytes, movie.path));
+    LOCKSTEP_ASSIGN(decoded, source.read_all(kMaxWholeFileBytes));
     bytes = decoded;
-  }
+    return absl::OkStatus();
+  };
+  if (bytes.starts_with("\x1F\x8B")) LOCKSTEP_TRY(decode());
   if (bytes.starts_with("PK")) return read_zipped_movie(bytes, may_unpack, movie);
   if (bytes.starts_with("M64\x1A")) return read_m64(bytes, movie);
   if (bytes.starts_with("VBM\x1A")) return read_vbm(bytes, movie);
@@ -149,6 +137,8 @@ absl::Status read_any_movie(std::string_view bytes, const std::string& file, boo
     if (other.signature.empty() || !bytes.starts_with(other.signature)) continue;
     return refuse_format(&other, movie);
   }
+  // A demo has no signature, and its first bytes could pass for text.
+  if (!looks_like_lmp(bytes) && extension_of_movie(file) != "lmp") LOCKSTEP_TRY(decode());
   TextLines lines(bytes, movie.path);
   lines.next();
   if (lines.key() == "version" && lines.value() == "3") return read_fm2(bytes, movie);

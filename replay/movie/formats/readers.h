@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/text_lines.h"
+#include "base/text/text_lines.h"
 #include "replay/movie/formats/zip_archive.h"
 #include "replay/movie/movie.h"
 

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <threads.h>
+#include <unistd.h>
 
 static retro_environment_t environment;
 static const char* fault = "";
@@ -56,7 +57,8 @@ void retro_run(void) {
   fputs("the fifth frame\n", stderr);
   if (strcmp(fault, "crash") == 0) raise(SIGSEGV);
   if (strcmp(fault, "exit") == 0) exit(0);
-  if (strcmp(fault, "hang") == 0) pause_for(600000);
+  /* A sleep would pass at once under the virtual clock. */
+  while (strcmp(fault, "hang") == 0) pause();
   for (int line = 0; strcmp(fault, "chatter") == 0 && line < 20000; ++line) {
     puts("{\"ok\":true,\"tick\":999,\"values\":{}}");
   }

@@ -19,3 +19,7 @@ def test_the_quick_gates_pass_and_the_open_ones_stay_open(tmp_path):
     gates = yaml.safe_load(manifest.read_text())["gates"]
     still_open = {name for name, status in gates.items() if status != "pass"}
     assert still_open == {*skipped, "windows_native", "human_visual_acceptance"}
+    records = list(tmp_path.glob("manifest.evidence/*/record.json"))
+    assert len(records) > 5
+    for record in records:
+        assert str(tmp_path) not in record.read_text() and str(ROOT) not in record.read_text()

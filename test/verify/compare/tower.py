@@ -58,7 +58,7 @@ class Narrowed(lockstep_runtime.Runtime):
     def _hello(self, request):
         reply = super()._hello(request)
         hidden = {"save", "restore", "drop"} if "no-save" in QUIRKS else set()
-        hidden |= {"legal"} if "no-legal" in QUIRKS else set()
+        hidden |= {"legal", "describe"} if "no-legal" in QUIRKS else set()
         reply["capabilities"] = [name for name in reply["capabilities"] if name not in hidden]
         return reply
 

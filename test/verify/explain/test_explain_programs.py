@@ -76,8 +76,8 @@ def test_an_object_is_followed_while_its_index_changes(tmp_path):
     lockstep("record", sound, "--commands", warren_commands(tmp_path), "-o", tmp_path / "t")
     [result] = lockstep_json("explain", tmp_path / "t", "--runtime", game("port", 6),
                              "--oracle", sound, code=1)
-    assert result["divergence"]["fields"][0]["path"] == "/carrots/1/y"
-    assert (result["origin"]["tick"], result["origin"]["path"]) == (2, "/carrots/2/weight")
+    assert result["divergence"]["fields"][0]["path"] == "/carrots/0/y"
+    assert (result["origin"]["tick"], result["origin"]["path"]) == (2, "/carrots/1/weight")
 
 
 @pytest.mark.parametrize("has_oracle", [True, False])

@@ -7,7 +7,6 @@ import io
 import json
 import re
 import shutil
-import struct
 import subprocess
 from pathlib import Path
 
@@ -255,8 +254,8 @@ def test_a_program_of_another_kind_is_refused(tmp_path):
     runtime = small(tmp_path, COUNTER, "too long a name.com")
     assert "up to eight" in record(tmp_path, runtime, [hold()], code=2)
     runtime = small(tmp_path, COUNTER, "GAME.EXE")
-    stub = b"MZ".ljust(0x3C, b"\0") + struct.pack("<I", 0x80) + b"cannot be run in DOS mode"
-    (tmp_path / "GAME.EXE").write_bytes(stub.ljust(0x80, b"\0") + b"PE\0\0")
+    [windows] = json.loads((ROOT / "profiles/winemine.json").read_text())["program"]["places"]
+    shutil.copy(windows, tmp_path / "GAME.EXE")
     assert "wine:" in record(tmp_path, runtime, [hold()], code=2)
 
 

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "oracle/model/model_replies.h"
+
+namespace lockstep {
+
+/// describe_state with caches, for one thread and step after step.
+class ReplyWriter {
+ public:
+  /// The model must outlive it.
+  explicit ReplyWriter(const Model& model)
+      : model_(&model),
+        legal_names_(command_names(model.description())),
+        reached_names_(model.description().info.content),
+        broken_names_(model.description().info.invariants) {}
+
+  /// Sets all of a snapshot but its tick and hash.
+  absl::Status describe(const ModelState& state, Reply& reply) {
+    LOCKSTEP_TRY(model_->values(state, reply.values));
+    reply.status = model_->status(state);
+    const std::uint64_t commands = model_->legal_commands(state, room_);
+    set(reply.legal, legal_names_.json({&commands, 1}));
+    if (model_->has_reached()) {
+      model_->reached(state, words_);
+      if (!words_.empty()) set(reply.reached, reached_names_.json(words_));
+    }
+    if (model_->has_broken()) {
+      model_->broken(state, words_);
+      const std::string_view broken = broken_names_.json(words_);
+      set(reply.broken, broken == "[]" ? "" : broken);
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  static void set(std::string& text, std::string_view json) {
+    if (text != json) text = json;
+  }
+
+  // The JSON for a set of names given as bits. It seldom changes from one step to the next.
+  class NameSetCache {
+   public:
+    explicit NameSetCache(std::vector<std::string> names) : names_(std::move(names)) {}
+
+    const std::string& json(std::span<const std::uint64_t> words) {
+      // The predicate keeps the comparison inline: calling memcmp for one word costs more.
+      const bool is_same =
+          std::equal(words.begin(), words.end(), words_.begin(), words_.end(), std::equal_to<>());
+      return is_same ? json_ : rebuilt(words);
+    }
+
+   private:
+    [[gnu::noinline]] const std::string& rebuilt(std::span<const std::uint64_t> words) {
+      words_.assign(words.begin(), words.end());
+      return json_ = marked_names_json(names_, words);
+    }
+
+    std::vector<std::string> names_;
+    std::vector<std::uint64_t> words_;
+    std::string json_ = "[]";
+  };
+
+  const Model* model_;
+  std::vector<Action> room_;
+  std::vector<std::uint64_t> words_;
+  NameSetCache legal_names_;
+  NameSetCache reached_names_;
+  NameSetCache broken_names_;
+};
+
+}  // namespace lockstep
