@@ -49,7 +49,7 @@ class StepBlock {
   [[nodiscard]] std::string_view text() const { return text_; }
 
   /// False unless it is all steps that the model knows.
-  bool parse() {
+  [[gnu::flatten]] bool parse() {
     steps_.clear();
     if (commands_.size() >= kMaxKnownCommands) commands_.clear();
     for (std::string_view rest = text_; !rest.empty();) {
@@ -121,7 +121,7 @@ class StepBlock {
     return line;
   }
 
-  const KnownCommand* learn(std::string_view line, std::string_view command) {
+  [[gnu::noinline]] const KnownCommand* learn(std::string_view line, std::string_view command) {
     Request request;
     message_.parse(line);
     decode_request(message_, request);

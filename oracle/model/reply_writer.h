@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/text/same_text.h"
 #include "oracle/model/model_replies.h"
 
 namespace lockstep {
@@ -38,8 +39,8 @@ class ReplyWriter {
   }
 
  private:
-  static void set(std::string& text, std::string_view json) {
-    if (text != json) text = json;
+  [[gnu::always_inline]] static void set(std::string& text, std::string_view json) {
+    if (!is_same_text(text, json)) text = json;
   }
 
   // The JSON for a set of names given as bits. It seldom changes from one step to the next.

@@ -2,6 +2,7 @@
 
 #include "base/cat.h"
 #include "base/json_writer.h"
+#include "base/text/same_text.h"
 #include "canonical/field.h"
 #include "oracle/protocol/command_file.h"
 
@@ -118,12 +119,13 @@ void append_reply(const Reply& reply, const ReplyKeys& keys, std::string& out) {
   out.resize(static_cast<std::size_t>(at - out.data()));
 }
 
-bool is_spelled_as(const Reply& reply, const ReplyKeys& keys, std::string_view line) {
+[[gnu::flatten]] bool is_spelled_as(const Reply& reply, const ReplyKeys& keys,
+                                    std::string_view line) {
   bool same = reply.ok();
   spell_reply(
       reply, keys, [&](std::string_view piece) __attribute__((always_inline)) {
-        same = same && line.size() >= piece.size() &&
-               std::memcmp(line.data(), piece.data(), piece.size()) == 0;
+        same =
+            same && line.size() >= piece.size() && is_same_text({line.data(), piece.size()}, piece);
         if (same) line.remove_prefix(piece.size());
       });
   return same && line.empty();

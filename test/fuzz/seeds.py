@@ -45,10 +45,11 @@ C_REQUESTS = [
     {"op": "legal"}, {"op": "save"}, {"op": "restore", "state": "0"}, {"op": "drop", "state": "0"},
 ]
 STUB_PACKETS = [
-    "PacketSize=400;swbreak+;QStartNoAckMode+", "OK", "vCont;c;C;s", "S05", "O6869", "OK",
+    "PacketSize=400;swbreak+;QStartNoAckMode+;qXfer:auxv:read+;qXfer:features:read+", "OK",
+    "vCont;c;C;s", "S05", "O6869", "OK",
     "l\t\x01\x01\x01\x02\x02\x02\x02".replace("\x01", "} "), "OK", "T0e", "T05swbreak:;thread:1;",
     'l<target><xi:include href="a.xml"/></target>', 'l<reg name="eax" bitsize="32"/>', "0*\"xx",
-    "OK", "010203", "040506", "0*,", "0*,", "OK", "S05", "OK", "T05swbreak:;",
+    "OK", "010203", "040506", "0*,", "OK", "S05", "OK", "T05swbreak:;",
 ]
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import shlex
 import shutil
 import struct
@@ -87,7 +88,7 @@ def test_the_next_command_works_on_a_linux_program(tmp_path, flags):
     subprocess.run(["cc", *flags, "game.c", "-o", "game"], check=True)
     _, command = new_profile("game")
     assert command[1] == "native:game.json"
-    assert "1 of " in lockstep(*command).stdout
+    assert re.search(r"(?m)^\S+ +100 +\+1 +1 +101 ", lockstep(*command).stdout)  # `frame`
 
 
 def test_a_program_for_another_processor_goes_through_qemu(tmp_path):

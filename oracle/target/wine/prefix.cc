@@ -16,9 +16,10 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int kPrefixVersion = 1;
-// It names no fonts, so only Wine's own are used. Reading the machine's would slow each start.
+// It names only Wine's own fonts, which Debian's Wine finds in no other way. Without any, a text
+// field crashes; and reading all the machine's would slow each start.
 constexpr char kFontSettings[] = "fonts.conf";
-constexpr char kNoFonts[] = "<fontconfig/>";
+constexpr char kOwnFonts[] = "<fontconfig><dir>/usr/share/wine/fonts</dir></fontconfig>";
 constexpr std::chrono::minutes kTimeToMakePrefix{20};
 
 // $1 is the loader. Neither a display nor a sound card is used.
@@ -40,7 +41,7 @@ absl::Status make_prefix(const Installation& wine, const std::string& path) {
   LOCKSTEP_TRY(create_folders(folder_of(path)));
   LOCKSTEP_ASSIGN(const TemporaryFolder work, TemporaryFolder::create(folder_of(path)));
   LOCKSTEP_ASSIGN(const TemporaryFolder home, TemporaryFolder::create());
-  LOCKSTEP_TRY(write_file(path_in(home.path(), kFontSettings), kNoFonts));
+  LOCKSTEP_TRY(write_file(path_in(home.path(), kFontSettings), kOwnFonts));
   const std::string made = path_in(work.path(), "prefix");
   ProcessOptions options{{"/bin/sh", "-c", kMakePrefix, "sh", wine.loader.path},
                          prefix_environment(wine, home.path()),
@@ -92,7 +93,7 @@ void copy_entry(const fs::directory_entry& entry, const fs::path& copy, std::err
 
 absl::Status add_fresh_prefix(const Installation& wine, const std::string& folder) {
   LOCKSTEP_ASSIGN(const std::string cached, cached_prefix(wine));
-  LOCKSTEP_TRY(write_file(path_in(folder, kFontSettings), kNoFonts));
+  LOCKSTEP_TRY(write_file(path_in(folder, kFontSettings), kOwnFonts));
   std::error_code error;
   for (fs::recursive_directory_iterator entry(cached, error), end; !error && entry != end;
        entry.increment(error)) {

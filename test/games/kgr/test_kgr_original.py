@@ -67,9 +67,9 @@ def test_guided_free_play_finds_no_divergence(rules, dig_while_falling):
 def test_an_original_with_other_draws_diverges_on_its_first_draw():
     Path("other.json").write_text(json.dumps({
         "version": 1, "extends": str(PROFILE), "hooks": {"seeded_draw": {"draw": "borland"}}}))
-    stand = write_lines("stand.jsonl", [{"command": "play"}] * 140)
+    run = write_lines("run.jsonl", [{"command": "play", "args": {"dir": "right"}}] * 80)
     lockstep("record", "native:other.json", "--scenario", level_file(ARENA, "K"), "--seed", 1,
-             "--commands", stand, "-o", "t.jsonl")
+             "--commands", run, "-o", "t.jsonl")
     first = next(step for step in read_lines("t.jsonl")[5::2] if step["events"])
     # The first values of Borland's and Microsoft's rand() from seed 1 are 346 and 41.
     assert first["events"] == [{"type": "draw", "range": 100, "value": 46}]

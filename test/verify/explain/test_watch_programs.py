@@ -36,7 +36,8 @@ def test_a_pointer_path_to_a_heap_value_works_in_a_profile(watch, tmp_path):
     steps = len(ROUTE.split())
     rows = watch("--value", "0@0", "--value", 2, "--change", f"increased@{steps - 4}-{steps}",
                  "--paths")
-    [path] = [row["paths"][0] for row in rows if "paths" in row]
+    # The allocator's count of freed carrots does the same, and is reached from the C library.
+    [path] = [row["paths"][0] for row in rows if row.get("paths", [""])[0].startswith("[$base")]
     values = {"found": {"address": path, "type": "<i4"}, "true": {"c": "(int)world->door.state"}}
     game = build_warren(tmp_path / "game", None, values=values)
     lockstep("record", game, "--commands", tmp_path / "route", "--seed", 7, "-o", tmp_path / "t")
