@@ -49,8 +49,8 @@ def compare_ports(folder: Path) -> None:
                 report = replay(trace, wad, name, *mask)
                 require(report["verdict"] == "match", (wad, lump, name, report))
             ticks += report["frames"]
-            health, puff = (replay(trace, wad, *rest)["divergence"]
-                            for rest in (["woof"], ["crispy", *HEALTH]))
+            health = replay(trace, wad, "woof")["divergence"]
+            puff = replay(trace, wad, "crispy", *HEALTH)["divergence"]
             require(health["fields"][0]["path"].endswith("/health"), health)
             print(f"  {wad.stem} {lump}: {report['frames']:,} ticks agree; without a mask, health "
                   f"differs at tick {health['tick']}, and a puff in crispy at {puff['tick']}")

@@ -34,7 +34,7 @@ def core(rounds: int, scratch: Path) -> None:
     step = rate["public_step"]
     report_ratio("step's time over the bare rules'", rate["bare_rules"] / step, 1.15, True)
     report_ratio("step over the emulator", step / emulator["steps_per_second"], 25_000)
-    print(f"  replay runs at {rate['trace_replay'] / rate['bare_sha256']:.0%} of bare SHA-256")
+    report_ratio("replay over bare SHA-256", rate["trace_replay"] / rate["bare_sha256"], 0.45)
 
 
 def replay(rounds: int, scratch: Path) -> None:
@@ -55,13 +55,16 @@ def long_traces(rounds: int, scratch: Path) -> None:
     lengths = (1_000_000, 10_000_000)
     for steps in lengths:
         lockstep("record", "efp", "--random", steps, "-o", scratch / f"{steps}.jsonl")
-    runs = interleaved({f"{steps:,}": partial(lockstep, "replay", scratch / f"{steps}.jsonl")
-                        for steps in lengths}, rounds)
+    runs = interleaved({
+        f"{steps:,} steps, --threads {threads}":
+            partial(lockstep, "replay", scratch / f"{steps}.jsonl", "--threads", threads)
+        for steps, threads in ((lengths[0], 1), (lengths[1], 1), (lengths[1], 2))}, rounds)
     for name, result in runs.items():
-        require(f"{name} hashed" in result.output, result)
-        print(f"  {name:>10} steps{result.seconds:8.2f} s{result.peak_bytes / 2**20:8.1f} MiB")
-    short, long = runs.values()
+        require(f"{name.split()[0]} hashed" in result.output, result)
+        print(f"  {name:>30}{result.seconds:8.2f} s{result.peak_bytes / 2**20:8.1f} MiB")
+    short, long, shared = runs.values()
     print(f"  ten times the steps take {long.seconds / short.seconds:.1f} times as long")
+    report_ratio("one long trace on 2 threads over 1", long.seconds / shared.seconds, 1.6)
 
 
 def print_runs(runs: dict[str, Run]) -> None:
@@ -136,7 +139,7 @@ SCRIPTS = {
     "kgr": "kgr_recordings.py", "kgr-guided": "kgr_guided.py",
     "tactics-maps": "tactics_maps.py", "dos": "dos.py", "wine": "wine.py",
 }
-USUAL = ("core", "replay", "traversal", "scaling", "shooter", "frame-rate")
+USUAL = ("core", "replay", "long-traces", "traversal", "scaling", "shooter", "frame-rate")
 
 
 def main() -> None:

@@ -6,7 +6,7 @@ build_packages=(
   libabsl-dev libssl-dev libxxhash-dev nlohmann-json3-dev libsimdjson-dev libcli11-dev zlib1g-dev
   libzstd-dev libicu-dev libpugixml-dev
 )
-demo_packages=(retroarch-dev libpng-dev libretro-nestopia efp)
+demo_packages=(retroarch-dev libpng-dev libretro-nestopia efp libdw-dev libelf-dev)
 feature_packages=(
   retroarch-dev libpng-dev libzip-dev libcsv-dev libyaml-cpp-dev libarchive-dev openssh-client
   libopenmpi-dev openmpi-bin libdw-dev libelf-dev

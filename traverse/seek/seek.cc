@@ -177,7 +177,8 @@ class Seeker {
     Guide& guide = state_.guide;
     const std::size_t cells = state_.archive.cells.size();
     const bool is_finest = guide.tells_all_states_apart();
-    if (is_finest && state_.dry_passes > 0 && cells > kLeastCellsTooFine + kPlayoutsInARound * state_.pass_began / 4) {
+    if (is_finest && state_.dry_passes > 0 &&
+        cells > kLeastCellsTooFine + kPlayoutsInARound * state_.pass_began / 4) {
       state_.dry_passes = 0;
       guide.coarsen();
       return true;
