@@ -58,7 +58,7 @@ nlohmann_dep = dependency('nlohmann_json', include_type: 'system')
 cli11_dep = dependency('CLI11', include_type: 'system')
 
 png_dep = dependency('libpng', required: false)
-zip_dep = dependency('libzip', required: get_option('movies'))
+zip_dep = dependency('libarchive', required: get_option('movies'))
 csv_dep = cpp.find_library('csv', has_headers: 'csv.h', required: get_option('csv'))
 yaml_dep = dependency('yaml-cpp', required: get_option('certification'))
 archive_dep = dependency('libarchive', required: get_option('certification'))

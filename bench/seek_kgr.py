@@ -26,10 +26,10 @@ def levels_and_solved() -> tuple[list[str], set[str]]:
 
 def is_won(level: str, seconds: int, hints: tuple[str, ...]) -> bool:
     with tempfile.TemporaryDirectory() as found:
-        # The limit is on processor time, and covers shortening and writing the witness.
-        search = run("prlimit", f"--cpu={seconds}", LOCKSTEP, "traverse", "kgr", "--scenario",
-                     level, "--seek", *hints, "--threads", 1, "--witnesses", found, "--json",
-                     code=None)
+        # The soft limit on processor time ends the search, and a win so far is still written.
+        search = run("prlimit", f"--cpu={seconds}:{seconds + 5}", LOCKSTEP, "traverse", "kgr",
+                     "--scenario", level, "--seek", *hints, "--threads", 1, "--witnesses", found,
+                     "--json", code=None)
         if not search.output or (report := search.reports()[0])["wins"] == 0:
             print(f"  {level:10} not won", flush=True)
             return False

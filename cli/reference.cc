@@ -39,6 +39,7 @@ std::string bash_script(const CommandReference& root) {
     if (&command != &root) paths += cat(paths.empty() ? "" : "|", shell_quoted(path));
     std::vector<std::string> options = {"--help"};
     std::vector<std::string> others;
+    others.reserve(command.commands.size());
     for (const CommandReference& inner : command.commands) others.push_back(inner.name);
     for (const CommandReference::Option& option : command.options) {
       if (!option.names[0].starts_with('-')) {

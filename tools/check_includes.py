@@ -28,7 +28,7 @@ SYSTEM_FOLDERS = ("base/os/", "oracle/target/native/")
 # Outside those, a header that ends in .h must belong to standard C or to a portable library.
 PORTABLE = re.compile(
     r"(std(arg|bool|def|int|io|lib)|inttypes|string|cpuid|cxxabi|[ei]mmintrin|archive(_entry)?"
-    r"|csv|dwarf|gelf|mpi|png|simdjson|xxhash|zip|zlib|zstd"
+    r"|csv|dwarf|gelf|mpi|png|simdjson|xxhash|zlib|zstd"
     r"|(elfutils|libretro-common|openssl|unicode|yaml-cpp)/\w+)\.h")
 MOST_SOURCES_IN_A_FOLDER = 30
 

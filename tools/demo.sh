@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The main job from end to end, on Escape from Pong and the Nestopia core.
+# The main jobs from end to end: on a C port, and on Escape from Pong and the Nestopia core.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 out=build/demo
@@ -17,7 +17,9 @@ show() {
   fi
 }
 
-show 0 "Record the real game, live on the emulator" \
+printf '== Find the line on which a port differs from its original\n'
+tools/demo_port.sh build/lockstep $out
+show 0 "Record a real NES game, live on the emulator" \
   record libretro:games/efp/nestopia.json --scenario power-on --random 2000 -o $out/efp.jsonl
 show 0 "Replay it on the rebuilt rules: every tick has the same SHA-256" \
   replay $out/efp.jsonl
@@ -29,4 +31,4 @@ show 0 "Play that solution on the real game" \
   replay $out/witnesses/campaign.jsonl --runtime libretro:games/efp/nestopia.json
 show 0 "Visit every position of a puzzle" \
   traverse hanoi --scenario 4x11
-printf '\nThe traces, and the divergence as a page, are in %s/\n' $out
+printf '\nThe traces, and both divergences as pages, are in %s/\n' $out

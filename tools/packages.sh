@@ -8,7 +8,7 @@ build_packages=(
 )
 demo_packages=(retroarch-dev libpng-dev libretro-nestopia efp libdw-dev libelf-dev)
 feature_packages=(
-  retroarch-dev libpng-dev libzip-dev libcsv-dev libyaml-cpp-dev libarchive-dev openssh-client
+  retroarch-dev libpng-dev libcsv-dev libyaml-cpp-dev libarchive-dev openssh-client
   libopenmpi-dev openmpi-bin libdw-dev libelf-dev
 )
 test_packages=(

@@ -18,6 +18,9 @@ void catch_interrupts() {
   action.sa_flags = SA_RESETHAND | SA_RESTART;
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
+  // A soft limit on processor time sends this every second, up to the hard limit.
+  action.sa_flags = SA_RESTART;
+  sigaction(SIGXCPU, &action, nullptr);
 }
 
 bool was_interrupted() { return interrupt_seen.load(std::memory_order_relaxed); }

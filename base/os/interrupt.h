@@ -3,7 +3,7 @@
 namespace lockstep {
 
 /// From now on the first SIGINT or SIGTERM only sets a flag, so that long work can keep what it
-/// has. A second one ends the process as usual.
+/// has. A second one ends the process as usual. A soft limit on processor time sets it too.
 void catch_interrupts();
 
 [[nodiscard]] bool was_interrupted();

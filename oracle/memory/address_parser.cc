@@ -119,7 +119,7 @@ class AddressParser {
   Address banked_term() {
     skip_spaces();
     const std::string_view start = rest_;
-    const Address bank = rest_.substr(word_size()).starts_with(':') ? half_term() : term();
+    Address bank = rest_.substr(word_size()).starts_with(':') ? half_term() : term();
     const std::string_view spelling = start.substr(0, start.size() - rest_.size());
     if (failed_ || !rest_.starts_with(':')) return bank;
     rest_.remove_prefix(1);

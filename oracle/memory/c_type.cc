@@ -18,7 +18,7 @@ Address CValue::value(const NumberType& pointer) const {
   using enum Address::Operation;
   if (!in_memory || !type->is_scalar()) return address;
   if (type->kind == CType::Kind::pointer) return address.pointer_at(pointer);
-  const Address stored = address.number_at(number_type(pointer));
+  Address stored = address.number_at(number_type(pointer));
   if (bits == 0) return stored;
   // Up to the top and down again, which also spreads the sign.
   const Address top = stored.with(shift_left, Address(64 - first_bit - bits));

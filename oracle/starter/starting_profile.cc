@@ -121,7 +121,7 @@ class ProfileDraft {
   }
 
   [[nodiscard]] bool mentions(std::string_view symbol) const {
-    return bytes_.find(cat(std::string_view("", 1), symbol, std::string_view("", 1))) !=
+    return bytes_.find(cat(std::string(1, '\0'), symbol, std::string(1, '\0'))) !=
            std::string::npos;
   }
 

@@ -43,7 +43,8 @@ absl::Status LoadedModules::begin(Debuggee& debuggee) {
   const Module& program = profile_->program();
   bases_.resize(profile_->symbols.size());
   bases_[0] = debuggee.program_base();
-  if ((notification_ = debuggee.loader_notification())) {
+  notification_ = debuggee.loader_notification();
+  if (notification_) {
     own_loader_ = &debuggee;
     return ask_own_loader();
   }

@@ -88,7 +88,7 @@ absl::Status Run::set_up(const SetupStep& step) {
 absl::Status Run::aim_at(std::span<const Address> goals) {
   goals_ = goals;
   state_.goal_places.assign(goals.size(), std::nullopt);
-  const absl::Status status = run_to_goal();
+  absl::Status status = run_to_goal();
   if (!is_runtime_failure(status) || std::ranges::any_of(state_.goal_places, [](const auto& place) {
         return place.has_value();
       })) {

@@ -158,7 +158,8 @@ std::vector<FieldDifference> differing_values(std::string_view expected, std::st
                                               std::string_view previous, const FieldMask& mask) {
   std::array<std::optional<std::string>, 3> kept;
   for (std::size_t at = 0; std::string_view * values : {&expected, &actual, &previous}) {
-    if ((kept[at] = without_ignored_elements(*values, mask))) *values = *kept[at];
+    kept[at] = without_ignored_elements(*values, mask);
+    if (kept[at]) *values = *kept[at];
     ++at;
   }
   const auto counted_of = [&](std::vector<FieldDifference> fields) {

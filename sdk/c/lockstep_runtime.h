@@ -74,7 +74,7 @@ int lockstep_start(const lockstep_setup* setup);
 /* Each takes the game's own choice, and returns what the run must use: Lockstep's if it plays, and
  * otherwise the first that was given in this run, which goes into the trace. */
 uint64_t lockstep_seed(uint64_t own);
-const char* lockstep_scenario(const char* own);
+const char* lockstep_scenario_name(const char* own);
 
 /* Call it once a tick, after the game has read its input and before it acts on it, and once more
  * after the tick that ends the game. If Lockstep plays, it overwrites the input variables, and it
@@ -654,7 +654,8 @@ static uint64_t lsr_count_forms(int command) {
   uint64_t count = 1;
   LSR_EACH_INPUT(i, command) {
     const uint64_t span = (uint64_t)lsr.inputs[i].max - (uint64_t)lsr.inputs[i].min;
-    if (span >= LSR_MAX_LEGAL || (count *= span + 1) > LSR_MAX_LEGAL) return LSR_MAX_LEGAL + 1;
+    count *= span + 1;
+    if (span >= LSR_MAX_LEGAL || count > LSR_MAX_LEGAL) return LSR_MAX_LEGAL + 1;
   }
   return count;
 }
@@ -701,7 +702,8 @@ static const char* lsr_read_arguments(const char* args, uint64_t* hold) {
       if (!item) return "buttons";
       for (; item && *item != ']'; item = lsr_next(item)) {
         if (!lsr_read_string(item)) return "buttons";
-        if ((i = lsr_find_input(1)) < 0) return lsr.word.data;
+        i = lsr_find_input(1);
+        if (i < 0) return lsr.word.data;
         lsr.arguments[i] = 1;
       }
     } else {
@@ -985,7 +987,7 @@ static void lsr_trace_turn(int command) {
     lsr_add(&lsr.out, "\n");
   } else {
     lsr_add(&lsr.out, "{\"op\":\"reset\",\"scenario\":");
-    lsr_add_quoted(&lsr.out, lockstep_scenario(NULL));
+    lsr_add_quoted(&lsr.out, lockstep_scenario_name(NULL));
     lsr_add_key(&lsr.out, "seed");
     lsr_add_unsigned(&lsr.out, lockstep_seed(0));
     lsr_add(&lsr.out, "}\n");
@@ -1034,8 +1036,8 @@ uint64_t lockstep_seed(uint64_t own) {
   return lsr.seed;
 }
 
-const char* lockstep_scenario(const char* own) {
-  if (!lsr.setup.game) lsr_fail("lockstep_scenario comes after lockstep_start", NULL);
+const char* lockstep_scenario_name(const char* own) {
+  if (!lsr.setup.game) lsr_fail("lockstep_scenario_name comes after lockstep_start", NULL);
   if (lsr.mode == LSR_OFF && own) return own;
   if (lsr.scenario.size == 0) lsr_choose_scenario(own);
   return lsr.scenario.data;

@@ -10,7 +10,7 @@ from pathlib import Path
 from harness import ROOT
 
 SHARED_OPTIONS = ("werror", "optimization", "debug", "native")
-OPTIONAL_LIBRARIES = ("libmpi", "libzip", "libyaml", "libarchive", "libpng")
+OPTIONAL_LIBRARIES = ("libmpi", "libyaml", "libarchive", "libpng")
 
 
 def test_the_archive_with_every_feature_off(tmp_path, run, build_options):

@@ -76,3 +76,8 @@ def test_the_tutorial(installed, monkeypatch):
             monkeypatch.chdir(command[3:])
             continue
         manual.run_step(command, code, lines)
+
+
+def test_the_installed_program_records_and_explains_a_port(installed, run, tmp_path):
+    printed = run(ROOT / "tools/demo_port.sh", installed / "bin/lockstep", tmp_path)
+    assert "1. eat (warren.c:106)" in printed

@@ -1,6 +1,11 @@
 // A game of SIZE bytes, in which a click anywhere paints one of them.
 #include "sim/export_game.h"
 
+#ifndef SIZE
+#define SIZE 5000
+#define CLICKS 1
+#endif
+
 using namespace lockstep;
 
 struct Canvas {

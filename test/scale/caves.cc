@@ -8,6 +8,10 @@
 #include "sim/toolkit/pool.h"
 #include "sim/toolkit/variant.h"
 
+#ifndef MEDIA
+#define MEDIA "{}"
+#endif
+
 using namespace lockstep;
 
 struct Stone {

@@ -23,7 +23,7 @@ static void new_game(void) {
   memset(&world, 0, sizeof world);
   world.seed = lockstep_seed(4000000007U);
   world.rng = (uint32_t)(world.seed % 65521);
-  world.goal = strcmp(lockstep_scenario("deep"), "deep") == 0 ? 40 : 6;
+  world.goal = strcmp(lockstep_scenario_name("deep"), "deep") == 0 ? 40 : 6;
 }
 
 static void values(void) {

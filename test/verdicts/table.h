@@ -35,7 +35,7 @@ static int32_t score_outside_the_state;
 static int32_t steps_of_this_process;
 
 static inline void read_table(Table* table) {
-  int32_t numbers[sizeof table->rooms / sizeof(int32_t)] = {0};
+  int32_t numbers[kMostRooms * (sizeof(Room) / sizeof(int32_t))] = {0};
   size_t count = 0;
   for (char* text = getenv("TABLE"); *text != 0;) numbers[count++] = strtol(text, &text, 10);
   memcpy(table->rooms, numbers, sizeof numbers);

@@ -63,7 +63,7 @@ absl::Status NodeTable::make_room() {
     return absl::CancelledError(cut::kMaxStates);
   // The slots give up their memory for the while, and after a failure the table is as it was.
   slots_.clear();
-  const absl::Status moved = move_to_disk();
+  absl::Status moved = move_to_disk();
   LOCKSTEP_TRY(index(capacity_));
   return moved;
 }

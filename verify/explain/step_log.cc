@@ -77,6 +77,11 @@ class ProgramWatch {
          ++at) {
       const Difference& difference = request_.differences[at];
       const std::string& path = path_on(request_.side, difference.field);
+      // The origin may be one of the fields that diverged.
+      const auto is_same = [&](const Difference& other) {
+        return path_on(request_.side, other.field) == path;
+      };
+      if (std::ranges::any_of(request_.differences.first(at), is_same)) continue;
       if (difference.cells[request_.side]) {
         cells_.emplace_back(at, *difference.cells[request_.side]);
       } else if (request_.side == kActual ? difference.field.actual : difference.field.expected) {

@@ -72,7 +72,7 @@ absl::Status WriteWatch::begin(Tracer& tracer, std::span<const MemoryRange> rang
     own_.resize(std::min(own_.size(), room));
     std::vector<target::Watchpoint> all = others_;
     all.insert(all.end(), own_.begin(), own_.end());
-    const absl::Status status = tracer.set_debug_registers(std::move(all));
+    absl::Status status = tracer.set_debug_registers(std::move(all));
     if (!absl::IsUnavailable(status) || !can_protect) return status;
     is_partial_ = false;
   }

@@ -14,7 +14,7 @@ namespace {
 constexpr std::size_t kLargestCodeFile = std::size_t{2} << 30;
 
 std::string readable_name(const std::string& symbol) {
-  const std::string bare(source_name(symbol));
+  std::string bare(source_name(symbol));
   const std::unique_ptr<char, void (*)(void*)> name(
       bare.starts_with("_Z") ? abi::__cxa_demangle(bare.c_str(), nullptr, nullptr, nullptr)
                              : nullptr,

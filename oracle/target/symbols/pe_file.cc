@@ -276,7 +276,7 @@ absl::StatusOr<std::string> dwarf_of_pe_file(std::string_view bytes, const std::
   std::vector<Elf64_Shdr> headers(1);
   const auto add = [&](std::string_view name, Elf64_Word type, auto&& content) {
     const auto name_offset = static_cast<Elf64_Word>(names.size());
-    names += cat(name, std::string_view("", 1));
+    names.append(name) += '\0';
     const std::string_view data = content();
     headers.push_back({.sh_name = name_offset,
                        .sh_type = type,

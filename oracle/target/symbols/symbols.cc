@@ -149,7 +149,7 @@ std::optional<Address> Symbols::exported(const std::string& name) {
   for (std::uint32_t number = 0; reaches(number); ++number) {
     if (const auto address = module(number).find(name)) return Address::in_module(number, *address);
     if (module(number).has(name)) return std::nullopt;
-    if (const auto address = forwarded(number, name)) return address;
+    if (auto address = forwarded(number, name)) return address;
     // The only copy that an optimiser has left, such as "step.constprop.0".
     std::set<std::uint64_t> copies;
     for (const Module::Symbol& symbol : module(number).symbols) {

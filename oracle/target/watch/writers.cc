@@ -132,7 +132,7 @@ class WriterSearch {
     };
     const Watchpoint point{.address = address, .size = type_.width};
     absl::Status status = debuggee.perform([&] { return debuggee.set_watchpoints({&point, 1}); });
-    const absl::StatusOr<bool> has_played = status.ok() ? play_next(session_, next_) : status;
+    absl::StatusOr<bool> has_played = status.ok() ? play_next(session_, next_) : status;
     run.on_watchpoint = nullptr;
     if (has_played.ok())
       LOCKSTEP_TRY(debuggee.perform([&] { return debuggee.set_watchpoints({}); }));

@@ -1,59 +1,78 @@
 #include "replay/movie/formats/zip_archive.h"
 
-#include <zip.h>
+#include <archive.h>
+#include <archive_entry.h>
 
+#include <algorithm>
 #include <array>
+#include <memory>
 
+#include "absl/strings/match.h"
 #include "base/cat.h"
 #include "base/os/file.h"
+#include "base/os/host.h"
 #include "base/text.h"
 
 namespace lockstep {
 namespace {
 
-constexpr zip_flags_t kAnyCaseAndFolder = ZIP_FL_NOCASE | ZIP_FL_NODIR;
+struct ZipWalk {
+  explicit ZipWalk(std::string_view bytes) {
+    archive_read_support_format_zip_seekable(reader.get());
+    status = archive_read_open_memory(reader.get(), bytes.data(), bytes.size());
+  }
+  bool next() {
+    if (status == ARCHIVE_OK || status == ARCHIVE_WARN)
+      status = archive_read_next_header(reader.get(), &entry);
+    return status == ARCHIVE_OK || status == ARCHIVE_WARN;
+  }
+  [[nodiscard]] std::string error() const {
+    const char* const text = archive_error_string(reader.get());
+    return text != nullptr ? text : "damaged";
+  }
+
+  // libarchive loses the names that the locale cannot hold.
+  std::shared_ptr<void> locale = use_utf8_locale();
+  std::shared_ptr<archive> reader{archive_read_new(), archive_read_free};
+  archive_entry* entry = nullptr;
+  int status = ARCHIVE_OK;
+};
 
 }  // namespace
 
-ZipArchive::ZipArchive(zip* archive, std::string name)
-    : zip_(archive, zip_discard), name_(std::move(name)) {}
-
 absl::StatusOr<ZipArchive> ZipArchive::open(std::string_view bytes, const std::string& name) {
-  zip_error_t error;
-  zip_error_init(&error);
-  zip_source_t* source = zip_source_buffer_create(bytes.data(), bytes.size(), 0, &error);
-  zip_t* archive = source == nullptr ? nullptr : zip_open_from_source(source, ZIP_RDONLY, &error);
-  const std::string reason = zip_error_strerror(&error);
-  zip_error_fini(&error);
-  if (archive != nullptr) return ZipArchive(archive, name);
-  zip_source_free(source);
-  return bad_input(cat(name, ": the zip file is damaged or cut off: ", reason));
-}
-
-std::vector<std::string> ZipArchive::entries() const {
-  std::vector<std::string> names;
-  for (zip_int64_t index = 0; index < zip_get_num_entries(zip_.get(), 0); ++index) {
-    const char* name = zip_get_name(zip_.get(), index, 0);
-    if (name != nullptr) names.push_back(file_name_of(name));
+  ZipArchive zip;
+  zip.bytes_ = bytes;
+  zip.name_ = name;
+  ZipWalk walk(bytes);
+  while (walk.next()) {
+    const char* const path = archive_entry_pathname(walk.entry);
+    zip.entries_.push_back(file_name_of(path != nullptr ? path : "?"));
   }
-  return names;
+  if (walk.status == ARCHIVE_EOF) return zip;
+  return bad_input(cat(name, ": the zip file is damaged or cut off: ", walk.error()));
 }
 
-bool ZipArchive::has(const std::string& entry) const {
-  return zip_name_locate(zip_.get(), entry.c_str(), kAnyCaseAndFolder) >= 0;
+std::size_t ZipArchive::index_of(const std::string& entry) const {
+  const auto is_it = [&](const std::string& name) { return absl::EqualsIgnoreCase(name, entry); };
+  return static_cast<std::size_t>(std::ranges::find_if(entries_, is_it) - entries_.begin());
 }
+
+bool ZipArchive::has(const std::string& entry) const { return index_of(entry) < entries_.size(); }
 
 absl::StatusOr<std::string> ZipArchive::read(const std::string& entry) const {
-  const auto fail = [&](const char* why) {
+  const auto fail = [&](const std::string& why) {
     return bad_input(cat(name_, ": ", printable(entry), ": ", why));
   };
-  const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file(
-      zip_fopen(zip_.get(), entry.c_str(), kAnyCaseAndFolder), zip_fclose);
-  if (file == nullptr) return fail(zip_strerror(zip_.get()));
+  ZipWalk walk(bytes_);
+  for (std::size_t left = index_of(entry) + 1; left > 0; --left) {
+    if (!walk.next()) return fail("No such file");
+  }
   std::string bytes;
   std::array<char, 1 << 16> buffer;
-  while (const zip_int64_t size = zip_fread(file.get(), buffer.data(), buffer.size())) {
-    if (size < 0) return fail(zip_file_strerror(file.get()));
+  while (const la_ssize_t size =
+             archive_read_data(walk.reader.get(), buffer.data(), buffer.size())) {
+    if (size < 0) return fail(walk.error());
     bytes.append(buffer.data(), size);
     if (bytes.size() > kMaxWholeFileBytes) return fail("unpacks to more than 256 MiB");
   }

@@ -1,13 +1,10 @@
 #pragma once
 
-#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/status.h"
-
-struct zip;
 
 namespace lockstep {
 
@@ -17,16 +14,18 @@ class ZipArchive {
   /// The bytes must outlive the archive.
   static absl::StatusOr<ZipArchive> open(std::string_view bytes, const std::string& name);
 
-  [[nodiscard]] std::vector<std::string> entries() const;
+  /// Without their folders.
+  [[nodiscard]] const std::vector<std::string>& entries() const { return entries_; }
   [[nodiscard]] bool has(const std::string& entry) const;
   [[nodiscard]] absl::StatusOr<std::string> read(const std::string& entry) const;
   /// Empty if there is no such entry.
   [[nodiscard]] absl::StatusOr<std::string> read_optional(const std::string& entry) const;
 
  private:
-  ZipArchive(zip* archive, std::string name);
+  [[nodiscard]] std::size_t index_of(const std::string& entry) const;
 
-  std::unique_ptr<zip, void (*)(zip*)> zip_;
+  std::string_view bytes_;
+  std::vector<std::string> entries_;
   std::string name_;
 };
 
