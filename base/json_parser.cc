@@ -34,6 +34,14 @@ struct WatchedIterator {
   const char** read_to;
 };
 
+// The parser's token runs from the start of the last string or number up to the fault.
+bool ends_inside_string(std::string_view token) {
+  for (std::size_t at = 1; at + 1 < token.size(); at += token[at] == '\\' ? 2 : 1) {
+    if (token[at] == '"') return false;
+  }
+  return token.starts_with('"');
+}
+
 // Of a string up to its fault: whether that is a stray byte, or half of a surrogate pair.
 bool is_bad_unicode(std::string_view token) {
   for (std::size_t at = 0, length = 0; at < token.size(); at += length) {
@@ -90,7 +98,7 @@ class TreeBuilder {
   bool parse_error(std::size_t position, const std::string& token, const std::exception&) {
     advance_to(std::min(position == 0 ? 0 : position - 1, text_.size()));
     if (offset_ == text_.size()) return fail(kJsonEndsEarly);
-    if (token.starts_with('"') && is_bad_unicode(token)) {
+    if (ends_inside_string(token) && is_bad_unicode(token)) {
       return fail("invalid Unicode; write text as UTF-8");
     }
     const std::string_view rest =

@@ -14,7 +14,7 @@ namespace lockstep {
 
 class TextDecoder {
  public:
-  static constexpr std::size_t kSampleBytes = 8;
+  static constexpr std::size_t kSampleBytes = 6;
 
   /// For a text that starts with this sample. Errors name `name`.
   TextDecoder(std::string_view sample, std::string name);

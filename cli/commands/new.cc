@@ -40,7 +40,8 @@ absl::StatusOr<ExitCode> write_starting_profile(const NewArguments& arguments) {
 
 absl::StatusOr<ExitCode> run_new(const NewArguments& arguments) {
   if (!arguments.original.empty()) return write_starting_profile(arguments);
-  if (arguments.folder.empty()) return bad_input("new: '' is no NAME; give one, or --profile");
+  if (arguments.folder.empty())
+    return bad_input("new: NAME or --profile is required, and a name cannot be ''");
   LOCKSTEP_ASSIGN(const auto commands,
                   starter::create_project(arguments.folder, arguments.language));
   print_line("Created " + printable(arguments.folder) + ". Next:");

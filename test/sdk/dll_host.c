@@ -16,7 +16,7 @@ int main(int argc, char** argv) {
   void (*entry)(void) = library ? (void (*)(void))GetProcAddress(library, "lockstep_plugin") : NULL;
   if (!entry) return 1;
   const lockstep_game* game = ((const lockstep_game* (*)(void))entry)();
-  const lockstep_scenario_name scenario = {.name = "level1"};
+  const lockstep_scenario scenario = {.name = "level1"};
   const void* model = game->load ? game->load(&scenario, NULL) : NULL;
   void* state = calloc(1, game->state_size);
   lockstep_action* actions = calloc(game->max_actions, sizeof *actions);

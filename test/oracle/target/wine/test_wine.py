@@ -107,11 +107,11 @@ def test_files_and_the_registry(catcher, keys, level, setting):
 def test_input_is_held_and_the_mouse_stays(catcher):
     down, up = {"buttons": ["left"]}, {}
     replies = play(catcher(values=in_c("game")), {"keys": ["ctrl"]}, {"keys": ["slash", "shift"]},
-                   {"keys": ["keypad_7"], "ticks": 50}, {"x": 9, "y": 8}, down, up, down,
+                   {"keys": ["7", "keypad_7"], "ticks": 50}, {"x": 9, "y": 8}, down, up, down,
                    {"ticks": 50}, {**down, "x": 10}, {"keys": ["menu"]})
     games = column(replies[:-1], "game")
     assert [game["typed"] for game in games[1:4]] == [0, 63, (63 * 31 + 55) % 1000]  # "?", "7"
-    assert games[-1]["key_presses"] == 4
+    assert games[-1]["key_presses"] == 5
     assert [games[5]["click"], games[-1]["aim"]] == [{"x": 9, "y": 8}, {"x": 10, "y": 8}]
     # A double click is two within half a second of the game's time.
     assert [game["double_clicks"] for game in games[5:]] == [0, 0, 1, 1, 1]
