@@ -26,11 +26,11 @@ def levels_and_solved() -> tuple[list[str], set[str]]:
 
 def is_won(level: str, seconds: int, hints: tuple[str, ...]) -> bool:
     with tempfile.TemporaryDirectory() as found:
-        # The soft limit on processor time ends the search, and a win so far is still written.
+        # The limit is on processor time, and covers shortening and writing the witness.
         search = run("prlimit", f"--cpu={seconds}:{seconds + 5}", LOCKSTEP, "traverse", "kgr",
                      "--scenario", level, "--seek", *hints, "--threads", 1, "--witnesses", found,
                      "--json", code=None)
-        if not search.output or (report := search.reports()[0])["wins"] == 0:
+        if not search.output or "win" not in (report := search.reports()[0])["witnesses"]:
             print(f"  {level:10} not won", flush=True)
             return False
         witness = Path(report["witnesses"]["win"])

@@ -21,7 +21,7 @@ absl::StatusOr<MemoryPlan> plan_memory(const MemoryNeeds& needs) {
   const std::uint64_t cap =
       needs.cap_bytes != 0 ? needs.cap_bytes : default_cap(needs.ranks_on_this_machine);
   // Code that has not run yet, reports, and MPI's own buffers.
-  const std::uint64_t fixed = resident_bytes() + (needs.ranks > 1 ? 12 : 4) * kMebibyte;
+  const std::uint64_t fixed = resident_bytes() + (needs.ranks > 1 ? 12 : 3) * kMebibyte;
   // A stack, the smallest message buffers, a batch of successors, and the single states that the
   // game, the audits, the buffers and the findings each hold.
   const std::uint64_t per_worker = kMebibyte / 4 * 3 +

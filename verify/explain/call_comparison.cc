@@ -123,6 +123,15 @@ std::string CallComparison::first_difference(Pair pair, bool of_inputs) const {
   return "";
 }
 
+// A difference that the call later overwrites may still have steered it.
+bool CallComparison::has_same_inputs(Pair pair) const {
+  const Scalars expected = scalars_of(call_on(kExpected, pair).inputs);
+  return std::ranges::all_of(scalars_of(call_on(kActual, pair).inputs), [&](const auto& input) {
+    const auto other = expected.find(input.first);
+    return other == expected.end() || other->second == input.second || is_harmless(input.first);
+  });
+}
+
 std::optional<Suspect> CallComparison::blame_caller(Pair callee, std::string why) const {
   const std::size_t side = callee[kActual] != kNoCall ? kActual : kExpected;
   const native::StepRecord::Call& call = call_on(side, callee);
@@ -176,7 +185,7 @@ std::optional<Suspect> CallComparison::blame(std::size_t side, std::size_t call,
     const std::vector<Pair> callees = callees_of(pair);
     pair = *std::ranges::find(callees, *next, [&](Pair one) { return one[side]; });
     if (pair[1 - side] == kNoCall) break;
-    if (first_difference(pair, true).empty()) deepest = pair;
+    if (has_same_inputs(pair)) deepest = pair;
   }
   return blame_within(deepest, time);
 }

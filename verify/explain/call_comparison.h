@@ -35,6 +35,7 @@ class CallComparison {
   [[nodiscard]] std::vector<Pair> callees_of(Pair pair) const;
   [[nodiscard]] bool is_harmless(const std::string& name) const;
   [[nodiscard]] std::string first_difference(Pair pair, bool of_inputs) const;
+  [[nodiscard]] bool has_same_inputs(Pair pair) const;
   [[nodiscard]] std::optional<Suspect> blame_within(Pair pair, std::uint64_t until) const;
   [[nodiscard]] std::optional<Suspect> blame_caller(Pair callee, std::string why) const;
 

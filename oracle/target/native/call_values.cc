@@ -24,6 +24,18 @@ std::string bytes_of_words(const unsigned long long* words, std::uint64_t size) 
   return {reinterpret_cast<const char*>(words), size};
 }
 
+// False unless `bytes` start with a pointer to something small enough.
+bool add_pointee(Tracer& tracer, const std::string& name, const CType& type, std::string_view bytes,
+                 std::vector<CallValue>& values) {
+  if (type.kind != CType::Kind::pointer) return false;
+  const CType& pointee = type.element();
+  std::uint64_t address = 0;
+  std::memcpy(&address, bytes.data(), std::min(bytes.size(), tracer.word_size()));
+  if (address == 0 || pointee.size == 0 || pointee.size > kLargestCallValue) return false;
+  values.push_back({"*" + name, &pointee, bytes_at(tracer, address, pointee.size), address});
+  return true;
+}
+
 }  // namespace
 
 std::string bytes_at(Tracer& tracer, std::uint64_t address, std::uint64_t size) {
@@ -60,13 +72,12 @@ std::vector<CallValue> read_inputs(Tracer& tracer, const target::SourceMap::Sign
       values.push_back({name, type, bytes_of_words(unused.data(), type->size)});
       unused = unused.subspan(words);
     }
-    if (type->kind != CType::Kind::pointer) continue;
-    const CType& pointee = type->element();
-    std::uint64_t address = 0;
-    std::memcpy(&address, values.back().bytes.data(),
-                std::min(values.back().bytes.size(), sizeof address));
-    if (address != 0 && pointee.size != 0 && pointee.size <= kLargestCallValue) {
-      values.push_back({"*" + name, &pointee, bytes_at(tracer, address, pointee.size), address});
+    if (!add_pointee(tracer, name, *type, values.back().bytes, values) || name != "this") continue;
+    // An object that works on a game often holds only references to it.
+    const std::string object = values.back().bytes;
+    for (const CType::Member& member : type->element().members) {
+      if (member.offset >= object.size()) continue;
+      add_pointee(tracer, member.name, member.type(), object.substr(member.offset), values);
     }
   }
   return values;
