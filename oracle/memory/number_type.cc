@@ -1,6 +1,8 @@
 #include "oracle/memory/number_type.h"
 
 #include <bit>
+#include <cstring>
+#include "base/little_endian.h"
 
 namespace lockstep {
 namespace {
@@ -61,6 +63,11 @@ WideInteger NumberType::decode(std::span<const std::uint8_t> bytes) const {
         bytes[0] | bytes[1] << 8 | bytes[2] << 16 | std::uint32_t{bytes[3]} << 24;
     return format == Format::signed_binary ? WideInteger{static_cast<std::int32_t>(word)}
                                            : WideInteger{word};
+  }
+  if (order == Order::little && width == 8 && format < Format::signed_binary) {  // And pointers.
+    std::uint64_t word = 0;
+    std::memcpy(&word, bytes.data(), sizeof word);
+    return little_endian(word);
   }
   const unsigned radix = radix_of(format);
   std::uint64_t number = 0;
