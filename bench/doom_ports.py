@@ -15,7 +15,8 @@ from measuring import LOCKSTEP, ROOT, Run, interleaved, lockstep, report_ratio, 
 WADS = [Path(f"/usr/share/games/doom/freedoom{number}.wad") for number in (1, 2)]
 THROUGH_GDB = ROOT / "profiles/dsda-doom.json"
 HEALTH = ["--ignore", "/objects/*/health"]
-MASKS = {"chocolate": [], "woof": HEALTH, "crispy": [*HEALTH, "--ignore", "/objects/*/type=37"]}
+MASKS: dict[str, list[str]] = {
+    "chocolate": [], "woof": HEALTH, "crispy": [*HEALTH, "--ignore", "/objects/*/type=37"]}
 LIGHT = ["--ignore", "/sectors/*/light"]
 TICKS = 4000
 ROUNDS = 3
