@@ -187,6 +187,16 @@ Time look_at_clock(void) {
   return own_time;
 }
 
+/* Only the first to wake may take over, or two could do so at once and pass each other. */
+static int wakes_first(const struct Thread* own) {
+  for (const struct Thread* other = threads; other < threads + threads_used; ++other) {
+    const int is_earlier = other->time < own->time || (other->time == own->time && other < own);
+    /* A saved copy still lists the threads that it has lost. */
+    if (other->state == kAsleep && is_earlier && run_state(other->id) != 0) return 0;
+  }
+  return 1;
+}
+
 static int follow_driver(Time deadline, int (*is_ready)(void*), void* subject) {
   if (own_thread == NULL && (own_thread = claim_thread()) != NULL) own_thread->id = gettid();
   if (own_thread == NULL) {
@@ -204,7 +214,7 @@ static int follow_driver(Time deadline, int (*is_ready)(void*), void* subject) {
     if (is_ready != NULL && (was_ready = is_ready(subject))) break;
     const char state = run_state(driver_id);
     const int is_blocked = state == 0 || (state == 'S' && !driver_is_waiting);
-    looks = is_blocked && seen == drivers_time ? looks + 1 : 0;
+    looks = is_blocked && seen == drivers_time && wakes_first(own_thread) ? looks + 1 : 0;
     seen = drivers_time;
   }
   if (change_state(own_thread, kAsleep, kAwake) && !was_ready) take_over();
