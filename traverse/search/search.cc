@@ -48,7 +48,7 @@ class Search {
     }
     if (result_.exhausted) LOCKSTEP_TRY(note_cut(audit()));
     if (analysis_is_due()) LOCKSTEP_TRY(note_cut(analyse()));
-    if (options_.trace_paths) {
+    if (options_.trace_paths && (!options_.wants_any || has_wanted())) {
       LOCKSTEP_TRY(note_cut(trace_all_paths()));
     }
     for (const std::string& seen : context_.cluster.gather(encode(graph_.space.hidden_state()))) {
@@ -193,14 +193,16 @@ class Search {
   [[nodiscard]] bool has_wanted() const {
     if (!options_.wanted || graph_.levels.count() == 0) return false;
     const auto is_seen = [this](std::uint32_t mark) { return result_.first.contains(mark); };
-    return std::ranges::all_of(*options_.wanted, is_seen);
+    return options_.wants_any ? std::ranges::any_of(*options_.wanted, is_seen)
+                              : std::ranges::all_of(*options_.wanted, is_seen);
   }
 
   [[nodiscard]] absl::Status check_limits() const {
     if (options_.max_depth && graph_.levels.count() > *options_.max_depth) {
       return absl::CancelledError(cut::kMaxDepth);
     }
-    if (context_.progress.states >= options_.max_states.value_or(UINT64_MAX)) {
+    if (context_.progress.states >= options_.max_states.value_or(UINT64_MAX) ||
+        result_.transitions >= options_.max_transitions.value_or(UINT64_MAX)) {
       return absl::CancelledError(cut::kMaxStates);
     }
     return absl::OkStatus();

@@ -2,11 +2,15 @@
 
 #include <algorithm>
 
+#include "traverse/search/search.h"
 #include "traverse/seek/seek.h"
+#include "traverse/space/model_space.h"
 
 namespace lockstep::compare {
 namespace {
 
+constexpr std::uint64_t kMaxCoarseTransitions = 200'000;
+constexpr std::size_t kMaxCoarseBytes = std::size_t{64} << 20;
 constexpr std::size_t kMaxSeekBytes = std::size_t{192} << 20;
 constexpr std::uint64_t kShorteningTicks = 600'000;
 constexpr std::uint64_t kMaxShorteningTrials = 20'000;
@@ -81,30 +85,77 @@ std::vector<Command> ModelSearch::accepted_commands(PathView moves, ModelState& 
   return commands;
 }
 
+// About how many steps one transition of a coarse search stands for.
+std::uint64_t ModelSearch::mean_hold(int refinement) const {
+  std::vector<Action> room;
+  const std::span<const Action> actions = model_->legal(start_, room, refinement);
+  std::uint64_t steps = 0;
+  for (const Action& action : actions) steps += action.hold;
+  return actions.empty() ? 1 : steps / actions.size();
+}
+
+absl::StatusOr<ModelSearch::Ways> ModelSearch::search_coarsely(const Request& request) {
+  std::uint64_t transitions = 0;
+  for (int refinement = 0;
+       refinement < model_->description().refinements && transitions < kMaxCoarseTransitions;
+       ++refinement) {
+    // Its limits end the search long before the plan's room does, so it stays in memory.
+    Cluster alone;
+    SearchContext context(
+        alone, {.table_bytes = 256 * kMaxCoarseBytes, .exchange_bytes = kMaxCoarseBytes}, "");
+    context.control = std::make_shared<RunControl>(request.should_stop);
+    LOCKSTEP_ASSIGN(const auto space, model_space(*model_, request.query, refinement, 1));
+    const SearchOptions options{
+        .max_states = kMaxCoarseBytes / model_record_size(*model_, refinement),
+        .max_transitions = kMaxCoarseTransitions - transitions,
+        .wanted = request.wanted,
+        .wants_any = true,
+        .softlocks = SearchOptions::Softlocks::skip};
+    LOCKSTEP_ASSIGN(SearchResult result, search(context, *space, options));
+    transitions += result.transitions;
+    steps_played_ += result.transitions * mean_hold(refinement);
+    std::erase_if(result.first, [&](const auto& way) {
+      return !way.second.path || !std::ranges::binary_search(request.wanted, way.first);
+    });
+    if (!result.first.empty()) return std::move(result.first);
+  }
+  return Ways();
+}
+
+absl::StatusOr<ModelSearch::Ways> ModelSearch::seek(const Request& request) {
+  const seek::Options options{
+      .seed = ++seeks_, .wanted = request.wanted, .wants_any = true, .max_steps = seek_steps_};
+  Cluster alone;
+  SearchContext context(alone, {.table_bytes = kMaxSeekBytes}, "");
+  context.control = std::make_shared<RunControl>(request.should_stop);
+  LOCKSTEP_ASSIGN(seek::Result result,
+                  seek::run(context, seek::model_game(*model_, request.query), options));
+  steps_played_ += result.steps;
+  // Content that is out of reach must not take all the time.
+  seek_steps_ = result.search.first.empty() ? seek_steps_ / 2 : most_seek_steps_;
+  return std::move(result.search.first);
+}
+
 absl::StatusOr<std::optional<Path>> ModelSearch::path_to_new_content(
     PathView base, const std::function<bool()>& should_stop) {
   const ScenarioInfo& info = model_->description().info;
-  seek::Options options{.seed = ++seeks_, .wants_any = true, .max_steps = seek_steps_};
+  Request request{.should_stop = should_stop};
   for (std::uint32_t mark = 0; mark < info.content.size(); ++mark) {
-    if (!has_mark(known_, mark)) options.wanted.push_back(mark);
+    if (!has_mark(known_, mark)) request.wanted.push_back(mark);
   }
-  if (info.has_goal.value_or(false) && !knows_win_) options.wanted.push_back(kWinMark);
-  if (options.wanted.empty() || model_->key_size() == 0) return std::nullopt;
-
+  if (info.has_goal.value_or(false) && !knows_win_) request.wanted.push_back(kWinMark);
+  if (request.wanted.empty() || model_->key_size() == 0) return std::nullopt;
   ModelState from = start_;
-  const SearchQuery query{{"", game_seed_}, accepted_commands(base, from)};
-  Cluster alone;
-  SearchContext context(alone, {.table_bytes = kMaxSeekBytes}, "");
-  context.control = std::make_shared<RunControl>(should_stop);
-  LOCKSTEP_ASSIGN(const seek::Result result,
-                  seek::run(context, seek::model_game(*model_, query), options));
-  steps_played_ += result.steps;
-  const auto& found = result.search.first;
-  // Content that is out of reach must not take all the time.
-  seek_steps_ = found.empty() ? seek_steps_ / 2 : most_seek_steps_;
-  if (found.empty()) return std::nullopt;
+  request.query = {{"", game_seed_}, accepted_commands(base, from)};
+
+  // The oracle pays for every step of a way, and a coarse search finds shorter ones than a seek.
+  LOCKSTEP_ASSIGN(Ways ways, search_coarsely(request));
+  if (ways.empty()) {
+    LOCKSTEP_ASSIGN(ways, seek(request));
+  }
+  if (ways.empty()) return std::nullopt;
   const auto nearest =
-      std::ranges::min_element(found, {}, [](const auto& way) { return way.second.depth; });
+      std::ranges::min_element(ways, {}, [](const auto& way) { return way.second.depth; });
   Path path;
   for (const Command& command : *nearest->second.path) path.push_back(pool_.move_for(command));
   return path;

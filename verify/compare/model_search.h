@@ -2,12 +2,14 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <unordered_map>
 #include <vector>
 
 #include "oracle/model/model.h"
+#include "traverse/search/search_result.h"
 #include "verify/compare/moves.h"
 #include "verify/compare/random.h"
 
@@ -24,7 +26,8 @@ class ModelSearch {
 
   /// Notes the content at the end of this path as known.
   void learn(PathView path);
-  /// Moves from the end of `base` to content or a win that is not known, if a short seek finds any.
+  /// Moves from the end of `base` to content or a win that is not known, if a short search finds
+  /// any: the game's coarse search, or else a seek.
   absl::StatusOr<std::optional<Path>> path_to_new_content(PathView base,
                                                           const std::function<bool()>& should_stop);
   /// Fewer and shorter moves that lead from the end of `base` to the same content and status.
@@ -39,6 +42,16 @@ class ModelSearch {
     GameStatus status = GameStatus::running;
   };
 
+  struct Request {
+    SearchQuery query;
+    std::vector<std::uint32_t> wanted;  // Sorted marks, of which any will do.
+    std::function<bool()> should_stop;
+  };
+  using Ways = std::map<std::uint32_t, NearestState>;
+
+  absl::StatusOr<Ways> search_coarsely(const Request& request);
+  absl::StatusOr<Ways> seek(const Request& request);
+  [[nodiscard]] std::uint64_t mean_hold(int refinement) const;
   const std::optional<Action>& action_for(const Command* command);
   ModelState after(ModelState state, PathView moves);
   std::vector<Command> accepted_commands(PathView moves, ModelState& state);

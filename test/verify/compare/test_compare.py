@@ -168,6 +168,6 @@ def test_the_text_and_the_page_show_the_divergence(tmp_path):
 @pytest.mark.parametrize("fault", ["short-paddle", "draw-order", "last-round"])
 def test_a_planted_fault_is_found_against_the_real_oracle(fault):
     done = subprocess.run([sys.executable, ROOT / "bench/run.py", "faults", "--", fault, "--verify",
-                           "--steps", "8000", "--limit", "600", "--workers", "1"],
+                           "--steps", "1000", "--limit", "600", "--workers", "1"],
                           capture_output=True, text=True)
     assert done.returncode == 0 and f"| {fault} | yes |" in done.stdout, done.stdout + done.stderr
