@@ -207,7 +207,8 @@ bool Model::unpack(const std::uint8_t* packed, ModelState& state) const {
       return game_.unpack_used(model_, packed, packed + key_size(), state.data()) != 0;
     });
   }
-  state.clear(game_.state_size);
+  const bool is_overwritten = game_.unpack == nullptr && game_.packed_size == game_.state_size;
+  if (!is_overwritten || !state.holds(game_.state_size)) state.clear(game_.state_size);
   if (game_.unpack == nullptr) {
     std::memcpy(state.data(), packed, game_.packed_size);
     return true;
@@ -334,7 +335,10 @@ std::size_t Model::expand(const std::uint8_t* parents, std::size_t count, int re
   thread_local ModelState next;
   thread_local std::vector<Action> room;
   thread_local Digest last_model;
-  if (std::exchange(last_model, identity_) != identity_) parent = next = {};
+  if (last_model != identity_) {
+    last_model = identity_;
+    parent = next = {};
+  }
   out.count = 0;
   for (std::size_t index = 0; index < count; ++index) {
     unpack_own(parents + index * packed_size(), parent);

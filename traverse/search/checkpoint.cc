@@ -207,7 +207,10 @@ absl::Status Checkpoints::read_compressed(unsigned worker, unsigned shard,
     Slice slice{shard, states_written_[shard], 0};
     for (coder.begin_row(); !row.empty(); ++slice.count) {
       records.resize((slice.count + 1) * size);
-      if (!coder.read(row, &records[slice.count * size], size)) return contradictory_checkpoint();
+      if (!coder.read(row, &records[slice.count * size], size) || coder.shard() != shard) {
+        LOCKSTEP_TRY(coder.take_status());
+        return contradictory_checkpoint();
+      }
     }
     LOCKSTEP_TRY(coder.take_status());
     states_written_[shard] += slice.count;

@@ -138,7 +138,10 @@ absl::Status StateGraph::expand_compressed(const Batch& batch, const Keep& keep,
                                            Form needed) {
   for (std::uint32_t index = 0; index < batch.slice.count; ++index) {
     if (keep && !keep(index)) continue;
-    const std::uint8_t* const parent = raw(batch.worker, record_in(batch, index));
+    const std::uint8_t* const parent =
+        codec->coder(batch.worker)
+            .unfold(record_in(batch, index),
+                    record_in(batch, std::min(index + 1, batch.slice.count - 1)));
     LOCKSTEP_TRY(codec->coder(batch.worker).take_status());
     for (std::size_t parents_done = 0; parents_done == 0;) {
       LOCKSTEP_ASSIGN(const Space::Successors successors, space.expand(batch.worker, parent, 1));

@@ -87,6 +87,7 @@ class ModelSpace final : public Space {
   absl::StatusOr<Successors> expand(unsigned worker, const std::uint8_t* records,
                                     std::size_t count) override {
     ModelWorker& own = workers_[worker];
+    const bool is_timed = count > 1;
     count = std::min(count, own.batch_limit);
     lockstep_successors out{capacity_,          0,
                             own.packed.data(),  own.parents.data(),
@@ -94,7 +95,7 @@ class ModelSpace final : public Space {
     const std::uint8_t* const parents = is_coarse() ? without_keys(own, records, count) : records;
     LOCKSTEP_ASSIGN(const std::size_t done, capacity_ < model_.max_actions()
                                                 ? expand_singly(own, parents, out)
-                                                : expand_batch(own, parents, count, out));
+                                                : expand_batch(own, parents, count, is_timed, out));
     if (is_coarse()) {
       add_coarse_keys(own, out.count);
     } else if (goal_) {
@@ -147,12 +148,16 @@ class ModelSpace final : public Space {
 
  private:
   absl::StatusOr<std::size_t> expand_batch(ModelWorker& own, const std::uint8_t* parents,
-                                           std::size_t count, lockstep_successors& out) const {
-    const auto began = std::chrono::steady_clock::now();
+                                           std::size_t count, bool is_timed,
+                                           lockstep_successors& out) const {
+    using Clock = std::chrono::steady_clock;
+    const Clock::time_point began = is_timed ? Clock::now() : Clock::time_point();
     const std::size_t done = model_.expand(parents, count, refinement_, out);
     if (model_.outgrown()) return runtime_failure("a state has outgrown its record");
-    const bool was_slow = std::chrono::steady_clock::now() - began > kSlowBatch;
-    own.batch_limit = was_slow ? (count + 1) / 2 : std::min(2 * own.batch_limit, batch_size());
+    if (is_timed) {
+      const bool was_slow = Clock::now() - began > kSlowBatch;
+      own.batch_limit = was_slow ? (count + 1) / 2 : std::min(2 * own.batch_limit, batch_size());
+    }
     if (done == 0 || done > count || out.count > capacity_) {
       LOCKSTEP_TRY(audit_expansion(model_, parents, 0, refinement_, nullptr).status());
       return runtime_failure(cat("the game's expand finished ", done, " of ", count,

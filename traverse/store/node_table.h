@@ -31,6 +31,9 @@ class NodeTable {
     std::uint64_t pair_of(std::uint32_t number) {
       return number >= table_.first_ ? table_.pairs()[number - table_.first_] : old_pair_of(number);
     }
+    void prefetch(std::uint32_t number) const {
+      if (number >= table_.first_) __builtin_prefetch(&table_.pairs()[number - table_.first_]);
+    }
     /// After a failure, results are meaningless until this has been called.
     absl::Status take_status() { return std::exchange(status_, absl::OkStatus()); }
 

@@ -97,8 +97,10 @@ inline void StateCodec::Coder::set_root(std::size_t part, std::uint64_t root,
   std::memcpy(stored + codec_.parts_[1].stored_offset, &number, sizeof number);
 }
 
-const std::uint8_t* StateCodec::Coder::unfold(const std::uint8_t* stored) {
+const std::uint8_t* StateCodec::Coder::unfold(const std::uint8_t* stored,
+                                              const std::uint8_t* next) {
   const std::lock_guard lock(nodes_);
+  if (next != nullptr && trees_[0]) trees_[0]->prefetch(root_of(0, next));
   for (std::size_t at = 0; at < 2; ++at) {
     const Part& part = codec_.parts_[at];
     if (trees_[at]) {
@@ -118,24 +120,23 @@ void StateCodec::Coder::fold(const std::uint8_t* raw, std::size_t count,
   for (std::size_t index = 0; index < count;
        ++index, raw += codec_.raw_.size(), stored += stored_size) {
     if (statuses != nullptr && statuses[index] == LOCKSTEP_LOST) continue;
+    if (!trees_[0]) shards[index] = static_cast<std::uint8_t>(codec_.raw_.shard_of(raw));
     for (std::size_t at = 0; at < 2; ++at) {
       const Part& part = codec_.parts_[at];
       if (trees_[at]) {
-        set_root(at, trees_[at]->fold(raw + part.offset), stored);
+        const WordTree::Folded folded = trees_[at]->fold(raw + part.offset);
+        set_root(at, folded.root, stored);
+        if (at == 0) shards[index] = static_cast<std::uint8_t>(folded.hash >> (64 - kShardBits));
       } else if (part.size > 0) {
         std::memcpy(stored + part.stored_offset, raw + part.offset, part.size);
       }
     }
-    if (!trees_[0]) {
-      shards[index] = static_cast<std::uint8_t>(codec_.raw_.shard_of(raw));
-      continue;
-    }
-    // Many commands lead to the same state, which need not be hashed again.
-    const std::uint64_t key = root_of(0, stored);
-    KnownShard& known = shards_[key * 0x9E3779B97F4A7C15 >> 56];
-    if (known.key != key || known.shard == kShards) known = {key, codec_.raw_.shard_of(raw)};
-    shards[index] = static_cast<std::uint8_t>(known.shard);
   }
+}
+
+unsigned StateCodec::Coder::shard() const {
+  return trees_[0] ? static_cast<unsigned>(trees_[0]->hash() >> (64 - kShardBits))
+                   : codec_.raw_.shard_of(raw_.data());
 }
 
 bool StateCodec::Coder::precedes(const std::uint8_t* one, const std::uint8_t* other) {
@@ -172,6 +173,7 @@ bool StateCodec::Coder::read(std::string_view& row, std::uint8_t* stored, std::s
     } else {
       if (row.size() < part.size) return false;
       std::memcpy(stored + part.stored_offset, row.data(), part.size);
+      if (part.size > 0) std::memcpy(&raw_[part.offset], row.data(), part.size);
       row.remove_prefix(part.size);
     }
   }

@@ -36,8 +36,9 @@ class StateCodec {
     explicit Coder(StateCodec& codec);
 
     /// Padded, and valid until another record is unfolded, compared, written or read.
-    const std::uint8_t* unfold(const std::uint8_t* stored);
-    /// Quickest for records that are like the last one unfolded. Each gets its raw record's shard.
+    /// `next`, if given, is the record that will be unfolded after it.
+    const std::uint8_t* unfold(const std::uint8_t* stored, const std::uint8_t* next = nullptr);
+    /// Quickest for records that are like the last one unfolded. Each gets a shard by its key.
     /// Those that `statuses`, if given, shows as lost are left out.
     void fold(const std::uint8_t* raw, std::size_t count, const std::uint8_t* statuses,
               std::uint8_t* stored, std::uint8_t* shards);
@@ -51,14 +52,12 @@ class StateCodec {
     /// False if the row is damaged.
     bool read(std::string_view& row, std::uint8_t* stored, std::size_t size);
 
+    /// Of the record that was read last.
+    [[nodiscard]] unsigned shard() const;
+
     absl::Status take_status() { return nodes_.take_status(); }
 
    private:
-    struct KnownShard {
-      std::uint64_t key = 0;
-      std::uint32_t shard = kShards;
-    };
-
     std::uint64_t root_of(std::size_t part, const std::uint8_t* stored);
     void set_root(std::size_t part, std::uint64_t root, std::uint8_t* stored);
 
@@ -67,7 +66,6 @@ class StateCodec {
     std::vector<std::uint8_t> raw_;
     std::vector<std::uint8_t> compared_;
     std::array<std::optional<WordTree>, 2> trees_;
-    std::array<KnownShard, 256> shards_{};
   };
 
   /// What it takes beside its nodes.
