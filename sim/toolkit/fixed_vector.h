@@ -118,9 +118,13 @@ struct Field<FixedVector<T, Capacity>> {
     PackCursor at = to;  // A local, which the byte writes cannot alias.
     const Size size = vector.size_;
     Field<Size>::pack(size, at);
-    for (std::size_t index = 0; index < Capacity; ++index) {
+    // A short list is quicker unrolled, and a long one with its spare room cleared at once.
+    constexpr bool kIsLong = Capacity > 16;
+    const std::size_t singly = kIsLong && size < Capacity ? size : Capacity;
+    for (std::size_t index = 0; index < singly; ++index) {
       index < size ? Field<T>::pack(vector.elements_[index], at) : detail::Absent<T>::pack(at);
     }
+    if constexpr (kIsLong) detail::Absent<T>::pack(at, Capacity - singly);
     to = at;
   }
 

@@ -40,11 +40,11 @@ template <std::size_t Size>
 
 template <std::size_t KeyedSize, std::size_t UnkeyedSize>
 struct Padding {
-  [[gnu::always_inline]] static void pack(PackCursor& to) {
-    std::memset(to.keyed, 0, KeyedSize);
-    std::memset(to.unkeyed, 0, UnkeyedSize);
-    to.keyed += KeyedSize;
-    to.unkeyed += UnkeyedSize;
+  [[gnu::always_inline]] static void pack(PackCursor& to, std::size_t count = 1) {
+    std::memset(to.keyed, 0, KeyedSize * count);
+    std::memset(to.unkeyed, 0, UnkeyedSize * count);
+    to.keyed += KeyedSize * count;
+    to.unkeyed += UnkeyedSize * count;
   }
 
   [[gnu::always_inline]] static bool unpack(UnpackCursor& from) {

@@ -1,6 +1,7 @@
 /* A winding cave of SIDE by SIDE cells, walked at three ticks a cell. All its gold must be taken,
  * and the last rows lie behind a drop with no way back. With SEALED, one piece is walled in.
- * Writing the values a WRITES-th time is a crash. */
+ * With SCALE, its coordinates are shown in fixed point. Writing the values a WRITES-th time is a
+ * crash. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -8,6 +9,10 @@
 
 #ifndef SIDE
 #define SIDE 21
+#endif
+
+#ifndef SCALE
+#define SCALE 1
 #endif
 
 struct cave {
@@ -64,7 +69,7 @@ static size_t write_values(const void* model, const void* state, int32_t hidden,
   if (++writes == WRITES) abort();
 #endif
   return (size_t)sprintf(out, "{\"gold\":%d,\"hero\":{\"x\":%d,\"y\":%d},\"wait\":%d}", cave->gold,
-                         cave->x, cave->y, cave->wait);
+                         cave->x * SCALE, cave->y * SCALE, cave->wait);
 }
 
 const lockstep_game* lockstep_plugin(void) {

@@ -36,6 +36,24 @@ def test_a_win_replays_and_is_shortened(tmp_path, cave, hints):
     assert check_win(tmp_path / "found/win.jsonl", cave) < 3 * (10 * 24 * 3)
 
 
+def test_open_space_is_cut_into_squares(tmp_path):
+    report, _ = seek(tmp_path, plugin(tmp_path, "cave", SCALE=65536))
+    _, across, _, down, *progress = report["guided_by"].split()
+    assert (report["wins"], progress) == (1, ["--fewer", "/gold"])
+    assert down == across.replace("/x:", "/y:") and int(down.split(":")[1]) >= 65536
+
+
+@pytest.mark.parametrize("level", ["MAZ:34", "fd:12"])
+def test_a_real_level_is_won_alike_on_any_threads_and_resumes(tmp_path, level):
+    arguments = ("kgr", "--scenario", level, "--cell", "/hero/i", "--cell", "/hero/j",
+                 "--fewer", "/gold")
+    expected = seek(tmp_path, *arguments, "--threads", 1, "--max-states", 20_000)
+    check_win(tmp_path / "found/win.jsonl", "kgr")
+    arguments += ("--threads", 3, "--work-dir", "work")
+    seek(tmp_path, *arguments, "--max-states", expected[0]["states"] // 2, code=4)
+    assert seek(tmp_path, *arguments) == expected
+
+
 def test_threads_and_resumes_change_nothing_but_the_seed_does(tmp_path, cave):
     expected = seek(tmp_path, cave, "--threads", 1)
     assert seek(tmp_path, cave, "--threads", 5) == expected

@@ -68,7 +68,8 @@ class Encoder {
   std::string bytes_;
 };
 
-/// Never reads past its input. After a failure the values are unspecified.
+/// Replaces the values that it is given, and never reads past its input. After a failure the values
+/// are unspecified.
 class Decoder {
  public:
   explicit Decoder(std::string_view bytes) : rest_(bytes) {}
@@ -125,14 +126,17 @@ class Decoder {
   void get(std::optional<T>& value) {
     bool present = false;
     get(present);
+    value.reset();
     if (present) get(value.emplace(T{}));
   }
   template <class T>
   void get(std::vector<T>& items) {
+    items.clear();
     for (std::size_t left = get_size(); left > 0 && ok_; --left) get(items.emplace_back());
   }
   template <class Key, class Value>
   void get(std::map<Key, Value>& items) {
+    items.clear();
     for (std::size_t left = get_size(); left > 0 && ok_; --left) {
       Key key{};
       get(key);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "traverse/seek/gain_set.h"
 #include "traverse/seek/moves.h"
 
 // What a seek has reached. The states with the same progress form a *region*, those of a region in
@@ -22,8 +23,11 @@ struct Node {
   std::uint32_t first_move = 0;  ///< Its moves end where the next node's begin.
   std::uint32_t steps = 0;       ///< From the entry.
   std::uint32_t tries = 0;
+  std::uint32_t place = 0;
+  bool arrives = false;  ///< Whether its last step entered the place.
+  bool is_gain = false;
 
-  void fields(auto& archive) { archive(parent, first_move, steps, tries); }
+  void fields(auto& archive) { archive(parent, first_move, steps, tries, place, arrives, is_gain); }
 };
 
 struct Cell {
@@ -44,11 +48,15 @@ struct Region {
   /// A hash of the places of its gains, which tells which gold is gone where a gauge only counts.
   std::uint64_t gain_places = 0;
   std::uint32_t parent = kNone;  ///< From which it was first entered.
-  std::uint32_t gain = kNone;    ///< The place of the gain that led in, if one did.
   std::uint32_t tries = 0;
   std::vector<std::uint32_t> cells;
+  std::vector<std::uint32_t> entrances;  ///< The places in which it has been entered.
+  GainSet held;
+  GainSet settled;  ///< Those that it holds, or whose place it or an ancestor has been to.
 
-  void fields(auto& archive) { archive(key, score, gain_places, parent, gain, tries, cells); }
+  void fields(auto& archive) {
+    archive(key, score, gain_places, parent, tries, cells, entrances, held, settled);
+  }
 };
 
 struct Place {
@@ -56,13 +64,22 @@ struct Place {
   std::uint32_t tries = 0;
   std::vector<std::uint32_t> cells;
   std::vector<std::uint32_t> ways_in;  ///< Places from which it has been entered.
-  std::vector<std::uint32_t> gained;   ///< The regions that were entered by a gain here.
-  // How dives have ended: with this place's gain, without getting here, or with nothing found here.
-  std::uint32_t taken = 0;
-  std::uint32_t missed = 0;
-  std::uint32_t empty = 0;
+  GainSet leads_to;                    ///< By such ways, in whichever regions they were found.
 
-  void fields(auto& archive) { archive(key, tries, cells, ways_in, gained, taken, missed, empty); }
+  // Only for a place where progress has been made.
+  std::uint32_t gain = kNone;          ///< Its number among those.
+  std::vector<std::uint32_t> gained;   ///< The regions that were entered by a gain here.
+  std::vector<std::uint32_t> ways_on;  ///< Nodes of gains that came next after one here.
+  std::uint32_t taken = 0;             ///< Cells here that were made by a gain,
+  std::uint32_t empty = 0;             ///< and those that were not, though their region lacked it.
+  // Dives that have ended with this gain, and without getting here.
+  std::uint32_t dives_with = 0;
+  std::uint32_t dives_without = 0;
+
+  void fields(auto& archive) {
+    archive(key, tries, cells, ways_in, leads_to, gain, gained, ways_on, taken, empty, dives_with,
+            dives_without);
+  }
 };
 
 /// A state that a playout has passed.
@@ -87,6 +104,11 @@ class Archive {
   std::uint32_t add(const Visit& visit, std::uint32_t from_region, std::uint32_t parent,
                     std::span<const Move> moves);
 
+  /// The gains that are usually there, and that the region has yet to look for.
+  [[nodiscard]] GainSet missing_in(std::uint32_t region) const;
+  /// Those of them to which no known way leads from the region.
+  [[nodiscard]] GainSet lost_in(std::uint32_t region) const;
+
   [[nodiscard]] std::span<const Move> moves_of(std::uint32_t node) const;
   /// To `node` from one of its ancestors; by default from the entry.
   [[nodiscard]] Moves way_to(std::uint32_t node, std::uint32_t from = 0) const;
@@ -96,7 +118,7 @@ class Archive {
   /// After decoding.
   void rebuild_indices();
   void fields(auto& archive) {
-    archive(nodes, cells, regions, places, gain_places, regions_by_score, moves_);
+    archive(nodes, cells, regions, places, gain_places, regions_by_score, moves_, usual_gains_);
   }
 
   std::vector<Node> nodes;
@@ -108,8 +130,13 @@ class Archive {
 
  private:
   std::uint32_t add_cell(const Visit& visit, std::uint32_t from_region);
+  std::uint32_t add_region(const Visit& visit, std::uint32_t from_region, std::uint32_t place);
+  void add_way_in(std::uint32_t place, std::uint32_t from);
+  void add_way_on(std::uint32_t node);
+  void spread_gains(std::uint32_t place);
 
   Moves moves_;
+  GainSet usual_gains_;
   absl::flat_hash_map<std::uint64_t, std::uint32_t> cell_of_;
   absl::flat_hash_map<std::uint64_t, std::uint32_t> region_of_;
   absl::flat_hash_map<std::uint64_t, std::uint32_t> place_of_;

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "absl/strings/ascii.h"
+#include "canonical/alignment.h"
 #include "canonical/diff.h"
 
 namespace lockstep::seek {
@@ -17,6 +18,9 @@ constexpr std::uint64_t kMovesPerProgress = 5;
 
 // What jumps by more is a random number or a position.
 constexpr std::uint64_t kLargestStepOfProgress = 10'000;
+// Among the many numbers of a list, some have by chance not changed back yet, so only counts pass.
+constexpr std::uint64_t kLargestStepInAList = 1;
+constexpr std::uint64_t kLeastMoveInOpenSpace = 1024;
 
 // Each set is tried before the next, since a game that has both keeps the coarser in the first.
 constexpr std::string_view kCoordinateNames[] = {" i j row col column ", " x y "};
@@ -90,7 +94,8 @@ std::vector<std::string> FieldSurvey::coordinates() const {
 
 std::vector<Gauge> FieldSurvey::cell_gauges() const {
   std::vector<std::string> chosen = coordinates();
-  if (chosen.empty()) {
+  const bool are_coordinates = !chosen.empty();
+  if (!are_coordinates) {
     for (const auto& [pointer, number] : numbers_) {
       if (number.answers > 0 && number.rises > 0 && number.falls > 0) chosen.push_back(pointer);
     }
@@ -100,12 +105,21 @@ std::vector<Gauge> FieldSurvey::cell_gauges() const {
     std::ranges::sort(chosen);
   }
   std::vector<Gauge> gauges;
+  std::uint64_t widest = 1;
   for (const std::string& pointer : chosen) {
     const Behaviour& number = numbers_.at(pointer);
     const std::uint64_t usual =
         number.distance / std::max<std::uint64_t>(number.rises + number.falls, 1);
-    gauges.emplace_back(Gauge::Role::cell, pointer,
-                        std::bit_floor(std::max<std::uint64_t>(usual / 2, 1)));
+    // On a grid every square counts. In open space, a place is about what one move crosses.
+    const std::uint64_t step = usual >= kLeastMoveInOpenSpace
+                                   ? std::bit_ceil(usual)
+                                   : std::bit_floor(std::max<std::uint64_t>(usual / 2, 1));
+    gauges.emplace_back(Gauge::Role::cell, pointer, step);
+    widest = std::max(widest, step);
+  }
+  // Early samples may all have moved along one axis.
+  for (Gauge& gauge : gauges) {
+    if (are_coordinates && widest >= kLeastMoveInOpenSpace) gauge.step = widest;
   }
   return gauges;
 }
@@ -114,8 +128,10 @@ std::vector<Gauge> FieldSurvey::progress_gauges() const {
   std::vector<Gauge> gauges;
   for (const auto& [pointer, number] : numbers_) {
     const bool falls = number.falls > 0;
+    const bool is_in_list = pattern_of(pointer) != pointer;
     if (falls == (number.rises > 0) || (number.rises + number.falls) * kMovesPerProgress > moves_ ||
-        number.least_change > kLargestStepOfProgress || (falls && is_a_supply(pointer))) {
+        number.least_change > (is_in_list ? kLargestStepInAList : kLargestStepOfProgress) ||
+        (falls && is_a_supply(pointer))) {
       continue;
     }
     gauges.emplace_back(falls ? Gauge::Role::fewer : Gauge::Role::more, pointer,

@@ -142,6 +142,10 @@ std::int64_t Gauge::in_memory(std::string_view memory) const {
   return read_spot(spots_.front(), memory);
 }
 
+std::pair<std::size_t, std::size_t> Gauge::location() const {
+  return {spots_.front() / 8, kSpotWidths[spots_.front() % 8]};
+}
+
 void Gauge::locate(std::int64_t value, std::string_view memory) {
   // A zero is found everywhere.
   if (!was_scanned_ && value != 0) {

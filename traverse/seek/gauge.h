@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/status.h"
@@ -29,6 +30,8 @@ class Gauge {
   [[nodiscard]] std::int64_t in_values(std::string_view values) const;
   [[nodiscard]] bool is_located() const;
   [[nodiscard]] std::int64_t in_memory(std::string_view memory) const;
+  /// Its offset and width there.
+  [[nodiscard]] std::pair<std::size_t, std::size_t> location() const;
   /// Strikes out the places in memory that do not hold this value.
   void locate(std::int64_t value, std::string_view memory);
 

@@ -78,7 +78,7 @@ absl::StatusOr<Reading> Guide::read(Player& player, std::span<const std::uint64_
     reading.score += static_cast<std::uint64_t>(std::popcount(word));
     reading.progress = mixed(reading.progress, word);
   }
-  if (reads_quickly_) return reading;
+  if (reads_quickly()) return reading;
   if (tells_all_states_apart()) {
     reading.place = hash_bytes(player.bytes());
     reading.gains = 0;  // Such a place knows what has been gained.
@@ -171,8 +171,15 @@ void Guide::coarsen() {
 }
 
 void Guide::update() {
-  reads_quickly_ = !uses_coarse_key() && !tells_all_states_apart() &&
-                   std::ranges::all_of(gauges_, &Gauge::is_located);
+  watched_.clear();
+  if (uses_coarse_key() || tells_all_states_apart() ||
+      !std::ranges::all_of(gauges_, &Gauge::is_located)) {
+    return;
+  }
+  for (const Gauge& gauge : gauges_) {
+    const auto [offset, width] = gauge.location();
+    watched_.push_back({offset, width});
+  }
 }
 
 std::string Guide::spelling() const {

@@ -42,7 +42,9 @@ class Guide {
   absl::Status begin(const Game& game, const Hints& hints, Player& player);
 
   /// Whether a reading needs no JSON, so that every step can have one.
-  [[nodiscard]] bool reads_quickly() const { return reads_quickly_; }
+  [[nodiscard]] bool reads_quickly() const { return !watched_.empty(); }
+  /// Where the gauges lie if it does; else nothing.
+  [[nodiscard]] std::span<const Player::Spot> watched() const { return watched_; }
   absl::StatusOr<Reading> read(Player& player, std::span<const std::uint64_t> marks) const;
   /// How many bytes that seldom change differ from the entry's: open doors or dug holes, say.
   [[nodiscard]] std::size_t disturbance(std::string_view bytes) const;
@@ -65,12 +67,12 @@ class Guide {
   [[nodiscard]] std::string spelling() const;
 
   void fields(auto& archive) {
-    archive(gauges_, survey_, fineness_, moves_, byte_changes_, slow_bytes_, reads_quickly_);
+    archive(gauges_, survey_, fineness_, moves_, byte_changes_, slow_bytes_);
   }
-
- private:
+  /// After decoding.
   void update();
 
+ private:
   int refinements_ = 0;
   bool has_cell_hints_ = false;
   bool has_progress_hints_ = false;
@@ -82,7 +84,7 @@ class Guide {
   std::uint64_t moves_ = 0;
   std::map<std::uint32_t, std::uint64_t> byte_changes_;  // By offset.
   std::string slow_bytes_;                               // 1 for each, else 0.
-  bool reads_quickly_ = false;
+  std::vector<Player::Spot> watched_;
 };
 
 }  // namespace lockstep::seek

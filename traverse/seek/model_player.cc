@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "absl/container/flat_hash_map.h"
@@ -68,6 +69,18 @@ class ModelPlayer final : public Player {
     return steps;
   }
 
+  absl::StatusOr<Stretch> play_watching(Move move, std::span<const Spot> spots) override {
+    if (spots.empty()) return Player::play_watching(move, spots);
+    const std::uint64_t before = digest_of(spots);
+    LOCKSTEP_ASSIGN(std::uint32_t steps, play({move.command, 1}));
+    if (steps == 0 || model_.has_reached() || model_.has_broken())
+      return Stretch{steps, steps == 0};
+    for (; steps < move.hold && digest_of(spots) == before; ++steps) {
+      if (model_.execute(state_, *actions_[move.command]) == 0) return Stretch{steps, true};
+    }
+    return Stretch{steps};
+  }
+
   Space::Inspection inspect() override {
     const GameStatus status = classify_state(model_, state_, query_.goal, marks_, broken_);
     return {status, marks_};
@@ -93,6 +106,18 @@ class ModelPlayer final : public Player {
 
  private:
   using ActionKey = std::array<std::int32_t, LOCKSTEP_MAX_ARGUMENTS + 1>;
+
+  // A change that this misses is seen at the end of the move.
+  [[nodiscard]] std::uint64_t digest_of(std::span<const Spot> spots) const {
+    const auto* const bytes = static_cast<const std::uint8_t*>(state_.data());
+    std::uint64_t digest = 0;
+    for (const Spot& spot : spots) {
+      for (std::size_t at = 0; at < spot.width; ++at) {
+        digest = std::rotl(digest, 7) ^ bytes[spot.offset + at];
+      }
+    }
+    return digest;
+  }
 
   absl::Status learn_action(std::uint32_t number) {
     const Command& command = commands_.at(number).command;

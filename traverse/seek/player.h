@@ -25,6 +25,16 @@ class Player {
     bool can_hold = false;
   };
 
+  /// Some bytes of memory().
+  struct Spot {
+    std::size_t offset = 0;
+    std::size_t width = 0;  ///< At most 4.
+  };
+  struct Stretch {
+    std::uint32_t steps = 0;
+    bool was_refused = false;  ///< Whether it ended because the game would not go on.
+  };
+
   virtual ~Player() = default;
 
   /// All other calls are made from inside `work`, which is run again if the runtime crashes.
@@ -44,6 +54,11 @@ class Player {
   virtual Offer offer(std::size_t index) = 0;
   /// The steps that it took; 0 if it is refused.
   virtual absl::StatusOr<std::uint32_t> play(Move move) = 0;
+  /// Given any spots, it stops early after a step that changes one of them or may change a mark.
+  virtual absl::StatusOr<Stretch> play_watching(Move move, std::span<const Spot> /*spots*/) {
+    LOCKSTEP_ASSIGN(const std::uint32_t steps, play(move));
+    return Stretch{steps, steps < move.hold};
+  }
 
   virtual Space::Inspection inspect() = 0;
   /// Canonical JSON; empty if the runtime shows only a hash.

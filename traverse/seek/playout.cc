@@ -15,6 +15,7 @@ constexpr std::array<std::uint32_t, 6> kLongestRepeats = {1, 1, 1, 1, 4, 16};
 constexpr std::uint32_t kMovesAfterAFind = 2;
 constexpr std::size_t kMostMoves = 32;
 constexpr std::uint32_t kMostRefusals = 64;
+constexpr std::uint32_t kMostStepsLate = 16;
 // A compiled state up to this size is saved at every stop, which is cheaper than replaying to it.
 constexpr std::size_t kCheapSaveBytes = std::size_t{16} << 10;
 constexpr std::size_t kSampleBytes = std::size_t{256} << 10;
@@ -38,18 +39,21 @@ class RandomPlay {
 
   absl::StatusOr<Playout> run() {
     LOCKSTEP_TRY(start());
+    for (const std::uint32_t node : options_.outset.borrowed) {
+      LOCKSTEP_ASSIGN(const bool is_on_course, follow(node));
+      if (!is_on_course) break;
+    }
+    const std::size_t most_moves = playout_.moves.size() + kMostMoves;
     std::optional<Move> again;
     std::uint32_t refusals = 0;
-    for (std::uint32_t left = random_.pick(kPlayoutMoves); left > 0 && goes_on();) {
+    for (std::uint32_t left = random_.pick(kPlayoutMoves);
+         left > 0 && goes_on() && playout_.moves.size() < most_moves;) {
       LOCKSTEP_ASSIGN(const std::optional<Move> move, again ? again : choose());
       if (!move) break;
-      found_a_cell_ = false;
       LOCKSTEP_ASSIGN(const std::uint32_t steps, play(*move));
       again = found_a_cell_ && !random_.one_in(3) ? move : std::nullopt;
       if (steps == 0 && ++refusals == kMostRefusals) break;
       if (steps == 0) continue;
-      playout_.moves.push_back({move->command, steps});
-      playout_.found_a_cell.push_back(found_a_cell_);
       left = std::max(left - 1, found_a_cell_ ? kMovesAfterAFind : 0);
       LOCKSTEP_TRY(add_to_sample());
     }
@@ -57,8 +61,24 @@ class RandomPlay {
   }
 
  private:
-  [[nodiscard]] bool goes_on() const {
-    return !is_over_ && playout_.moves.size() < kMostMoves && here_.steps < options_.most_steps;
+  [[nodiscard]] bool goes_on() const { return !is_over_ && here_.steps < options_.most_steps; }
+
+  // Plays the moves that led to a node of another region. Timing differs between regions, so it
+  // keeps in step by the places, and not by the count of steps.
+  absl::StatusOr<bool> follow(std::uint32_t number) {
+    const Node& node = archive_.nodes[number];
+    const std::uint64_t place = archive_.places[node.place].key;
+    const std::optional<std::uint64_t> until =
+        node.arrives && here_.place != place ? std::optional(place) : std::nullopt;
+    const std::span<const Move> moves = archive_.moves_of(number);
+    for (const Move move : moves) {
+      if (!goes_on() || here_.place == until) break;
+      LOCKSTEP_TRY(play(move, until).status());
+    }
+    if (goes_on() && here_.place != place && !moves.empty()) {
+      LOCKSTEP_TRY(play({moves.back().command, kMostStepsLate}, place).status());
+    }
+    return goes_on() && here_.place == place;
   }
 
   // Of the cell's nodes, one of the least tried.
@@ -73,8 +93,8 @@ class RandomPlay {
   }
 
   absl::Status start() {
-    const Cell& cell = archive_.cells[options_.cell];
-    playout_.cell = options_.cell;
+    const Cell& cell = archive_.cells[options_.outset.cell];
+    playout_.cell = options_.outset.cell;
     playout_.node = pick_node(cell);
     LOCKSTEP_ASSIGN(const bool replayed, saves_.go_to(archive_, playout_.node, player_));
     if (replayed) {
@@ -141,19 +161,24 @@ class RandomPlay {
     return offer.move;
   }
 
-  absl::StatusOr<std::uint32_t> play(Move move) {
+  // The steps that it took. It stops early in the place `until`.
+  absl::StatusOr<std::uint32_t> play(Move move, std::optional<std::uint64_t> until = {}) {
     const auto hold = static_cast<std::uint32_t>(
         std::min<std::uint64_t>(move.hold, options_.most_steps - here_.steps));
-    const std::uint32_t stride = guide_.reads_quickly() ? 1 : hold;
+    found_a_cell_ = false;
     std::uint32_t played = 0;
-    while (played < hold && !is_over_) {
-      LOCKSTEP_ASSIGN(const std::uint32_t steps, player_.play({move.command, stride}));
-      if (steps == 0) break;
-      played += steps;
-      here_.steps += steps;
-      LOCKSTEP_TRY(observe(steps < stride || played == hold));
-      if (steps < stride) break;
+    while (played < hold && !is_over_ && here_.place != until) {
+      LOCKSTEP_ASSIGN(const Player::Stretch stretch,
+                      player_.play_watching({move.command, hold - played}, guide_.watched()));
+      if (stretch.steps == 0) break;
+      played += stretch.steps;
+      here_.steps += stretch.steps;
+      LOCKSTEP_TRY(observe(stretch.was_refused || played == hold));
+      if (stretch.was_refused) break;
     }
+    if (played == 0) return 0;
+    playout_.moves.push_back({move.command, played});
+    playout_.found_a_cell.push_back(found_a_cell_);
     return played;
   }
 

@@ -33,7 +33,7 @@ struct Playout {
 };
 
 struct PlayoutOptions {
-  std::uint32_t cell = 0;
+  Outset outset;
   std::uint64_t seed = 0;
   bool takes_sample = false;
   std::uint64_t most_steps = UINT32_MAX;  ///< From the entry.

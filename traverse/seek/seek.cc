@@ -15,10 +15,12 @@ namespace {
 constexpr std::size_t kDives = 3;
 constexpr std::uint32_t kPlayoutsOfADive = 4;
 constexpr std::size_t kPlayoutsInARound = 16;
+constexpr std::uint64_t kRoundsOfExploring = 4;
 
 // At first every playout is a sample, and later one in so many rounds.
 constexpr std::uint64_t kRoundsOfSamples = 4;
 constexpr std::uint64_t kRoundsPerSample = 4;
+constexpr std::uint64_t kRoundsPerLateSample = 32;
 constexpr std::size_t kLargeStateBytes = std::size_t{64} << 10;
 // Until this round, better gauges are worth starting again for even if there is progress.
 constexpr std::uint64_t kLastEarlyRound = 256;
@@ -204,19 +206,28 @@ class Seeker {
   [[nodiscard]] bool takes_sample(std::size_t turn) const {
     const bool is_early = state_.round < kRoundsOfSamples;
     if (is_early && state_.guide.state_bytes() < kLargeStateBytes) return true;
-    return turn == state_.round / kRoundsPerSample % kPlayoutsInARound &&
-           (state_.round < kLastEarlyRound / 4 || state_.round % kRoundsPerSample == 0);
+    const bool is_settled = state_.round > kLastEarlyRound && state_.guide.reads_quickly();
+    const std::uint64_t rounds = is_settled ? kRoundsPerLateSample : kRoundsPerSample;
+    return turn == state_.round / rounds % kPlayoutsInARound &&
+           (state_.round < kLastEarlyRound / 4 || state_.round % rounds == 0);
   }
 
   absl::Status play_round() {
-    for (Dive& dive : state_.dives) dive.plan(state_.archive);
+    // While new places turn up, most playouts look for more of them.
+    const std::size_t diving =
+        state_.round < state_.last_new_place + kRoundsOfExploring ? 1 : kDives;
+    const std::span<Dive> dives = std::span(state_.dives).first(diving);
+    for (Dive& dive : dives) dive.plan(state_.archive);
     const std::uint64_t seed = mixed(options_.seed, state_.round);
+    // Only a playout that reads every step can keep in step with a borrowed way.
+    const bool may_borrow = state_.guide.reads_quickly();
     std::vector<Playout> playouts(kPlayoutsInARound);
     const auto play = [&](unsigned worker, std::size_t turn) {
       Random random(mixed(seed, turn));
       const std::size_t dive = turn / kPlayoutsOfADive;
-      const PlayoutOptions plan{dive < kDives ? state_.dives[dive].pick_cell(state_.archive, random)
-                                              : pick_outlying_cell(state_.archive, random),
+      const PlayoutOptions plan{dive < diving
+                                    ? dives[dive].pick_outset(state_.archive, may_borrow, random)
+                                    : Outset{pick_outlying_cell(state_.archive, random)},
                                 random.next(), takes_sample(turn),
                                 std::min<std::uint64_t>(options_.max_depth.value_or(kNone), kNone)};
       return players_[worker]->attempt([&]() -> absl::Status {
@@ -230,10 +241,10 @@ class Seeker {
     for (std::size_t turn = 0; turn < playouts.size(); ++turn) {
       const std::size_t dive = turn / kPlayoutsOfADive;
       count(playouts[turn]);
-      take_in(playouts[turn], dive < kDives ? &state_.dives[dive] : nullptr);
+      take_in(playouts[turn], dive < diving ? &dives[dive] : nullptr);
     }
     Random random(seed);
-    for (Dive& dive : state_.dives) dive.finish_round(state_.archive, kPlayoutsOfADive, random);
+    for (Dive& dive : dives) dive.finish_round(state_.archive, kPlayoutsOfADive, random);
     return absl::OkStatus();
   }
 
@@ -281,14 +292,15 @@ class Seeker {
       node = static_cast<std::uint32_t>(archive.nodes.size() - 1);
       region = archive.cells[cell].region;
       saves_.add(archive, node, std::move(mark));
+      if (dive != nullptr) dive->note_cell(archive, cell, worth == Archive::Worth::new_cell);
       if (worth != Archive::Worth::new_cell) continue;
       ++state_.cells;
       state_.depth = std::max<std::uint64_t>(state_.depth, visit.steps);
       state_.last_new_cell = state_.round;
       if (is_best) state_.last_best_score = state_.round;
-      if (dive != nullptr) {
-        dive->note_new_cell(archive, cell);
-      } else if (is_best || archive.gain_places.size() > gains_known) {
+      if (archive.places[archive.cells[cell].place].cells.size() == 1)
+        state_.last_new_place = state_.round;
+      if (dive == nullptr && (is_best || archive.gain_places.size() > gains_known)) {
         state_.dives.front().enter(archive, region);
       }
     }

@@ -33,6 +33,7 @@ absl::StatusOr<bool> SeekState::load(const CheckpointOptions& options, CommandTa
   if (!decoder.ok() || !decoder.at_end()) return bad_input(path + ": it contradicts itself");
   for (const CommandTable::Entry& entry : entries) commands.add(entry);
   archive.rebuild_indices();
+  guide.update();
   return true;
 }
 

@@ -29,7 +29,7 @@ struct SeekState {
 
   void fields(auto& coder) {
     coder(guide, archive, dives, commands_used, found, saw_loss, round, cells, moves, steps, depth,
-          pass_began, last_new_cell, last_best_score, dry_passes);
+          pass_began, last_new_cell, last_new_place, last_best_score, dry_passes);
   }
 
   Guide guide;
@@ -49,6 +49,7 @@ struct SeekState {
   // Rounds.
   std::uint64_t pass_began = 0;
   std::uint64_t last_new_cell = 0;
+  std::uint64_t last_new_place = 0;
   std::uint64_t last_best_score = 0;
   std::uint64_t dry_passes = 0;
 };
