@@ -24,10 +24,6 @@ namespace fs = std::filesystem;
 constexpr std::size_t kChunkBytes = std::size_t{1} << 16;
 constexpr off_t kWriteBackBytes = off_t{4} << 20;
 
-absl::Status too_large(const std::string& path, std::size_t max_bytes) {
-  return bad_input(cat(path, ": larger than the limit of ", counted(max_bytes, "byte")));
-}
-
 fs::path resolved(const std::string& path) {
   std::error_code error;
   fs::path result = fs::weakly_canonical(fs::absolute(path, error), error);
@@ -38,6 +34,10 @@ fs::path resolved(const std::string& path) {
 
 absl::Status status_of(const std::string& subject, const std::error_code& error) {
   return error ? bad_input(cat(subject, ": ", error.message())) : absl::OkStatus();
+}
+
+absl::Status too_large(const std::string& path, std::size_t max_bytes) {
+  return bad_input(cat(path, ": larger than the limit of ", counted(max_bytes, "byte")));
 }
 
 absl::StatusOr<std::string> read_file(const std::string& path, std::size_t max_bytes) {

@@ -13,6 +13,8 @@ namespace lockstep {
 
 inline constexpr std::size_t kMaxWholeFileBytes = std::size_t{256} << 20;
 
+[[nodiscard]] absl::Status too_large(const std::string& path, std::size_t max_bytes);
+
 /// A file's exact bytes.
 absl::StatusOr<std::string> read_file(const std::string& path,
                                       std::size_t max_bytes = kMaxWholeFileBytes);

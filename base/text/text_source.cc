@@ -9,6 +9,7 @@
 
 #include "base/cat.h"
 #include "base/os/descriptor.h"
+#include "base/os/file.h"
 #include "base/os/interrupt.h"
 #include "base/run_control.h"
 #include "base/text.h"
@@ -204,7 +205,7 @@ absl::StatusOr<std::string> TextSource::read_all(std::size_t max_bytes) {
     if (count == 0) return text;
     text.append(chunk, count);
   }
-  return bad_input(cat(file_->path(), ": larger than the limit of ", counted(max_bytes, "byte")));
+  return too_large(file_->path(), max_bytes);
 }
 
 }  // namespace lockstep

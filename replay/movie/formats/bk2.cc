@@ -39,7 +39,7 @@ bool read_bk2_header(TextLines lines, Movie& movie) {
 
 }  // namespace
 
-absl::Status read_bk2(const ZipArchive& zip, Movie& movie) {
+absl::Status read_bk2(const MovieArchive& zip, Movie& movie) {
   movie.format = "bk2";
   LOCKSTEP_ASSIGN(const std::string header, zip.read("Header.txt"));
   const bool is_retro = read_bk2_header({header, movie.path + ": Header.txt"}, movie);

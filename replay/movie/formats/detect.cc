@@ -99,7 +99,8 @@ absl::Status read_any_movie(std::string_view bytes, const std::string& file, boo
 
 // Movies are passed around in a zip file of their own.
 absl::Status read_zipped_movie(std::string_view bytes, bool may_unpack, Movie& movie) {
-  LOCKSTEP_ASSIGN(const ZipArchive zip, ZipArchive::open(bytes, movie.path));
+  LOCKSTEP_ASSIGN(const MovieArchive zip,
+                  MovieArchive::open(MovieArchive::Kind::zip, bytes, movie.path));
   if (zip.has("Input Log.txt") || zip.has("Header.txt")) return read_bk2(zip, movie);
   if (zip.has("gametype")) return read_lsmv(zip, movie);
   if (zip.has("GameSettings.txt")) return refuse_format(other_format_named("mmo"), movie);

@@ -26,7 +26,7 @@ bool is_lsmv_mark(char mark) { return mark != '.' && mark != ' ' && mark != '\t'
 
 class LsmvReader {
  public:
-  LsmvReader(const ZipArchive& zip, Movie& movie) : zip_(zip), movie_(movie) {}
+  LsmvReader(const MovieArchive& zip, Movie& movie) : zip_(zip), movie_(movie) {}
 
   absl::Status read() {
     movie_.format = "lsmv";
@@ -156,7 +156,7 @@ class LsmvReader {
     return absl::OkStatus();
   }
 
-  const ZipArchive& zip_;
+  const MovieArchive& zip_;
   Movie& movie_;
   std::vector<LsmvController> controllers_;
   unsigned next_pad_ = 2;
@@ -164,7 +164,7 @@ class LsmvReader {
 
 }  // namespace
 
-absl::Status read_lsmv(const ZipArchive& zip, Movie& movie) {
+absl::Status read_lsmv(const MovieArchive& zip, Movie& movie) {
   return LsmvReader(zip, movie).read();
 }
 

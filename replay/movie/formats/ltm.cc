@@ -72,25 +72,6 @@ std::string key_of_keysym(std::uint32_t keysym) {
   return absl::StrFormat("keysym_%x", keysym);
 }
 
-// The files of a tar archive, by their names without a folder.
-absl::StatusOr<std::map<std::string, std::string_view>> tar_members(std::string_view bytes,
-                                                                    const Movie& movie) {
-  constexpr std::size_t kBlock = 512;
-  std::map<std::string, std::string_view> members;
-  for (std::size_t at = 0; at + kBlock <= bytes.size() && bytes[at] != '\0';) {
-    const std::string_view path = bytes.substr(at, bytes.substr(at, 100).find('\0')).substr(0, 100);
-    const auto size = parse_integer<std::uint32_t>(trimmed(bytes.substr(at + 124, 11)), 8);
-    if (!size) return error_at_offset(movie, at + 124, "expected the size of a tar file's member");
-    LOCKSTEP_TRY(require_bytes(bytes, at + kBlock + *size, printable(path), movie));
-    // Extended headers bear the name of the file that they describe.
-    if (bytes[at + 156] == '0' || bytes[at + 156] == '\0') {
-      members[std::string(path.substr(path.rfind('/') + 1))] = bytes.substr(at + kBlock, *size);
-    }
-    at += kBlock + (*size + kBlock - 1) / kBlock * kBlock;
-  }
-  return members;
-}
-
 struct LtmFrame {
   [[nodiscard]] Command command() {
     JsonWriter json;
@@ -270,11 +251,14 @@ class LtmReader {
 
 absl::Status read_ltm(std::string_view bytes, Movie& movie) {
   movie.format = "ltm";
-  LOCKSTEP_ASSIGN(auto members, tar_members(bytes, movie));
-  if (!members.contains("inputs")) {
+  LOCKSTEP_ASSIGN(const MovieArchive tar,
+                  MovieArchive::open(MovieArchive::Kind::tar, bytes, movie.path));
+  if (!tar.has("inputs")) {
     return bad_input(cat(movie.path, ": not a movie: a tar file without libTAS's \"inputs\""));
   }
-  return LtmReader(members["inputs"], movie).read(members["config.ini"]);
+  LOCKSTEP_ASSIGN(const std::string inputs, tar.read("inputs"));
+  LOCKSTEP_ASSIGN(const std::string config, tar.read_optional("config.ini"));
+  return LtmReader(inputs, movie).read(config);
 }
 
 }  // namespace lockstep

@@ -10,8 +10,8 @@ replay_sources += custom_target(
     'lsmv.cc',
     'ltm.cc',
     'm64.cc',
+    'movie_archive.cc',
     'vbm.cc',
-    'zip_archive.cc',
   ),
   kwargs: unit,
 )

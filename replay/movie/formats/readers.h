@@ -7,14 +7,14 @@
 #include <vector>
 
 #include "base/text/text_lines.h"
-#include "replay/movie/formats/zip_archive.h"
+#include "replay/movie/formats/movie_archive.h"
 #include "replay/movie/movie.h"
 
 // Each reader fills in a movie whose path is set.
 namespace lockstep {
 
 /// BizHawk's format, and stable-retro's dialect of it.
-absl::Status read_bk2(const ZipArchive& zip, Movie& movie);
+absl::Status read_bk2(const MovieArchive& zip, Movie& movie);
 /// Its "Input Log.txt". `sync_settings` is the text of SyncSettings.json, or empty.
 absl::Status read_bk2_log(TextLines lines, std::string_view sync_settings, Movie& movie);
 /// FCEUX's, version 3, with a text or a binary log.
@@ -24,7 +24,7 @@ absl::Status read_gmv(std::string_view bytes, Movie& movie);
 /// A demo of Doom or Doom II.
 absl::Status read_lmp(std::string_view bytes, Movie& movie);
 /// lsnes's.
-absl::Status read_lsmv(const ZipArchive& zip, Movie& movie);
+absl::Status read_lsmv(const MovieArchive& zip, Movie& movie);
 /// libTAS's, once it is inflated to a tar file.
 absl::Status read_ltm(std::string_view bytes, Movie& movie);
 /// Mupen64's.

@@ -1,5 +1,6 @@
 """Movies written here after the descriptions at tasvideos.org and in libTAS's manual."""
 
+import gzip
 import hashlib
 import io
 import struct
@@ -108,6 +109,7 @@ REFUSED = {
     "a pad that no port has": lsmv("F. 0 0|............|B...........\n"),
     "restart of the program": ltm("|K|FR|\n"),
     "expected 2 frames, found 1": ltm("|K|\n", "frame_count=2\n"),
+    "the tar file is damaged or cut off": gzip.decompress(ltm("|K|\n" * 900))[:4000],
     "inputs:1: byte 3: expected a key": ltm("|Kzz|\n"),
     "several movies (a.fm2, b.fm2)": zipped({"a.fm2": TEXT, "b.fm2": TEXT}),
     "Snes9x movie (SMV)": b"SMV\x1a" + bytes(60),

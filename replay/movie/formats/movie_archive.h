@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -8,11 +9,14 @@
 
 namespace lockstep {
 
-/// A zip file in memory. Entries are found in any case and any folder.
-class ZipArchive {
+/// A zip or tar file in memory. Entries are found in any case and any folder.
+class MovieArchive {
  public:
+  enum class Kind : std::uint8_t { zip, tar };
+
   /// The bytes must outlive the archive.
-  static absl::StatusOr<ZipArchive> open(std::string_view bytes, const std::string& name);
+  static absl::StatusOr<MovieArchive> open(Kind kind, std::string_view bytes,
+                                           const std::string& name);
 
   /// Without their folders.
   [[nodiscard]] const std::vector<std::string>& entries() const { return entries_; }
@@ -24,6 +28,7 @@ class ZipArchive {
  private:
   [[nodiscard]] std::size_t index_of(const std::string& entry) const;
 
+  Kind kind_ = Kind::zip;
   std::string_view bytes_;
   std::vector<std::string> entries_;
   std::string name_;

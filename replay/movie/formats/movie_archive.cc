@@ -1,4 +1,4 @@
-#include "replay/movie/formats/zip_archive.h"
+#include "replay/movie/formats/movie_archive.h"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -16,9 +16,10 @@
 namespace lockstep {
 namespace {
 
-struct ZipWalk {
-  explicit ZipWalk(std::string_view bytes) {
-    archive_read_support_format_zip_seekable(reader.get());
+struct ArchiveWalk {
+  ArchiveWalk(MovieArchive::Kind kind, std::string_view bytes) {
+    (kind == MovieArchive::Kind::zip ? archive_read_support_format_zip_seekable
+                                     : archive_read_support_format_tar)(reader.get());
     status = archive_read_open_memory(reader.get(), bytes.data(), bytes.size());
   }
   bool next() {
@@ -40,31 +41,34 @@ struct ZipWalk {
 
 }  // namespace
 
-absl::StatusOr<ZipArchive> ZipArchive::open(std::string_view bytes, const std::string& name) {
-  ZipArchive zip;
-  zip.bytes_ = bytes;
-  zip.name_ = name;
-  ZipWalk walk(bytes);
+absl::StatusOr<MovieArchive> MovieArchive::open(Kind kind, std::string_view bytes,
+                                                const std::string& name) {
+  MovieArchive opened;
+  opened.kind_ = kind;
+  opened.bytes_ = bytes;
+  opened.name_ = name;
+  ArchiveWalk walk(kind, bytes);
   while (walk.next()) {
     const char* const path = archive_entry_pathname(walk.entry);
-    zip.entries_.push_back(file_name_of(path != nullptr ? path : "?"));
+    opened.entries_.push_back(file_name_of(path != nullptr ? path : "?"));
   }
-  if (walk.status == ARCHIVE_EOF) return zip;
-  return bad_input(cat(name, ": the zip file is damaged or cut off: ", walk.error()));
+  if (walk.status == ARCHIVE_EOF) return opened;
+  return bad_input(cat(name, ": the ", kind == Kind::zip ? "zip" : "tar",
+                       " file is damaged or cut off: ", walk.error()));
 }
 
-std::size_t ZipArchive::index_of(const std::string& entry) const {
+std::size_t MovieArchive::index_of(const std::string& entry) const {
   const auto is_it = [&](const std::string& name) { return absl::EqualsIgnoreCase(name, entry); };
   return static_cast<std::size_t>(std::ranges::find_if(entries_, is_it) - entries_.begin());
 }
 
-bool ZipArchive::has(const std::string& entry) const { return index_of(entry) < entries_.size(); }
+bool MovieArchive::has(const std::string& entry) const { return index_of(entry) < entries_.size(); }
 
-absl::StatusOr<std::string> ZipArchive::read(const std::string& entry) const {
+absl::StatusOr<std::string> MovieArchive::read(const std::string& entry) const {
   const auto fail = [&](const std::string& why) {
     return bad_input(cat(name_, ": ", printable(entry), ": ", why));
   };
-  ZipWalk walk(bytes_);
+  ArchiveWalk walk(kind_, bytes_);
   for (std::size_t left = index_of(entry) + 1; left > 0; --left) {
     if (!walk.next()) return fail("No such file");
   }
@@ -79,7 +83,7 @@ absl::StatusOr<std::string> ZipArchive::read(const std::string& entry) const {
   return bytes;
 }
 
-absl::StatusOr<std::string> ZipArchive::read_optional(const std::string& entry) const {
+absl::StatusOr<std::string> MovieArchive::read_optional(const std::string& entry) const {
   return has(entry) ? read(entry) : std::string();
 }
 
