@@ -2,11 +2,11 @@
 
 #include <xxhash.h>
 
-#include <functional>
 #include <string>
 #include <string_view>
 
 #include "absl/container/flat_hash_map.h"
+#include "base/text/same_text.h"
 
 namespace lockstep {
 
@@ -17,8 +17,13 @@ struct TextHash {
   }
 };
 
+struct TextEquality {
+  using is_transparent = void;
+  bool operator()(std::string_view a, std::string_view b) const { return is_same_text(a, b); }
+};
+
 /// For a look-up on every step: on a line of JSON, XXH3 is quicker than Abseil's hash.
 template <class Value>
-using TextMap = absl::flat_hash_map<std::string, Value, TextHash, std::equal_to<>>;
+using TextMap = absl::flat_hash_map<std::string, Value, TextHash, TextEquality>;
 
 }  // namespace lockstep

@@ -19,7 +19,7 @@ namespace lockstep {
 namespace {
 
 // A block stays in one core's cache from when it is read until it is verified.
-constexpr std::size_t kLeastBlockBytes = std::size_t{256} << 10;
+constexpr std::size_t kLeastBlockBytes = std::size_t{128} << 10;
 constexpr std::size_t kLeastStepsInABlock = 16;
 constexpr std::size_t kLongestReplyInABlock = std::size_t{1} << 20;
 constexpr std::size_t kStepsPerLookAtTheClock = 64;
@@ -77,18 +77,19 @@ class StepBlock {
   bool verify(Place& place) {
     for (std::size_t at = 0; at < steps_.size(); at += 2) {
       const std::size_t count = std::min<std::size_t>(2, steps_.size() - at);
+      std::array<std::string_view, 2> heads;
       for (std::size_t one = 0; one < count; ++one) {
-        if (!play(steps_[at + one], place, replies_[one])) return false;
+        const Step& step = steps_[at + one];
+        if (!play(step, place, heads_[one])) return false;
+        heads[one] = step.reply.substr(0, step.reply.size() - tail_text_.size());
+        if (!is_same_text(step.reply.substr(heads[one].size()), tail_text_)) return false;
       }
       if (replay_.spelling.hash) {
-        const auto hashes = sha256_pair(replies_[0].values, replies_[1].values);
-        for (std::size_t one = 0; one < count; ++one) replies_[one].hash = hashes[one];
+        const auto hashes = sha256_pair(heads_[0].values, heads_[1].values);
+        for (std::size_t one = 0; one < count; ++one) heads_[one].hash = hashes[one];
       }
       for (std::size_t one = 0; one < count; ++one) {
-        if (!replay_.judge.may_accept(replies_[one], replay_.recorded_keys) ||
-            !is_spelled_as(replies_[one], replay_.spelling, steps_[at + one].reply)) {
-          return false;
-        }
+        if (!is_reply_head(heads_[one], replay_.spelling, heads[one])) return false;
       }
     }
     return true;
@@ -137,14 +138,24 @@ class StepBlock {
     return step.sequence % kStepsPerLookAtTheClock == 0 && !replay_.control.check().ok();
   }
 
-  bool play(const Step& step, Place& place, Reply& reply) {
+  // The tick and the values go to `head`, and all else to the tail.
+  bool play(const Step& step, Place& place, Reply& head) {
     if (step.sequence != ++place.sequence || step.tick != place.tick || is_time_to_stop(step)) {
       return false;
     }
-    const Tick ticks = play_action(model_, place.state, step.command->action, reply.events);
-    reply.tick = place.tick += ticks;
-    return ticks != 0 && writer_.describe(place.state, reply).ok() && !reply.is_over() &&
-           std::string_view(reply.values) != "{}";
+    const Tick ticks = play_action(model_, place.state, step.command->action, head.events);
+    head.tick = place.tick += ticks;
+    if (ticks == 0 || !model_.values(place.state, head.values).ok() ||
+        std::string_view(head.values) == "{}") {
+      return false;
+    }
+    if (!writer_.describe_marks(place.state, tail_) && is_same_text(head.events, tail_.events)) {
+      return is_tail_acceptable_;
+    }
+    tail_.events = head.events;
+    spell_reply_tail(tail_, replay_.spelling, tail_text_);
+    return is_tail_acceptable_ =
+               !tail_.is_over() && replay_.judge.may_accept(tail_, replay_.recorded_keys);
   }
 
   const BlockReplay& replay_;
@@ -155,7 +166,10 @@ class StepBlock {
   std::vector<Step> steps_;
   TextMap<std::unique_ptr<KnownCommand>> commands_;  // By the end of their line.
   JsonMessage message_;
-  std::array<Reply, 2> replies_;
+  std::array<Reply, 2> heads_;
+  Reply tail_;
+  std::string tail_text_;
+  bool is_tail_acceptable_ = false;
 };
 
 // Lets threads through in the order of their blocks.

@@ -17,7 +17,7 @@
 namespace lockstep {
 namespace {
 
-constexpr std::uint64_t kStepsBeforeBlocks = 256;
+constexpr std::uint64_t kStepsBeforeBlocks = 32;
 
 std::string command_set_json(const std::vector<Command>& commands) {
   std::set<std::string> sorted;
@@ -118,7 +118,7 @@ class TraceReplay {
         spelling_, recorded_keys_, options_.threads};
     LOCKSTEP_ASSIGN(const std::uint64_t played, blocks.run());
     // Whatever stopped it is within the next block, so trying again at once would be in vain.
-    steps_before_blocks_ = played > 0 ? 8 * kStepsBeforeBlocks : 2 * steps_before_blocks_;
+    steps_before_blocks_ = played > 0 ? 64 * kStepsBeforeBlocks : 2 * steps_before_blocks_;
     return absl::OkStatus();
   }
 

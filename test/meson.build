@@ -12,6 +12,7 @@ unit_tests = executable(
   'evidence/checked_reader_test.cc',
   'games/efp/importer_test.cc',
   'replay/comparison_test.cc',
+  'replay/step_line_test.cc',
   'sim/expand_test.cc',
   'sim/simulation_test.cc',
   'sim/toolkit/containers_test.cc',

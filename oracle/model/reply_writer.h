@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/text/same_text.h"
@@ -23,7 +24,19 @@ class ReplyWriter {
   /// Sets all of a snapshot but its tick and hash.
   absl::Status describe(const ModelState& state, Reply& reply) {
     LOCKSTEP_TRY(model_->values(state, reply.values));
-    reply.status = model_->status(state);
+    describe_marks(state, reply);
+    return absl::OkStatus();
+  }
+
+  /// Sets the status and the three sets of names. False if the reply had them already.
+  bool describe_marks(const ModelState& state, Reply& reply) {
+    const GameStatus status = model_->status(state);
+    bool has_changed = std::exchange(reply.status, status) != status;
+    const auto set = [&](std::string & text, std::string_view json) __attribute__((always_inline)) {
+      if (is_same_text(text, json)) return;
+      text = json;
+      has_changed = true;
+    };
     const std::uint64_t commands = model_->legal_commands(state, room_);
     set(reply.legal, legal_names_.json({&commands, 1}));
     if (model_->has_reached()) {
@@ -35,14 +48,10 @@ class ReplyWriter {
       const std::string_view broken = broken_names_.json(words_);
       set(reply.broken, broken == "[]" ? "" : broken);
     }
-    return absl::OkStatus();
+    return has_changed;
   }
 
  private:
-  [[gnu::always_inline]] static void set(std::string& text, std::string_view json) {
-    if (!is_same_text(text, json)) text = json;
-  }
-
   // The JSON for a set of names given as bits. It seldom changes from one step to the next.
   class NameSetCache {
    public:

@@ -16,15 +16,16 @@ char* write_number(std::uint64_t number, char* out) {
   return Field<std::uint64_t>::write<false>(number, out);
 }
 
-// Gives `put` an accepted reply's line, piece by piece.
-[[gnu::always_inline]] inline void spell_reply(const Reply& reply, const ReplyKeys& keys,
-                                               auto put) {
-  const auto member = [&put](bool wanted, std::string_view label, const std::string& json)
-      __attribute__((always_inline)) {
-    if (!wanted || json.empty()) return;
-    put(label);
-    put(json);
-  };
+[[gnu::always_inline]] inline void spell_member(bool wanted, std::string_view label,
+                                                const std::string& json, auto& put) {
+  if (!wanted || json.empty()) return;
+  put(label);
+  put(json);
+}
+
+// These two give `put` an accepted reply's line, piece by piece.
+[[gnu::always_inline]] inline void spell_head(const Reply& reply, const ReplyKeys& keys,
+                                              auto& put) {
   char text[Digest::kHexSize];
   put(R"({"ok":true,"tick":)");
   put({text, write_number(reply.tick, text)});
@@ -34,19 +35,34 @@ char* write_number(std::uint64_t number, char* out) {
     put({text, sizeof text});
     put("\"");
   }
-  member(keys.values, R"(,"values":)", reply.values);
-  member(keys.events, R"(,"events":)", reply.events);
+  spell_member(keys.values, R"(,"values":)", reply.values, put);
+}
+
+[[gnu::always_inline]] inline void spell_tail(const Reply& reply, const ReplyKeys& keys,
+                                              auto& put) {
+  spell_member(keys.events, R"(,"events":)", reply.events, put);
   if (keys.status && reply.status) {
     put(R"(,"status":")");
     put(name_of(*reply.status));
     put("\"");
   }
-  member(keys.scene, R"(,"scene":)", reply.scene);
-  member(keys.legal, R"(,"legal":)", reply.legal);
-  member(keys.reached, R"(,"reached":)", reply.reached);
-  member(keys.broken, R"(,"broken":)", reply.broken);
+  spell_member(keys.scene, R"(,"scene":)", reply.scene, put);
+  spell_member(keys.legal, R"(,"legal":)", reply.legal, put);
+  spell_member(keys.reached, R"(,"reached":)", reply.reached, put);
+  spell_member(keys.broken, R"(,"broken":)", reply.broken, put);
   put("}");
 }
+
+// Takes pieces off the front of a line, for as long as they are there.
+struct LineMatcher {
+  [[gnu::always_inline]] void operator()(std::string_view piece) {
+    same = same && rest.size() >= piece.size() && is_same_text({rest.data(), piece.size()}, piece);
+    if (same) rest.remove_prefix(piece.size());
+  }
+
+  std::string_view rest;
+  bool same = true;
+};
 
 void write_list(JsonWriter& json, std::string_view key, const std::vector<std::string>& list) {
   if (!list.empty()) json.field(key, list);
@@ -115,20 +131,31 @@ void append_reply(const Reply& reply, const ReplyKeys& keys, std::string& out) {
   out.resize(start + kFixedPartSize + reply.values.size() + reply.events.size() +
              reply.scene.size() + reply.legal.size() + reply.reached.size() + reply.broken.size());
   char* at = &out[start];
-  spell_reply(reply, keys, [&at](std::string_view piece) { at = write_literal(piece, at); });
+  const auto put = [&at](std::string_view piece) { at = write_literal(piece, at); };
+  spell_head(reply, keys, put);
+  spell_tail(reply, keys, put);
   out.resize(static_cast<std::size_t>(at - out.data()));
 }
 
 [[gnu::flatten]] bool is_spelled_as(const Reply& reply, const ReplyKeys& keys,
                                     std::string_view line) {
-  bool same = reply.ok();
-  spell_reply(
-      reply, keys, [&](std::string_view piece) __attribute__((always_inline)) {
-        same =
-            same && line.size() >= piece.size() && is_same_text({line.data(), piece.size()}, piece);
-        if (same) line.remove_prefix(piece.size());
-      });
-  return same && line.empty();
+  LineMatcher matcher{line, reply.ok()};
+  spell_head(reply, keys, matcher);
+  spell_tail(reply, keys, matcher);
+  return matcher.same && matcher.rest.empty();
+}
+
+void spell_reply_tail(const Reply& reply, const ReplyKeys& keys, std::string& tail) {
+  tail.clear();
+  const auto put = [&tail](std::string_view piece) { tail += piece; };
+  spell_tail(reply, keys, put);
+}
+
+[[gnu::flatten]] bool is_reply_head(const Reply& reply, const ReplyKeys& keys,
+                                    std::string_view head) {
+  LineMatcher matcher{head, reply.ok()};
+  spell_head(reply, keys, matcher);
+  return matcher.same && matcher.rest.empty();
 }
 
 std::string encode_hello(const Hello& hello) {

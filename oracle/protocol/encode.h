@@ -37,6 +37,10 @@ void append_step(std::uint64_t sequence, Tick tick, const Command& command, std:
 void append_reply(const Reply& reply, const ReplyKeys& keys, std::string& out);
 /// Whether the reply is accepted, and append_reply would give exactly this line.
 [[nodiscard]] bool is_spelled_as(const Reply& reply, const ReplyKeys& keys, std::string_view line);
+/// The same in two parts. The head ends with the values, and the tail seldom changes.
+[[nodiscard]] bool is_reply_head(const Reply& reply, const ReplyKeys& keys, std::string_view head);
+void spell_reply_tail(const Reply& reply, const ReplyKeys& keys, std::string& tail);
+
 [[nodiscard]] std::string encode_hello(const Hello& hello);
 [[nodiscard]] std::string encode_legal(std::span<const Command> commands);
 [[nodiscard]] std::string encode_description(const ScenarioInfo& info);
