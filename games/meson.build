@@ -11,6 +11,7 @@ games_lib = static_library(
   'lockstep_games',
   games_sources,
   dependencies: [sim_dep, evidence_dep, games_libraries],
+  override_options: ['unity=off'],  # A game's rules are inlined best in a unit of their own.
 )
 games_dep = declare_dependency(link_with: games_lib, dependencies: [sim_dep, evidence_dep])
 

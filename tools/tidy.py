@@ -1,7 +1,7 @@
 """Runs clang-tidy on the given C++ sources, or on all of them.
 
 Parsing the standard library and Abseil takes most of clang-tidy's time, so the sources of a
-folder are checked together, as the build compiles them.
+library are checked together. That also shows that a unity build finds no private name twice.
 """
 
 import json
@@ -17,6 +17,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("LOCKSTEP_BUILD", ROOT / "build")).resolve()
+CHECKED_BY_FOLDER = ("bench", "games", "test")
 KEPT_FLAGS = ("-I", "-D", "-isystem", "-std=", "-Wno-")
 
 
@@ -55,6 +56,9 @@ def units(sources: list[Path]) -> list[tuple[list[Path], tuple[str, ...]]]:
         alone = source not in flags and source not in unit_of
         alone = alone or any(mark in text for mark in ("int main(", "_MAIN"))
         alone = alone or "LOCKSTEP_EXPORT_GAME" in text
+        library = source.relative_to(ROOT).parts[0]
+        if library not in CHECKED_BY_FOLDER:
+            unit = ROOT / library
         groups[source if alone else unit, own or plain].append(source)
     found = [(files, key[1]) for key, files in groups.items()]
     return sorted(found, key=lambda unit: -len(unit[0]))
