@@ -4,7 +4,6 @@
 #include <cstring>
 #include <mutex>
 
-#include "base/cat.h"
 #include "base/line_reader.h"
 #include "base/run_control.h"
 #include "base/text/text_lines.h"
@@ -42,8 +41,12 @@ class StepBlock {
 
   void take_from(LineReader& lines) {
     const std::string_view taken(room_.data(), lines.take(room_));
-    const std::size_t last = taken.rfind(cat("\n", kStepStart));
-    text_ = taken.substr(0, last == std::string_view::npos ? 0 : last + 1);
+    text_ = taken;
+    // Searching back for the whole label would call memcmp at each byte of a long line.
+    do {
+      text_.remove_suffix(std::min<std::size_t>(text_.size(), 1));
+      text_ = text_.substr(0, text_.rfind('\n') + 1);
+    } while (!text_.empty() && !taken.substr(text_.size()).starts_with(kStepStart));
     lines.put_back(taken.substr(text_.size()));
   }
   [[nodiscard]] std::string_view text() const { return text_; }

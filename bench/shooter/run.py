@@ -1,6 +1,6 @@
 """Records, replays, diffs and hashes a shooter-sized model, each beside bare SHA-256.
 
-Exits with 1 if a result is wrong. The target for each ratio is one third.
+Exits with 1 if a result is wrong. Recording to a file has a target of one half.
 """
 
 import argparse
