@@ -106,5 +106,6 @@ def test_a_bare_name_in_a_baseline_works_until_an_update_gives_it_a_path(tmp_pat
 
 
 def test_the_launcher_of_another_mpi_is_refused():
-    result = lockstep("traverse", "hanoi", env={**os.environ, "PMI_SIZE": "2"}, code=2)
+    launched = {"PMI_SIZE": "2", "LSAN_OPTIONS": "detect_leaks=0"}  # Open MPI keeps memory.
+    result = lockstep("traverse", "hanoi", env={**os.environ, **launched}, code=2)
     assert "each rank would search alone" in result.stderr

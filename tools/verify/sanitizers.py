@@ -23,8 +23,9 @@ def run_tests(folder: Path, *arguments: str) -> None:
         "LOCKSTEP_BUILD": str(folder),
         "UBSAN_OPTIONS": options,
         "TSAN_OPTIONS": options,
-        # Tests crash cores on purpose, and the crash must stay a signal.
-        "ASAN_OPTIONS": f"{options}:handle_segv=0",
+        # Tests crash cores on purpose, and the crash must stay a signal. The Beetle and DeSmuME
+        # cores free what they made with new[].
+        "ASAN_OPTIONS": f"{options}:handle_segv=0:alloc_dealloc_mismatch=0",
         "LSAN_OPTIONS": f"suppressions={Path(__file__).with_name('foreign_leaks.txt')}"
                         ":print_suppressions=0",
     }

@@ -113,6 +113,7 @@ def test_a_program_that_linux_would_not_trace_is_refused(play, started, tmp_path
     assert "is not a Linux program" in play(profile, THREE, code=2)
 
 
+@pytest.mark.unsanitized
 @pytest.mark.parametrize("scheme", ["native"])
 def test_a_system_that_forbids_tracing_is_named(started, tmp_path):
     forbid = build(tmp_path / "forbid", r"""#include <linux/filter.h>
