@@ -25,6 +25,8 @@ namespace lockstep {
 namespace {
 
 constexpr std::size_t kReaperStackBytes = std::size_t{128} << 10;
+// The program's thread-local storage is taken out of this, and ThreadSanitizer's is 800 KiB.
+constexpr std::size_t kLenderStackBytes = std::size_t{2} << 20;
 
 // Not SIGTERM, which a job scheduler sends to every process while the work is still being saved.
 int reaper_stop_signal() { return SIGRTMIN; }
@@ -64,7 +66,7 @@ absl::StatusOr<std::unique_ptr<Reaper>> Reaper::start(Spawn spawn, std::string_v
   std::unique_ptr<Reaper> reaper(new Reaper(std::move(spawn)));
   pthread_attr_t attributes;
   ::pthread_attr_init(&attributes);
-  ::pthread_attr_setstacksize(&attributes, 4 * kReaperStackBytes);
+  ::pthread_attr_setstacksize(&attributes, kLenderStackBytes);
   sigset_t all;
   sigfillset(&all);
   ::pthread_attr_setsigmask_np(&attributes, &all);
