@@ -167,7 +167,8 @@ def test_how_a_program_ends(catcher):
 def test_a_missing_library_is_named(catcher, game_folder, tmp_path):
     program = tmp_path / "lacks.exe"
     original = (game_folder / "catcher.exe").read_bytes()
-    program.write_bytes(original.replace(b"WINMM.dll", b"WINXX.dll"))
+    # MinGW's 32-bit and 64-bit import libraries spell it in different cases.
+    program.write_bytes(re.sub(rb"(?i)winmm\.dll", b"WINXX.dll", original))
     assert "WINXX.dll" in play(catcher(program=program, folder=False), {}, code=3)
 
 
