@@ -9,7 +9,7 @@ from builds import CORE_ONLY, build, run
 
 PARALLEL_TESTS = (
     "test/traverse", "test/games/test_pegs.py", "test/games/tactics/test_tactics_findings.py",
-    "test/replay/test_trace_files.py",
+    "test/replay/test_trace_files.py", "test/replay/test_long_traces.py",
 )
 
 
@@ -50,4 +50,4 @@ def address() -> None:
 def thread() -> None:
     folder = build("thread", CORE_ONLY, "-Db_sanitize=thread", "-Doptimization=1")
     # This build has neither MPI, which TSan cannot follow, nor emulators.
-    run_tests(folder, "-k", "not ranks and not emulator", *PARALLEL_TESTS)
+    run_tests(folder, "-k", "not ranks and not another_mpi and not emulator", *PARALLEL_TESTS)
