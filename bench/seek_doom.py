@@ -9,6 +9,17 @@ from pathlib import Path
 from measuring import ROOT, lockstep, require
 
 PROFILES = ROOT / "profiles/doom"
+# Between levels, dsda-doom's player has no object and chocolate-doom's keeps the old one.
+POSITION = ["/player/angle", "/player/x", "/player/y", "/player/z"]
+
+
+def replay_on_chocolate(witness: Path, last_tick: int) -> None:
+    replay = ("replay", witness, "--runtime", f"native:{PROFILES}/chocolate.json", "--json")
+    [report] = lockstep(*replay, code=None).reports()
+    if found := report.get("divergence"):
+        fields = [field["path"] for field in found["fields"]]
+        require((found["tick"], fields) == (last_tick, POSITION), found)
+    lockstep(*replay, *(word for pointer in POSITION for word in ("--ignore", pointer)))
 
 
 def main() -> None:
@@ -27,7 +38,7 @@ def main() -> None:
         witness = Path(report["witnesses"]["content:exit"])
         last = json.loads(witness.read_text().splitlines()[-1])
         require("exit" in last["reached"], last)
-        lockstep("replay", witness, "--runtime", f"native:{PROFILES}/chocolate.json")
+        replay_on_chocolate(witness, last["tick"])
         print(f"  map01 is left after {last['tick']:,} ticks, on chocolate-doom too: met")
 
 
