@@ -91,7 +91,7 @@ def test_a_checkpoint_of_uncompressed_states_resumes(tmp_path, crates, expected)
 @pytest.mark.unsanitized
 def test_states_and_nodes_go_to_disk_under_a_cap(tmp_path, crates, expected):
     least = least_mebibytes(crates[0])
-    tight = capped(least - 1, *crates, "--threads", 1, cwd=tmp_path)
+    tight = capped(least - 2, *crates, "--threads", 1, cwd=tmp_path)
     assert "going on from disk" in tight.stderr
     assert outcome(tight.stdout, tmp_path) == expected
     assert expected[0]["states"] * 1024 > 30 << 20
