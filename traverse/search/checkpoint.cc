@@ -1,12 +1,9 @@
 #include "traverse/search/checkpoint.h"
 
-#include <xxhash.h>
-
 #include <algorithm>
 #include <cstdio>
 
 #include "base/cat.h"
-#include "base/little_endian.h"
 #include "base/os/file.h"
 #include "base/text.h"
 
@@ -70,42 +67,18 @@ Caveat checkpoint_on_trust() {
           "scripts have changed"};
 }
 
-// Of the start of a file, as read back from it.
-class Checkpoints::RunningChecksum {
- public:
-  RunningChecksum() { XXH3_64bits_reset(state_.get()); }
-
-  absl::StatusOr<FilePrefix> extend(const DataFile& file, std::uint64_t size) {
-    std::string buffer;
-    for (; size_ < size; size_ += buffer.size()) {
-      buffer.resize(std::min<std::uint64_t>(size - size_, 1 << 17));
-      LOCKSTEP_TRY(file.read(size_, buffer.data(), buffer.size()));
-      XXH3_64bits_update(state_.get(), buffer.data(), buffer.size());
-    }
-    return FilePrefix{size_, XXH3_64bits_digest(state_.get())};
-  }
-  [[nodiscard]] std::uint64_t size() const { return size_; }
-
- private:
-  std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state_{XXH3_createState(),
-                                                                  XXH3_freeState};
-  std::uint64_t size_ = 0;
-};
-
 Checkpoints::Checkpoints(StateGraph& graph, StateFiles& files, const CheckpointOptions& options)
     : graph_(graph),
       cluster_(graph.context.cluster),
-      files_(files),
+      files_(graph.context.disk, files, options.folder),
       options_(options),
       newest_path_(options.folder + "/checkpoint"),
       previous_path_(options.folder + "/checkpoint.previous") {}
 
-Checkpoints::~Checkpoints() = default;
-
 absl::StatusOr<SearchResult> Checkpoints::find() {
   if (options_.folder.empty()) return SearchResult{};
   LOCKSTEP_TRY(cluster_.agree(create_folders(options_.folder)));
-  checksums_.resize(CheckpointManifest::kFiles);
+  files_.rewind();
   LOCKSTEP_ASSIGN(CheckpointManifest manifest, newest_sound());
   LOCKSTEP_ASSIGN(const bool is_unknown,
                   cluster_.any(absl::OkStatus(), is_code_unknown(manifest.settings, options_)));
@@ -115,11 +88,7 @@ absl::StatusOr<SearchResult> Checkpoints::find() {
     manifest = {};
   }
   resumed_on_trust_ = is_unknown && !manifest.result.states_by_depth.empty();
-  if (resumed_on_trust_) {
-    graph_.context.control->add({Caveat::Kind::assumed,
-                                 "the checkpoint was taken on trust: it cannot tell whether the "
-                                 "runtime's libraries and scripts have changed"});
-  }
+  if (resumed_on_trust_) graph_.context.control->add(checkpoint_on_trust());
   if (manifest.result.finished) {
     graph_.context.on_note(cat("reusing the finished search in ", options_.folder));
     return std::move(manifest.result);
@@ -159,16 +128,9 @@ absl::StatusOr<CheckpointManifest> Checkpoints::read_sound(const std::string& pa
   LOCKSTEP_TRY(check_settings(manifest.settings, options_));
   if (manifest.record_size != graph_.raw_layout.size())
     return absl::DataLossError("wrong state size");
-  checksums_.clear();
-  checksums_.resize(CheckpointManifest::kFiles);
+  files_.rewind();
   for (const auto& [number, expected] : manifest.files) {
-    if (number < kShards && !cluster_.owns(number)) continue;
-    LOCKSTEP_ASSIGN(const DataFile* const data, file(number));
-    LOCKSTEP_ASSIGN(const FilePrefix found,
-                    checksums_[number].extend(*data, std::min(expected.size, data->size())));
-    if (found == expected) continue;
-    return absl::DataLossError(
-        cat(path_of(number), found.size < expected.size ? " is cut off" : " is damaged"));
+    if (number >= kShards || cluster_.owns(number)) LOCKSTEP_TRY(files_.check(number, expected));
   }
   return manifest;
 }
@@ -183,11 +145,11 @@ absl::Status Checkpoints::restore(const SearchResult& result, StateFiles& workin
   }
   LOCKSTEP_TRY(cluster_.agree(at_place(newest_path_, status)));
   const auto learn = [this](std::string_view updates) { return graph_.space.learn(updates); };
-  LOCKSTEP_TRY(cluster_.agree(at_place(path_of(CheckpointManifest::kJournal),
-                                       read_entries(CheckpointManifest::kJournal, learn))));
+  LOCKSTEP_TRY(cluster_.agree(at_place(files_.path_of(CheckpointManifest::kJournal),
+                                       files_.read_entries(CheckpointManifest::kJournal, learn))));
   if (cluster_.leads()) {
     graph_.journal = [this](std::string_view updates) {
-      return append_entry(CheckpointManifest::kJournal, updates);
+      return files_.append_entry(CheckpointManifest::kJournal, updates);
     };
   }
   if (graph_.levels.count() == 0) return absl::OkStatus();
@@ -216,7 +178,7 @@ absl::Status Checkpoints::read_compressed(unsigned worker, unsigned shard,
     states_written_[shard] += slice.count;
     return working_files.write(slice, records.data());
   };
-  LOCKSTEP_TRY(read_entries(shard, read_row));
+  LOCKSTEP_TRY(files_.read_entries(shard, read_row));
   return states_written_[shard] == graph_.levels.sizes()[shard] ? absl::OkStatus()
                                                                 : contradictory_checkpoint();
 }
@@ -235,7 +197,7 @@ absl::Status Checkpoints::append_compressed(unsigned worker, unsigned shard) {
       coder.write(records + count * size, size, row);
     }
     LOCKSTEP_TRY(coder.take_status());
-    LOCKSTEP_TRY(append_entry(shard, row));
+    LOCKSTEP_TRY(files_.append_entry(shard, row));
     written += count;
   }
   return absl::OkStatus();
@@ -263,43 +225,18 @@ absl::Status Checkpoints::restore_levels(const SearchResult& result) {
     }
     return absl::OkStatus();
   };
-  LOCKSTEP_TRY(read_entries(CheckpointManifest::kLevels, [&](std::string_view bytes) {
+  LOCKSTEP_TRY(files_.read_entries(CheckpointManifest::kLevels, [&](std::string_view bytes) {
     const std::optional<LevelRun> run = decode<LevelRun>(bytes);
     return run ? add(*run) : contradictory_checkpoint();
   }));
   levels_written_ = graph_.levels.count();
   LOCKSTEP_TRY(add({std::move(listed_levels_)}));
   for (unsigned shard = 0; shard < kShards && !graph_.codec; ++shard) {
-    if (checksums_[shard].size() != own[shard] * graph_.layout.size()) {
+    if (files_.checked_bytes(shard) != own[shard] * graph_.layout.size()) {
       return contradictory_checkpoint();
     }
   }
   return graph_.levels.count() == counts.size() ? absl::OkStatus() : contradictory_checkpoint();
-}
-
-absl::Status Checkpoints::read_entries(std::uint32_t number,
-                                       const std::function<absl::Status(std::string_view)>& take) {
-  const std::uint64_t end = entry_bytes_[number] = checksums_[number].size();
-  std::string entry;
-  for (std::uint64_t at = 0, size = 0; at < end; at += sizeof size + entry.size()) {
-    LOCKSTEP_ASSIGN(const DataFile* const data, file(number));
-    LOCKSTEP_TRY(data->read(at, &size, sizeof size));
-    entry.resize(std::min(little_endian<std::uint64_t>(size), end - at));
-    LOCKSTEP_TRY(data->read(at + sizeof size, entry.data(), entry.size()));
-    LOCKSTEP_TRY(take(entry));
-  }
-  return absl::OkStatus();
-}
-
-absl::Status Checkpoints::append_entry(std::uint32_t number, std::string_view bytes) {
-  if (bytes.empty()) return absl::OkStatus();
-  const std::uint64_t size = little_endian<std::uint64_t>(bytes.size());
-  std::uint64_t& end = entry_bytes_[number];
-  LOCKSTEP_ASSIGN(DataFile* const data, file(number));
-  LOCKSTEP_TRY(data->write(end, {reinterpret_cast<const char*>(&size), sizeof size}));
-  LOCKSTEP_TRY(data->write(end + sizeof size, bytes));
-  end += sizeof size + bytes.size();
-  return absl::OkStatus();
 }
 
 absl::Status Checkpoints::append_new_levels() {
@@ -314,28 +251,16 @@ absl::Status Checkpoints::append_new_levels() {
     }
     LOCKSTEP_TRY(cluster_.agree(status));
     run = graph_.context.merged(std::move(run));
-    if (cluster_.leads()) status = append_entry(CheckpointManifest::kLevels, encode(run));
+    if (cluster_.leads()) status = files_.append_entry(CheckpointManifest::kLevels, encode(run));
     LOCKSTEP_TRY(cluster_.agree(status));
     levels_written_ = end;
   }
   return absl::OkStatus();
 }
 
-std::string Checkpoints::path_of(std::uint32_t number) const {
-  if (number < kShards) return files_.path_of(number);
-  return options_.folder + (number == CheckpointManifest::kJournal ? "/journal" : "/levels");
-}
-
-absl::StatusOr<DataFile*> Checkpoints::file(std::uint32_t number) {
-  if (number < kShards) return files_.file(number);
-  DataFile& data = number == CheckpointManifest::kJournal ? journal_ : levels_;
-  if (!data.is_open()) LOCKSTEP_TRY(data.open(graph_.context.disk, path_of(number)));
-  return &data;
-}
-
 std::string Checkpoints::progress_mark(const SearchResult& result) const {
   return cat(graph_.levels.count(), result.exhausted, " ",
-             entry_bytes_[CheckpointManifest::kJournal]);
+             files_.entry_bytes(CheckpointManifest::kJournal));
 }
 
 absl::Status Checkpoints::save_if_due(SearchResult& result) {
@@ -382,12 +307,12 @@ absl::Status Checkpoints::flush_own_part(CheckpointManifest& manifest) {
     if (number >= kShards && !cluster_.leads()) break;
     const std::uint64_t size = number < kShards && !graph_.codec
                                    ? graph_.levels.sizes()[number] * graph_.layout.size()
-                                   : entry_bytes_[number];
+                                   : files_.entry_bytes(number);
     if (size == 0) continue;
-    LOCKSTEP_ASSIGN(const DataFile* const data, file(number));
+    LOCKSTEP_ASSIGN(const DataFile* const data, files_.file(number));
     grown.push_back(data);
     data->begin_sync();  // Lets the waits overlap.
-    LOCKSTEP_ASSIGN(manifest.files[number], checksums_[number].extend(*data, size));
+    LOCKSTEP_ASSIGN(manifest.files[number], files_.check_up_to(number, size));
   }
   for (const DataFile* const data : grown) LOCKSTEP_TRY(data->sync());
   return absl::OkStatus();
@@ -410,7 +335,7 @@ absl::Status Checkpoints::publish(const CheckpointManifest& manifest) {
   if (manifest.result.finished) {
     std::remove(previous_path_.c_str());
     for (std::uint32_t number = 0; number < CheckpointManifest::kFiles; ++number) {
-      std::remove(path_of(number).c_str());
+      std::remove(files_.path_of(number).c_str());
     }
   }
   return absl::OkStatus();

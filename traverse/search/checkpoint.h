@@ -2,11 +2,10 @@
 
 #include <chrono>
 #include <map>
-#include <memory>
 #include <string>
 #include <vector>
 
-#include "traverse/search/checkpoint_manifest.h"
+#include "traverse/search/checkpoint_files.h"
 #include "traverse/search/state_graph.h"
 
 namespace lockstep {
@@ -35,7 +34,6 @@ absl::Status check_settings(const std::map<std::string, std::string>& settings,
 class Checkpoints {
  public:
   Checkpoints(StateGraph& graph, StateFiles& files, const CheckpointOptions& options);
-  ~Checkpoints();
 
   /// The result of the newest sound checkpoint; an empty one if there is none.
   absl::StatusOr<SearchResult> find();
@@ -52,39 +50,27 @@ class Checkpoints {
   absl::Status save_if_due(SearchResult& result);
 
  private:
-  class RunningChecksum;
-
   absl::StatusOr<CheckpointManifest> newest_sound();
   absl::StatusOr<CheckpointManifest> read_sound(const std::string& path);
   absl::Status restore_levels(const SearchResult& result);
   absl::Status read_compressed(unsigned worker, unsigned shard, StateFiles& working_files);
   absl::Status append_compressed(unsigned worker, unsigned shard);
-  // Some files are a row of entries: an 8-byte size and that many bytes.
-  absl::Status read_entries(std::uint32_t number,
-                            const std::function<absl::Status(std::string_view)>& take);
-  absl::Status append_entry(std::uint32_t number, std::string_view bytes);
   absl::Status append_new_levels();
-  [[nodiscard]] std::string path_of(std::uint32_t number) const;
   [[nodiscard]] std::string progress_mark(const SearchResult& result) const;
-  absl::StatusOr<DataFile*> file(std::uint32_t number);
   absl::Status flush_own_part(CheckpointManifest& manifest);
   absl::Status publish(const CheckpointManifest& manifest);
 
   StateGraph& graph_;
   Cluster& cluster_;
-  StateFiles& files_;
+  CheckpointFiles files_;
   const CheckpointOptions& options_;
   std::string newest_path_;
   std::string previous_path_;
-  DataFile journal_;
-  DataFile levels_;
-  std::array<std::uint64_t, CheckpointManifest::kFiles> entry_bytes_{};  // By file.
   std::size_t levels_written_ = 0;
   ShardSizes states_written_{};  // If they are compressed.
   std::optional<bool> is_compressed_;
   std::vector<std::vector<Slice>> listed_levels_;  // Of a manifest before format 3.
   std::string stamp_;
-  std::vector<RunningChecksum> checksums_;
   bool resumed_on_trust_ = false;
   std::string saved_mark_;  // Tells whether anything has happened since the last save.
   SearchContext::Clock::time_point last_save_ = SearchContext::Clock::now();

@@ -1,6 +1,7 @@
 traverse_sources += custom_target(
   input: files(
     'checkpoint.cc',
+    'checkpoint_files.cc',
     'checkpoint_manifest.cc',
     'compression.cc',
     'context.cc',

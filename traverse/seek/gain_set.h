@@ -4,6 +4,8 @@
 #include <bit>
 #include <cstdint>
 
+#include "base/bits.h"
+
 namespace lockstep::seek {
 
 /// Some of the places where progress has been made, each by its number among them.
@@ -26,13 +28,7 @@ class GainSet {
     for (const std::uint64_t word : words_) count += word == 0 ? 0 : std::popcount(word);
     return count;
   }
-  void for_each(const auto& take) const {
-    for (std::uint32_t word = 0; word < words_.size(); ++word) {
-      for (std::uint64_t bits = words_[word]; bits != 0; bits &= bits - 1) {
-        take(word * 64 + static_cast<std::uint32_t>(std::countr_zero(bits)));
-      }
-    }
-  }
+  void for_each(const auto& take) const { for_each_bit(words_, take); }
 
   GainSet& operator|=(const GainSet& other) {
     for (std::size_t at = 0; at < words_.size(); ++at) words_[at] |= other.words_[at];

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
+
+#include "base/bits.h"
 
 namespace lockstep::seek {
 namespace {
@@ -255,11 +256,7 @@ absl::StatusOr<Playout> play_out(const SeekState& state, const SaveCache& saves,
 
 void for_each_mark(const Space::Inspection& seen, const std::function<void(std::uint32_t)>& take) {
   if (seen.status == GameStatus::won) take(kWinMark);
-  for (std::uint32_t word = 0; word < seen.marks.size(); ++word) {
-    for (std::uint64_t bits = seen.marks[word]; bits != 0; bits &= bits - 1) {
-      take(word * 64 + std::countr_zero(bits));
-    }
-  }
+  for_each_bit(seen.marks, take);
 }
 
 }  // namespace lockstep::seek

@@ -8,6 +8,7 @@
 
 #include "base/os/storage/mapping.h"
 #include "traverse/store/disk_index.h"
+#include "traverse/store/record_layout.h"
 
 namespace lockstep {
 
@@ -62,8 +63,7 @@ class NodeTable {
 
  private:
   static std::uint64_t hash_of(std::uint64_t pair) {
-    pair = (pair ^ pair >> 29) * 0x9E3779B97F4A7C15;
-    pair = (pair ^ pair >> 32) * 0xD6E8FEB86659FD93;
+    pair = scrambled(pair ^ pair >> 29);
     return pair ^ pair >> 32;
   }
 

@@ -18,6 +18,16 @@ inline constexpr std::size_t kRecordPadding = 16;
 /// XXH3, 64 bits.
 [[nodiscard]] std::uint64_t hash_bytes(std::string_view bytes);
 
+/// A quick hash of one word, whose high bits are the good ones.
+[[nodiscard]] inline std::uint64_t scrambled(std::uint64_t word) {
+  word *= 0x9E3779B97F4A7C15;
+  return (word ^ word >> 32) * 0xD6E8FEB86659FD93;
+}
+
+[[nodiscard]] inline unsigned shard_of_hash(std::uint64_t hash) {
+  return static_cast<unsigned>(hash >> (64 - kShardBits));
+}
+
 [[nodiscard]] inline std::string_view as_text(const std::uint8_t* bytes, std::size_t size) {
   return {reinterpret_cast<const char*>(bytes), size};
 }
@@ -57,13 +67,12 @@ class BasicRecordLayout {
   /// Places a key, the same on every machine. Keys are always compared in full as well.
   [[nodiscard]] std::uint64_t hash(const std::uint8_t* key) const {
     if (!key_is_a_word()) return hash_bytes(as_text(key, key_size_));
-    std::uint64_t mixed = (word_at(key) & key_mask_) * 0x9E3779B97F4A7C15;
-    mixed = (mixed ^ mixed >> 32) * 0xD6E8FEB86659FD93;
+    const std::uint64_t mixed = scrambled(word_at(key) & key_mask_);
     return mixed ^ mixed >> 32;
   }
 
   [[nodiscard]] unsigned shard_of(const std::uint8_t* key) const {
-    return static_cast<unsigned>(hash(key) >> (64 - kShardBits));
+    return shard_of_hash(hash(key));
   }
 
   [[nodiscard]] bool same_key(const std::uint8_t* a, const std::uint8_t* b) const {

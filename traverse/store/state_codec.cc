@@ -126,7 +126,7 @@ void StateCodec::Coder::fold(const std::uint8_t* raw, std::size_t count,
       if (trees_[at]) {
         const WordTree::Folded folded = trees_[at]->fold(raw + part.offset);
         set_root(at, folded.root, stored);
-        if (at == 0) shards[index] = static_cast<std::uint8_t>(folded.hash >> (64 - kShardBits));
+        if (at == 0) shards[index] = static_cast<std::uint8_t>(shard_of_hash(folded.hash));
       } else if (part.size > 0) {
         std::memcpy(stored + part.stored_offset, raw + part.offset, part.size);
       }
@@ -135,8 +135,7 @@ void StateCodec::Coder::fold(const std::uint8_t* raw, std::size_t count,
 }
 
 unsigned StateCodec::Coder::shard() const {
-  return trees_[0] ? static_cast<unsigned>(trees_[0]->hash() >> (64 - kShardBits))
-                   : codec_.raw_.shard_of(raw_.data());
+  return trees_[0] ? shard_of_hash(trees_[0]->hash()) : codec_.raw_.shard_of(raw_.data());
 }
 
 bool StateCodec::Coder::precedes(const std::uint8_t* one, const std::uint8_t* other) {

@@ -19,11 +19,6 @@ constexpr std::uint32_t kWordsInABlock = 16;
 constexpr std::uint32_t kLeastBlocksInARun = 4;
 constexpr std::size_t kMostBusyVertices = 24;
 
-std::uint64_t scrambled(std::uint64_t number) {
-  number *= 0x9E3779B97F4A7C15;
-  return (number ^ number >> 32) * 0xD6E8FEB86659FD93;
-}
-
 std::uint64_t factor_of(std::uint32_t word) { return scrambled(word + 1) | 1; }
 
 // What a change of one word adds to the sum behind the hash.
