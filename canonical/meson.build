@@ -10,7 +10,7 @@ canonical_sources += custom_target(
     'json_message.cc',
     'pointer_set.cc',
     'sha256.cc',
-    'sha256_pair.cc',
+    'sha256_lanes.cc',
   ),
   kwargs: unit,
 )

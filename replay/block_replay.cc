@@ -9,7 +9,7 @@
 #include "base/text/text_lines.h"
 #include "base/text_map.h"
 #include "base/thread_pool.h"
-#include "canonical/sha256_pair.h"
+#include "canonical/sha256_lanes.h"
 #include "oracle/model/reply_writer.h"
 #include "oracle/protocol/decode.h"
 #include "replay/trace/step_line.h"
@@ -64,6 +64,7 @@ class StepBlock {
       step.command = known != commands_.end() ? known->second.get() : learn(request, command);
       step.reply = take_line(rest);
       if (step.command == nullptr) return false;
+      step.action = step.command->action;
     }
     return steps_.size() >= RunJudge::kRecentCommands;
   }
@@ -72,27 +73,27 @@ class StepBlock {
   void skim(Place& place) const {
     for (const Step& step : steps_) {
       if (is_time_to_stop(step)) return;
-      place.tick += model_.execute(place.state, step.command->action);
+      place.tick += model_.execute(place.state, step.action);
       ++place.sequence;
     }
   }
 
-  bool verify(Place& place) {
-    for (std::size_t at = 0; at < steps_.size(); at += 2) {
-      const std::size_t count = std::min<std::size_t>(2, steps_.size() - at);
-      std::array<std::string_view, 2> heads;
-      for (std::size_t one = 0; one < count; ++one) {
-        const Step& step = steps_[at + one];
-        if (!play(step, place, heads_[one])) return false;
-        heads[one] = step.reply.substr(0, step.reply.size() - tail_text_.size());
-        if (!is_same_text(step.reply.substr(heads[one].size()), tail_text_)) return false;
+  [[gnu::flatten]] bool verify(Place& place) {
+    for (std::size_t at = 0; at < steps_.size(); at += kShaLanes) {
+      const std::size_t count = std::min(kShaLanes, steps_.size() - at);
+      LaneTexts values;
+      LaneTexts unchecked;
+      for (std::size_t lane = 0; lane < count; ++lane) {
+        const Step& step = steps_[at + lane];
+        unchecked[lane] = step.reply;
+        if (!play(step, place, rooms_[lane], values[lane]) ||
+            !take_tick_and_tail(unchecked[lane], place.tick)) {
+          return false;
+        }
       }
-      if (replay_.spelling.hash) {
-        const auto hashes = sha256_pair(heads_[0].values, heads_[1].values);
-        for (std::size_t one = 0; one < count; ++one) heads_[one].hash = hashes[one];
-      }
-      for (std::size_t one = 0; one < count; ++one) {
-        if (!is_reply_head(heads_[one], replay_.spelling, heads[one])) return false;
+      const LaneDigests hashes = replay_.spelling.hash ? sha256_lanes(values) : LaneDigests();
+      for (std::size_t lane = 0; lane < count; ++lane) {
+        if (!is_hash_and_values(unchecked[lane], hashes[lane], values[lane])) return false;
       }
     }
     return true;
@@ -116,6 +117,7 @@ class StepBlock {
     std::uint64_t sequence = 0;
     Tick tick = 0;
     const KnownCommand* command = nullptr;
+    Action action;
     std::string_view reply;
   };
 
@@ -141,24 +143,54 @@ class StepBlock {
     return step.sequence % kStepsPerLookAtTheClock == 0 && !replay_.control.check().ok();
   }
 
-  // The tick and the values go to `head`, and all else to the tail.
-  bool play(const Step& step, Place& place, Reply& head) {
+  // Also brings `tail_` up to date.
+  bool play(const Step& step, Place& place, Scratch& room, std::string_view& values) {
     if (step.sequence != ++place.sequence || step.tick != place.tick || is_time_to_stop(step)) {
       return false;
     }
-    const Tick ticks = play_action(model_, place.state, step.command->action, head.events);
-    head.tick = place.tick += ticks;
-    if (ticks == 0 || !model_.values(place.state, head.values).ok() ||
-        std::string_view(head.values) == "{}") {
+    const Tick ticks = play_action(model_, place.state, step.action, events_);
+    place.tick += ticks;
+    if (ticks == 0 || !model_.values(place.state, room, values).ok() || values == "{}")
+      return false;
+    const bool has_new_marks = writer_.take_marks(place.state);
+    return (!has_new_marks && !tail_.empty() && is_same_text(events_, last_.events)) ||
+           spell_tail();
+  }
+
+  // False, with no tail, if the judge has to see such a reply.
+  [[gnu::noinline]] bool spell_tail() {
+    writer_.write_marks(last_);
+    last_.events = events_;
+    tail_.clear();
+    if (last_.is_over() || !replay_.judge.may_accept(last_, replay_.recorded_keys)) return false;
+    spell_reply_tail(last_, replay_.spelling, tail_);
+    return true;
+  }
+
+  // Takes them off both ends of a recorded reply, if they are ours.
+  bool take_tick_and_tail(std::string_view& reply, Tick tick) const {
+    Tick recorded = 0;
+    if (!take_labelled_number(reply, kReplyTick, recorded) || recorded != tick ||
+        reply.size() < tail_.size()) {
       return false;
     }
-    if (!writer_.describe_marks(place.state, tail_) && is_same_text(head.events, tail_.events)) {
-      return is_tail_acceptable_;
+    const std::string_view tail = reply.substr(reply.size() - tail_.size());
+    reply.remove_suffix(tail.size());
+    return is_same_text(tail, tail_);
+  }
+
+  [[nodiscard]] bool is_hash_and_values(std::string_view text, const Digest& hash,
+                                        std::string_view values) const {
+    if (replay_.spelling.hash) {
+      char hex[Digest::kHexSize];
+      hash.write_hex(hex);
+      if (!take_prefix(text, kReplyHash) || !take_prefix(text, {hex, sizeof hex}) ||
+          !take_prefix(text, "\"")) {
+        return false;
+      }
     }
-    tail_.events = head.events;
-    spell_reply_tail(tail_, replay_.spelling, tail_text_);
-    return is_tail_acceptable_ =
-               !tail_.is_over() && replay_.judge.may_accept(tail_, replay_.recorded_keys);
+    if (!replay_.spelling.values) return text.empty();
+    return take_prefix(text, kReplyValues) && is_same_text(text, values);
   }
 
   const BlockReplay& replay_;
@@ -169,10 +201,10 @@ class StepBlock {
   std::vector<Step> steps_;
   TextMap<std::unique_ptr<KnownCommand>> commands_;  // By the end of their line.
   JsonMessage message_;
-  std::array<Reply, 2> heads_;
-  Reply tail_;
-  std::string tail_text_;
-  bool is_tail_acceptable_ = false;
+  std::array<Scratch, kShaLanes> rooms_;
+  std::string events_;
+  Reply last_;  // Only what `tail_` was spelled from.
+  std::string tail_;
 };
 
 // Lets threads through in the order of their blocks.

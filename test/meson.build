@@ -7,7 +7,7 @@ endif
 unit_tests = executable(
   'unit_tests',
   'main.cc',
-  'canonical/sha256_pair_test.cc',
+  'canonical/sha256_lanes_test.cc',
   'canonical/state_test.cc',
   'evidence/checked_reader_test.cc',
   'games/efp/importer_test.cc',

@@ -36,4 +36,11 @@ namespace lockstep {
   return differing == 0;
 }
 
+/// Takes `start` off the front of the text, if it is there.
+[[gnu::always_inline]] inline bool take_prefix(std::string_view& text, std::string_view start) {
+  if (text.size() < start.size() || !is_same_text({text.data(), start.size()}, start)) return false;
+  text.remove_prefix(start.size());
+  return true;
+}
+
 }  // namespace lockstep

@@ -22,19 +22,6 @@ void require_of_game(bool holds, const char* fault) {
     fail_guarded_call(fault);
 }
 
-// Room for the worst case. It is never cleared, so only what is in use costs time or memory.
-class Scratch {
- public:
-  char* of_size(std::size_t size) {
-    if (size > size_) bytes_ = std::make_unique_for_overwrite<char[]>(size_ = size);
-    return bytes_.get();
-  }
-
- private:
-  std::unique_ptr<char[]> bytes_;
-  std::size_t size_ = 0;
-};
-
 void raise_to(std::atomic<std::size_t>& largest, std::size_t size) {
   std::size_t seen = largest;
   while (seen < size && !largest.compare_exchange_weak(seen, size)) {
@@ -48,31 +35,37 @@ using MarkFunction = void (*)(const void*, const void*, std::uint64_t*);
                                                const void* model, std::size_t count,
                                                std::uint64_t* room) {
   if (mark == nullptr) return;
-  guarded(call, [&] {
-    mark(model, call.state, room);
-    const std::uint64_t* const last = room + count / 64;
-    std::uint64_t stray = *last >> (count % 64);
-    for (std::size_t spare = 1; spare <= kSpareMarkWords; ++spare) stray |= last[spare];
-    require_of_game(stray == 0, "marked content or an invariant that it has not described");
-  });
+  guarded(
+      call, [&]() __attribute__((always_inline)) {
+        mark(model, call.state, room);
+        const std::uint64_t* const last = room + count / 64;
+        std::uint64_t stray = *last >> (count % 64);
+        for (std::size_t spare = 1; spare <= kSpareMarkWords; ++spare) stray |= last[spare];
+        require_of_game(stray == 0, "marked content or an invariant that it has not described");
+      });
 }
 
-[[gnu::noinline]] void collect_any_marks(const GameCall& call, MarkFunction mark, const void* model,
+[[gnu::noinline]] bool collect_any_marks(const GameCall& call, MarkFunction mark, const void* model,
                                          std::size_t count, std::vector<std::uint64_t>& words) {
-  words.assign(count / 64 + 1 + kSpareMarkWords, 0);
-  call_marker(call, mark, model, count, words.data());
-  words.resize((count + 63) / 64);
+  thread_local std::vector<std::uint64_t> room;
+  room.assign(count / 64 + 1 + kSpareMarkWords, 0);
+  call_marker(call, mark, model, count, room.data());
+  room.resize((count + 63) / 64);
+  if (room == words) return false;
+  words = room;
+  return true;
 }
 
-[[gnu::always_inline]] inline void collect_marks(const GameCall& call, MarkFunction mark,
+// Returns whether the words have changed.
+[[gnu::always_inline]] inline bool collect_marks(const GameCall& call, MarkFunction mark,
                                                  const void* model, std::size_t count,
                                                  std::vector<std::uint64_t>& words) {
-  if (words.size() != 1 || count == 0 || count >= 64) [[unlikely]] {
+  if (words.size() != (count + 63) / 64 || count >= 64) [[unlikely]] {
     return collect_any_marks(call, mark, model, count, words);
   }
   std::uint64_t room[1 + kSpareMarkWords] = {};
   call_marker(call, mark, model, count, room);
-  words[0] = room[0];
+  return count != 0 && std::exchange(words[0], room[0]) != room[0];
 }
 
 }  // namespace
@@ -130,8 +123,12 @@ std::span<const Action> Model::checked_actions(std::size_t count, std::vector<Ac
 }
 
 std::uint64_t Model::legal_commands(const ModelState& state, std::vector<Action>& room) const {
+  return status(state) == GameStatus::running ? commands_while_running(state, room) : 0;
+}
+
+[[gnu::always_inline]] inline std::uint64_t Model::commands_while_running(
+    const ModelState& state, std::vector<Action>& room) const {
   if (game_.legal_commands != nullptr) {
-    if (status(state) != GameStatus::running) return 0;
     return guarded(GameCall{{&callee_, "legal_commands"}, state.data()},
                    [&] { return game_.legal_commands(model_, state.data()); });
   }
@@ -153,8 +150,10 @@ Tick Model::execute(ModelState& state, const Action& action,
   return execute_from(before, state, action, events, "execute");
 }
 
-Tick Model::execute_from(const void* before, ModelState& state, const Action& action,
-                         const lockstep_event_sink* events, const char* function) const {
+[[gnu::always_inline]] inline Tick Model::execute_from(const void* before, ModelState& state,
+                                                       const Action& action,
+                                                       const lockstep_event_sink* events,
+                                                       const char* function) const {
   const GameCall call{{&callee_, function}, before, &action};
   Tick ticks = 0;
   for (std::uint32_t held = 0; held < action.hold; ++held) {
@@ -171,22 +170,33 @@ Tick Model::execute_from(const void* before, ModelState& state, const Action& ac
 }
 
 absl::Status Model::values(const ModelState& state, std::string& out, bool with_hidden) const {
-  thread_local Scratch scratch;
-  char* const room = scratch.of_size(game_.max_values_size + 1);
+  thread_local Scratch room;
+  std::string_view json;
+  LOCKSTEP_TRY(values(state, room, json, with_hidden));
+  out = json;
+  return absl::OkStatus();
+}
+
+absl::Status Model::values(const ModelState& state, Scratch& room, std::string_view& json,
+                           bool with_hidden) const {
+  char* const text = room.of_size(game_.max_values_size + 1);
   const std::size_t size = guarded(GameCall{{&callee_, "write_values"}, state.data()}, [&] {
-    return game_.write_values(model_, state.data(), with_hidden, room);
+    return game_.write_values(model_, state.data(), with_hidden, text);
   });
-  if (size > game_.max_values_size) {
-    return runtime_failure(cat("the game's values take ", size,
+  json = {text, size};
+  const bool is_ready = size <= game_.max_values_size && game_.values_are_canonical != 0;
+  return is_ready ? absl::OkStatus() : make_canonical(room, json);
+}
+
+[[gnu::noinline]] absl::Status Model::make_canonical(Scratch& room, std::string_view& json) const {
+  if (json.size() > game_.max_values_size) {
+    return runtime_failure(cat("the game's values take ", json.size(),
                                " bytes, but its max_values_size is ", game_.max_values_size));
   }
-  if (game_.values_are_canonical != 0) {
-    out.assign(room, size);
-    return absl::OkStatus();
-  }
-  absl::StatusOr<std::string> canonical = canonical_state({room, size}, {}, "write_values");
+  const absl::StatusOr<std::string> canonical = canonical_state(json, {}, "write_values");
   if (!canonical.ok()) return runtime_failure(message_of(canonical.status()));
-  out = *std::move(canonical);
+  char* const text = room.of_size(canonical->size());
+  json = {text, canonical->copy(text, canonical->size())};
   return absl::OkStatus();
 }
 
@@ -317,6 +327,21 @@ void Model::reached(const ModelState& state, std::vector<std::uint64_t>& words) 
 void Model::broken(const ModelState& state, std::vector<std::uint64_t>& words) const {
   collect_marks({{&callee_, "broken"}, state.data()}, game_.broken, model_,
                 description_.info.invariants.size(), words);
+}
+
+bool Model::update_marks(const ModelState& state, StateMarks& marks,
+                         std::vector<Action>& room) const {
+  const GameStatus now = status(state);
+  const std::uint64_t legal = now == GameStatus::running ? commands_while_running(state, room) : 0;
+  bool has_changed = std::exchange(marks.status, now) != now;
+  has_changed |= std::exchange(marks.legal, legal) != legal;
+  GameCall call{{&callee_, "reached"}, state.data()};
+  has_changed |=
+      collect_marks(call, game_.reached, model_, description_.info.content.size(), marks.reached);
+  call.function = "broken";
+  has_changed |=
+      collect_marks(call, game_.broken, model_, description_.info.invariants.size(), marks.broken);
+  return has_changed;
 }
 
 std::uint64_t Model::coarse_key(const ModelState& state, int refinement) const {

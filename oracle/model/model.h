@@ -14,6 +14,7 @@
 #include "base/status.h"
 #include "canonical/sha256.h"
 #include "oracle/model/game_description.h"
+#include "oracle/model/scratch.h"
 #include "sim/frame.h"
 
 namespace lockstep {
@@ -37,6 +38,14 @@ class ModelState {
     std::byte bytes[alignof(std::max_align_t)];
   };
   std::vector<Block> blocks_;
+};
+
+/// What a reply says of a state besides its values, with a bit for each described name.
+struct StateMarks {
+  GameStatus status = GameStatus::running;
+  std::uint64_t legal = 0;
+  std::vector<std::uint64_t> reached;
+  std::vector<std::uint64_t> broken;
 };
 
 /// A compiled game with one scenario loaded: the plug-in interface with its optional parts filled
@@ -78,6 +87,9 @@ class Model {
 
   /// Replaces `out` with the canonical JSON. Fails if a plug-in writes something else than a state.
   absl::Status values(const ModelState& state, std::string& out, bool with_hidden = false) const;
+  /// The same with no copy: `json` lies in `room`.
+  absl::Status values(const ModelState& state, Scratch& room, std::string_view& json,
+                      bool with_hidden = false) const;
   void pack(const ModelState& state, std::uint8_t* packed) const;
   /// `state` may be default-constructed.
   [[nodiscard]] bool unpack(const std::uint8_t* packed, ModelState& state) const;
@@ -113,6 +125,8 @@ class Model {
   /// Each fills `words` with one bit for each content id, or each invariant, of the description.
   void reached(const ModelState& state, std::vector<std::uint64_t>& words) const;
   void broken(const ModelState& state, std::vector<std::uint64_t>& words) const;
+  /// All of them in one call, for step after step. Returns whether any has changed.
+  bool update_marks(const ModelState& state, StateMarks& marks, std::vector<Action>& room) const;
 
   /// Only if the description has refinements.
   [[nodiscard]] std::uint64_t coarse_key(const ModelState& state, int refinement) const;
@@ -127,6 +141,8 @@ class Model {
   Tick execute_from(const void* before, ModelState& state, const Action& action,
                     const lockstep_event_sink* events, const char* function) const;
 
+  std::uint64_t commands_while_running(const ModelState& state, std::vector<Action>& room) const;
+  absl::Status make_canonical(Scratch& room, std::string_view& json) const;
   std::span<const Action> checked_actions(std::size_t count, std::vector<Action>& room) const;
   void pack_narrow(const ModelState& state, std::uint8_t* packed) const;
 

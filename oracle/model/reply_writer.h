@@ -24,31 +24,27 @@ class ReplyWriter {
   /// Sets all of a snapshot but its tick and hash.
   absl::Status describe(const ModelState& state, Reply& reply) {
     LOCKSTEP_TRY(model_->values(state, reply.values));
-    describe_marks(state, reply);
+    take_marks(state);
+    write_marks(reply);
     return absl::OkStatus();
   }
 
-  /// Sets the status and the three sets of names. False if the reply had them already.
-  bool describe_marks(const ModelState& state, Reply& reply) {
-    const GameStatus status = model_->status(state);
-    bool has_changed = std::exchange(reply.status, status) != status;
-    const auto set = [&](std::string & text, std::string_view json) __attribute__((always_inline)) {
-      if (is_same_text(text, json)) return;
-      text = json;
-      has_changed = true;
+  /// False if the status and the three sets of names are as they were in the last state.
+  bool take_marks(const ModelState& state) { return model_->update_marks(state, marks_, room_); }
+
+  void write_marks(Reply& reply) {
+    const auto set = [](std::string & text, std::string_view json) __attribute__((always_inline)) {
+      if (!is_same_text(text, json)) text = json;
     };
-    const std::uint64_t commands = model_->legal_commands(state, room_);
-    set(reply.legal, legal_names_.json({&commands, 1}));
-    if (model_->has_reached()) {
-      model_->reached(state, words_);
-      if (!words_.empty()) set(reply.reached, reached_names_.json(words_));
+    reply.status = marks_.status;
+    set(reply.legal, legal_names_.json({&marks_.legal, 1}));
+    if (model_->has_reached() && !marks_.reached.empty()) {
+      set(reply.reached, reached_names_.json(marks_.reached));
     }
     if (model_->has_broken()) {
-      model_->broken(state, words_);
-      const std::string_view broken = broken_names_.json(words_);
+      const std::string_view broken = broken_names_.json(marks_.broken);
       set(reply.broken, broken == "[]" ? "" : broken);
     }
-    return has_changed;
   }
 
  private:
@@ -77,7 +73,7 @@ class ReplyWriter {
 
   const Model* model_;
   std::vector<Action> room_;
-  std::vector<std::uint64_t> words_;
+  StateMarks marks_;
   NameSetCache legal_names_;
   NameSetCache reached_names_;
   NameSetCache broken_names_;

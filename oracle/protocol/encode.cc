@@ -27,15 +27,15 @@ char* write_number(std::uint64_t number, char* out) {
 [[gnu::always_inline]] inline void spell_head(const Reply& reply, const ReplyKeys& keys,
                                               auto& put) {
   char text[Digest::kHexSize];
-  put(R"({"ok":true,"tick":)");
+  put(kReplyTick);
   put({text, write_number(reply.tick, text)});
   if (keys.hash && reply.hash) {
     reply.hash->write_hex(text);
-    put(R"(,"state_hash":")");
+    put(kReplyHash);
     put({text, sizeof text});
     put("\"");
   }
-  spell_member(keys.values, R"(,"values":)", reply.values, put);
+  spell_member(keys.values, kReplyValues, reply.values, put);
 }
 
 [[gnu::always_inline]] inline void spell_tail(const Reply& reply, const ReplyKeys& keys,
@@ -56,8 +56,7 @@ char* write_number(std::uint64_t number, char* out) {
 // Takes pieces off the front of a line, for as long as they are there.
 struct LineMatcher {
   [[gnu::always_inline]] void operator()(std::string_view piece) {
-    same = same && rest.size() >= piece.size() && is_same_text({rest.data(), piece.size()}, piece);
-    if (same) rest.remove_prefix(piece.size());
+    same = same && take_prefix(rest, piece);
   }
 
   std::string_view rest;
@@ -149,13 +148,6 @@ void spell_reply_tail(const Reply& reply, const ReplyKeys& keys, std::string& ta
   tail.clear();
   const auto put = [&tail](std::string_view piece) { tail += piece; };
   spell_tail(reply, keys, put);
-}
-
-[[gnu::flatten]] bool is_reply_head(const Reply& reply, const ReplyKeys& keys,
-                                    std::string_view head) {
-  LineMatcher matcher{head, reply.ok()};
-  spell_head(reply, keys, matcher);
-  return matcher.same && matcher.rest.empty();
 }
 
 std::string encode_hello(const Hello& hello) {

@@ -12,6 +12,11 @@
 // bytes, and those that go into traces must never change.
 namespace lockstep {
 
+/// An accepted reply's line starts with these three, each followed by its value.
+inline constexpr std::string_view kReplyTick = R"({"ok":true,"tick":)";
+inline constexpr std::string_view kReplyHash = R"(,"state_hash":")";
+inline constexpr std::string_view kReplyValues = R"(,"values":)";
+
 /// Which of a reply's optional keys to write.
 struct ReplyKeys {
   [[nodiscard]] static ReplyKeys of(const Reply& reply);
@@ -37,8 +42,7 @@ void append_step(std::uint64_t sequence, Tick tick, const Command& command, std:
 void append_reply(const Reply& reply, const ReplyKeys& keys, std::string& out);
 /// Whether the reply is accepted, and append_reply would give exactly this line.
 [[nodiscard]] bool is_spelled_as(const Reply& reply, const ReplyKeys& keys, std::string_view line);
-/// The same in two parts. The head ends with the values, and the tail seldom changes.
-[[nodiscard]] bool is_reply_head(const Reply& reply, const ReplyKeys& keys, std::string_view head);
+/// What follows the values in an accepted reply's line. It seldom changes from step to step.
 void spell_reply_tail(const Reply& reply, const ReplyKeys& keys, std::string& tail);
 
 [[nodiscard]] std::string encode_hello(const Hello& hello);

@@ -38,8 +38,7 @@ inline constexpr std::size_t kMaxKnownCommands = 1 << 12;
 [[gnu::always_inline]] inline bool take_labelled_number(std::string_view& text,
                                                         std::string_view label,
                                                         std::uint64_t& number) {
-  if (text.size() < label.size() || !is_same_text({text.data(), label.size()}, label)) return false;
-  text.remove_prefix(label.size());
+  if (!take_prefix(text, label)) return false;
   std::uint64_t sum = 0;
   std::size_t digits = 0;
   if (text.size() >= sizeof sum) digits = take_eight_digits(text.data(), sum);

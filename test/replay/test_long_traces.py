@@ -68,3 +68,22 @@ def test_other_lines_between_blocks_lose_no_step(lines, tmp_path):
     trace.write_bytes("\r\n".join(mixed + lines).encode())
     for threads in (1, 2, 5):
         assert verdict(trace, "hanoi", "--threads", threads)[:3] == (0, 2 * STEPS, 2 * STEPS)
+
+
+@pytest.mark.parametrize("spelling", [(), ("--hash-only",), ("--values-only",)])
+def test_each_byte_of_a_reply_counts_as_it_does_for_the_parser(tmp_path, spelling):
+    lines = lockstep("record", "efp", "--random", 90, "-o", "-", *spelling).stdout.splitlines()
+    verdicts = {}
+    # A space after each line keeps replay from comparing bytes.
+    for name, ending in {"blocks": "\n", "parsed": " \n"}.items():
+        traces = []
+        for byte in range(min(map(len, lines[5::2]))):
+            at = 2 * (60 + byte % 9) + 3  # Any place in a batch of steps.
+            line = lines[at][:byte] + chr(ord(lines[at][byte]) ^ 1) + lines[at][byte + 1:]
+            traces.append(tmp_path / f"{name}-{byte:03}.jsonl")
+            traces[-1].write_text(ending.join([*lines[:at], line, *lines[at + 1:], ""]))
+        reports = lockstep("replay", *traces, "--json", code=None).stdout.splitlines()
+        verdicts[name] = [(report["verdict"], report.get("hashed_frames"), report.get("caveats"))
+                          for report in map(json.loads, reports)]
+    assert verdicts["blocks"] == verdicts["parsed"]
+    assert sum(verdict[0] == "diverged" for verdict in verdicts["blocks"]) > 10

@@ -1,4 +1,4 @@
-#include "canonical/sha256_pair.h"
+#include "canonical/sha256_lanes.h"
 
 #ifdef __x86_64__
 #include <cpuid.h>
@@ -70,14 +70,14 @@ template <std::size_t kLanes>
   __m128i abef[kLanes];
   __m128i cdgh[kLanes];
   __m128i schedule[kLanes][4];
-#pragma GCC unroll 2
+#pragma GCC unroll 3
   for (std::size_t lane = 0; lane < kLanes; ++lane) {
     abef[lane] = lanes[lane].abef;
     cdgh[lane] = lanes[lane].cdgh;
   }
 #pragma GCC unroll 16
   for (std::size_t quad = 0; quad < 16; ++quad) {
-#pragma GCC unroll 2
+#pragma GCC unroll 3
     for (std::size_t lane = 0; lane < kLanes; ++lane) {
       __m128i* const past = schedule[lane];
       __m128i& words = past[quad % 4];
@@ -94,7 +94,7 @@ template <std::size_t kLanes>
       abef[lane] = _mm_sha256rnds2_epu32(abef[lane], cdgh[lane], _mm_unpackhi_epi64(sums, sums));
     }
   }
-#pragma GCC unroll 2
+#pragma GCC unroll 3
   for (std::size_t lane = 0; lane < kLanes; ++lane) {
     lanes[lane].abef = _mm_add_epi32(lanes[lane].abef, abef[lane]);
     lanes[lane].cdgh = _mm_add_epi32(lanes[lane].cdgh, cdgh[lane]);
@@ -119,21 +119,24 @@ bool has_sha_instructions() {
 }
 
 }  // namespace
+}  // namespace lockstep
+// NOLINTEND(portability-simd-intrinsics)
+#endif
 
-std::array<Digest, 2> sha256_pair(std::string_view first, std::string_view second) {
+namespace lockstep {
+
+LaneDigests sha256_lanes(const LaneTexts& texts) {
+#ifdef __x86_64__
   static const bool is_possible = has_sha_instructions();
-  if (!is_possible) return {sha256(first), sha256(second)};
-  ShaLane lanes[] = {ShaLane(first), ShaLane(second)};
-  const std::size_t together = std::min(lanes[0].blocks, lanes[1].blocks);
-  for (std::size_t index = 0; index < together; ++index) compress_block<2>(lanes, index);
-  return {finish_lane(lanes[0], together), finish_lane(lanes[1], together)};
+  if (is_possible) {
+    ShaLane lanes[] = {ShaLane(texts[0]), ShaLane(texts[1]), ShaLane(texts[2])};
+    const std::size_t together = std::min({lanes[0].blocks, lanes[1].blocks, lanes[2].blocks});
+    for (std::size_t index = 0; index < together; ++index) compress_block<kShaLanes>(lanes, index);
+    return {finish_lane(lanes[0], together), finish_lane(lanes[1], together),
+            finish_lane(lanes[2], together)};
+  }
+#endif
+  return {sha256(texts[0]), sha256(texts[1]), sha256(texts[2])};
 }
 
 }  // namespace lockstep
-// NOLINTEND(portability-simd-intrinsics)
-#else
-std::array<lockstep::Digest, 2> lockstep::sha256_pair(std::string_view first,
-                                                      std::string_view second) {
-  return {sha256(first), sha256(second)};
-}
-#endif
