@@ -61,15 +61,13 @@ absl::Status replay_both_ways(std::string_view input) {
 
 // Two logs, with a NUL between them. The first is also made into a trace.
 absl::Status diff_two_logs(std::string_view input) {
-  static const TemporaryFolder folder = TemporaryFolder::create().value();
-  const std::string first = path_in(folder.path(), "first");
-  LOCKSTEP_CHECK(write_file(first, take_first_part(input)).ok());
+  const std::string first = as_file(take_first_part(input));
   LOCKSTEP_CHECK(logs::diff(first, first, {}).verdict != Verdict::diverged ||
                  !logs::diff(first, first, {}).is_of_logs);
   logs::record_log(first, nullptr, "/dev/null", {}).IgnoreError();
   const logs::DiffOptions options{.replay = {.keep_going = input.size() % 2 == 1},
                                   .frame_offset = input.size() % 5 == 0 ? 1 : 0};
-  const ReplayResult result = logs::diff(first, as_file(input), options);
+  const ReplayResult result = logs::diff(first, as_file(input, true), options);
   LOCKSTEP_CHECK(parse_json(replay_json(result), "").ok() && !replay_text(result, "").empty());
   return result.error;
 }

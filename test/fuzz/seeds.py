@@ -79,7 +79,9 @@ def protocol_seeds():
     return {
         "state": [STATE],
         "trace": [tactics, efp, efp.encode("utf-16"), gzip.compress(efp.encode(), mtime=0),
-                  lockstep("record", "efp", "--random", 4, "--hash-only", "-o", "-").stdout],
+                  lockstep("record", "efp", "--random", 4, "--hash-only", "-o", "-").stdout,
+                  # Long enough to be replayed in blocks.
+                  lockstep("record", "efp", "--random", 50, "-o", "-").stdout],
         "trace-owner": [tactics, hanoi, efp],
         "logs": [TABLE + "\0" + TABLE.replace(",", ";"), TABLE + "\0" + ROWS, ROWS + "\0" + ROWS,
                  hanoi + "\0" + hanoi],

@@ -32,8 +32,9 @@ Target find_target(const std::string& name) {
   return targets[name];
 }
 
-std::string as_file(std::string_view bytes) {
-  static const int file = memfd_create("input", 0);
+std::string as_file(std::string_view bytes, bool is_second) {
+  static const int files[] = {memfd_create("input", 0), memfd_create("second", 0)};
+  const int file = files[is_second ? 1 : 0];
   LOCKSTEP_CHECK(ftruncate(file, 0) == 0);
   LOCKSTEP_CHECK(pwrite(file, bytes.data(), bytes.size(), 0) == std::ssize(bytes));
   return cat("/proc/self/fd/", file);

@@ -24,8 +24,8 @@ void add_sdk_targets(Targets& targets);
 /// Aborts if there is none of that name.
 [[nodiscard]] Target find_target(const std::string& name);
 
-/// A path that reads as these bytes, until the next call.
-[[nodiscard]] std::string as_file(std::string_view bytes);
+/// A path that reads as these bytes, until the next call for the same one of two files.
+[[nodiscard]] std::string as_file(std::string_view bytes, bool is_second = false);
 
 /// The bytes before the first NUL, which are taken off `input` with it.
 [[nodiscard]] std::string_view take_first_part(std::string_view& input);
