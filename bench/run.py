@@ -138,6 +138,7 @@ SCRIPTS = {
     "large-states": "large_states.py", "seek-kgr": "seek_kgr.py", "seek-doom": "seek_doom.py",
     "kgr": "kgr_recordings.py", "kgr-guided": "kgr_guided.py",
     "tactics-maps": "tactics_maps.py", "dos": "dos.py", "wine": "wine.py",
+    "cold-demo": "cold_demo.py",
 }
 USUAL = ("core", "replay", "long-traces", "traversal", "scaling", "shooter", "frame-rate")
 

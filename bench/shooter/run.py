@@ -1,6 +1,6 @@
 """Records, replays, diffs and hashes a shooter-sized model, each beside bare SHA-256.
 
-Exits with 1 if a result is wrong. Recording to a file has a target of one half.
+Exits with 1 if a result is wrong. dd shows how fast the disk takes the same bytes.
 """
 
 import argparse
@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from measuring import BUILD, interleaved, lockstep, require, run
+from measuring import BUILD, interleaved, lockstep, report_ratio, require, run
 
 PLUGIN = BUILD / "bench/shooter/shooter.so"
 ENTITIES = 2000
@@ -47,6 +47,8 @@ def time_traces(folder: Path, steps: int) -> dict[str, float]:
     replay = partial(lockstep, "replay", "--runtime", PLUGIN, "--json")
     runs = interleaved({
         "record": partial(record, folder / "full"),
+        "dd of that trace": partial(
+            run, "dd", f"if={folder}/full", f"of={folder}/copy", "bs=4M", "conv=fsync"),
         "record, no disk": partial(record, os.devnull),
         "record --hash-only": partial(record, folder / "hashes", "--hash-only"),
         "replay": partial(replay, folder / "full"),
@@ -70,6 +72,7 @@ def main() -> None:
     for name, seconds in rates.items():
         ratio = rates["sha256"] / seconds
         print(f"{name:20}{size / seconds / 1e6:8,.0f} MB/s{ratio:7.2f} of bare SHA-256")
+    report_ratio("recording to a file over bare SHA-256", rates["sha256"] / rates["record"], 0.5)
 
 
 if __name__ == "__main__":
