@@ -96,8 +96,18 @@ unit = {
   'output': 'unit.cc',
   'command': [python, files('tools/unit.py'), '@OUTPUT@', meson.project_source_root(), '@INPUT@'],
 }
-# For libraries with no inner loop, -O1 compiles in two thirds of the time.
-quick_to_compile = get_option('optimization') == '2' ? ['optimization=1'] : []
+# static_library(kwargs: cold) is for code with no inner loop. At -O1 and with little inlining, it
+# compiles in about half the time.
+cold = {}
+if get_option('optimization') == '2'
+  cold = {
+    'override_options': ['optimization=1'],
+    'cpp_args': cpp.get_supported_arguments(
+      '-fno-inline-functions-called-once',
+      '--param=max-inline-insns-single=8',
+    ),
+  }
+endif
 
 subdir('base')
 subdir('canonical')
@@ -112,10 +122,14 @@ subdir('games')
 subdir('report')
 subdir('cli')
 
+# A linker keeps the first copy of an inline function, which must be the fully optimised one.
+hot_libs = [base_lib, canonical_lib, oracle_lib, replay_lib, traverse_lib, games_lib]
+
 lockstep = executable(
   'lockstep',
   cli_main,
   dependencies: cli_dep,
+  link_whole: hot_libs,
   link_depends: integer_proofs,
   install: true,
 )

@@ -55,6 +55,6 @@ cli_lib = static_library(
   'command.cc',
   custom_target(input: cli_sources + files('reference.cc'), kwargs: unit),
   dependencies: [report_dep, games_dep, extract_dep, cli11_dep],
-  override_options: quick_to_compile,
+  kwargs: cold,
 )
 cli_dep = declare_dependency(link_with: cli_lib, dependencies: [report_dep, games_dep, extract_dep])

@@ -15,6 +15,6 @@ evidence_lib = static_library(
   'lockstep_evidence',
   evidence_sources,
   dependencies: [canonical_dep, evidence_libraries],
-  override_options: quick_to_compile,
+  kwargs: cold,
 )
 evidence_dep = declare_dependency(link_with: evidence_lib, dependencies: [canonical_dep])

@@ -14,6 +14,6 @@ extract_lib = static_library(
   'lockstep_extract',
   extract_sources,
   dependencies: [evidence_dep, extract_libraries],
-  override_options: quick_to_compile,
+  kwargs: cold,
 )
 extract_dep = declare_dependency(link_with: extract_lib, dependencies: [evidence_dep])

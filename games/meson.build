@@ -1,4 +1,5 @@
-games_sources = files('registry.cc')
+games_sources = []
+games_cold_sources = files('registry.cc')
 games_libraries = [xxhash_dep]
 subdir('efp')
 subdir('hanoi')
@@ -13,7 +14,16 @@ games_lib = static_library(
   dependencies: [sim_dep, evidence_dep, games_libraries],
   override_options: ['unity=off'],  # A game's rules are inlined best in a unit of their own.
 )
-games_dep = declare_dependency(link_with: games_lib, dependencies: [sim_dep, evidence_dep])
+games_cold_lib = static_library(
+  'lockstep_games_cold',
+  games_cold_sources,
+  dependencies: [sim_dep, evidence_dep, games_libraries],
+  kwargs: cold,
+)
+games_dep = declare_dependency(
+  link_with: [games_lib, games_cold_lib],
+  dependencies: [sim_dep, evidence_dep],
+)
 
 # The program depends on these objects, so it cannot be built from rules that use floating point.
 integer_proofs = []

@@ -1,4 +1,5 @@
 oracle_sources = []
+oracle_cold_sources = []
 oracle_sources += custom_target(
   input: files(
     'adapter.cc',
@@ -27,4 +28,10 @@ oracle_lib = static_library(
   oracle_sources,
   dependencies: [sim_dep, oracle_libraries],
 )
-oracle_dep = declare_dependency(link_with: oracle_lib, dependencies: [sim_dep])
+oracle_cold_lib = static_library(
+  'lockstep_oracle_cold',
+  oracle_cold_sources,
+  dependencies: [sim_dep, oracle_libraries],
+  kwargs: cold,
+)
+oracle_dep = declare_dependency(link_with: [oracle_lib, oracle_cold_lib], dependencies: [sim_dep])

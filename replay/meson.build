@@ -1,4 +1,5 @@
 replay_sources = []
+replay_cold_sources = []
 replay_sources += custom_target(
   input: files(
     'baseline.cc',
@@ -24,4 +25,10 @@ replay_lib = static_library(
   replay_sources,
   dependencies: [oracle_dep, replay_libraries],
 )
-replay_dep = declare_dependency(link_with: replay_lib, dependencies: [oracle_dep])
+replay_cold_lib = static_library(
+  'lockstep_replay_cold',
+  replay_cold_sources,
+  dependencies: [oracle_dep, replay_libraries],
+  kwargs: cold,
+)
+replay_dep = declare_dependency(link_with: [replay_lib, replay_cold_lib], dependencies: [oracle_dep])

@@ -27,6 +27,6 @@ report_lib = static_library(
   'lockstep_report',
   report_sources,
   dependencies: [verify_dep, pugixml_dep],
-  override_options: quick_to_compile,
+  kwargs: cold,
 )
 report_dep = declare_dependency(link_with: report_lib, dependencies: [verify_dep])

@@ -11,6 +11,6 @@ verify_lib = static_library(
   'lockstep_verify',
   verify_sources,
   dependencies: [traverse_dep, evidence_dep, verify_libraries],
-  override_options: quick_to_compile,
+  kwargs: cold,
 )
 verify_dep = declare_dependency(link_with: verify_lib, dependencies: [traverse_dep, evidence_dep])

@@ -1,5 +1,5 @@
 games_sources += files('game.cc')
-games_sources += custom_target(
+games_cold_sources += custom_target(
   input: files(
     'description.cc',
     'importer.cc',

@@ -1,5 +1,5 @@
-games_sources += files('starter.cc')
-games_sources += custom_target(
+games_cold_sources += files('starter.cc')
+games_cold_sources += custom_target(
   input: files(
     '../../sdk/python/lockstep_runtime.py',
     'templates/all/README.md',

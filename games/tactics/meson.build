@@ -13,7 +13,7 @@ tactics_maps = custom_target(
 tactics_rules = files('game.cc', 'level.cc', 'search.cc')
 
 games_sources += [tactics_rules, tactics_maps]
-games_sources += custom_target(
+games_cold_sources += custom_target(
   input: files(
     'description.cc',
     'map_file.cc',

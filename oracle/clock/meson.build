@@ -18,9 +18,9 @@ foreach bits : host_machine.cpu_family() == 'x86_64' ? ['64', '32'] : []
     ],
   )
 endforeach
-oracle_sources += custom_target(
+oracle_cold_sources += custom_target(
   input: clock_libraries.length() > 0 ? clock_libraries : files('preload.h'),
   output: 'clock_libraries.cc',
   command: [embed, 'clock_libraries', '@OUTPUT@', '@OUTDIR@', '@INPUT@'],
 )
-oracle_sources += files('virtual_clock.cc')
+oracle_cold_sources += files('virtual_clock.cc')

@@ -2,7 +2,7 @@ if not features['emulators']
   subdir_done()
 endif
 
-oracle_sources += custom_target(
+oracle_cold_sources += custom_target(
   input: files(
     'caveat_file.cc',
     'core.cc',

@@ -1,1 +1,1 @@
-oracle_sources += custom_target(input: files('file_kind.cc', 'starting_profile.cc'), kwargs: unit)
+oracle_cold_sources += custom_target(input: files('file_kind.cc', 'starting_profile.cc'), kwargs: unit)

@@ -1,4 +1,4 @@
-oracle_sources += custom_target(
+oracle_cold_sources += custom_target(
   input: files(
     'console_memory.cc',
     'label_lists.cc',

@@ -3,7 +3,7 @@ if not features['programs']
 endif
 
 # Two units: what reads a profile, and what runs it.
-oracle_sources += custom_target(
+oracle_cold_sources += custom_target(
   input: files(
     'calling_convention.cc',
     'command_map.cc',

@@ -8,4 +8,4 @@ replay_libraries += [zip_dep, crypto_dep, zlib_dep]
 if features['emulators']
   movie_sources += files('export.cc', 'tick_plan.cc')
 endif
-replay_sources += custom_target(input: movie_sources, kwargs: unit)
+replay_cold_sources += custom_target(input: movie_sources, kwargs: unit)

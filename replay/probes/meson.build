@@ -1,4 +1,4 @@
-replay_sources += custom_target(
+replay_cold_sources += custom_target(
   input: files(
     'finding.cc',
     'hidden_state.cc',

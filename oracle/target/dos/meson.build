@@ -12,12 +12,12 @@ dos_library = custom_target(
     ['-fPIC', '-fvisibility=hidden', '-shared', '-s', '-o', '@OUTPUT@', '@INPUT@'],
   ],
 )
-oracle_sources += custom_target(
+oracle_cold_sources += custom_target(
   input: dos_library,
   output: 'dos_libraries.cc',
   command: [embed, 'dos_libraries', '@OUTPUT@', '@OUTDIR@', '@INPUT@'],
 )
-oracle_sources += custom_target(
+oracle_cold_sources += custom_target(
   input: files(
     'back_end.cc',
     'dos_debuggee.cc',

@@ -1,4 +1,4 @@
-oracle_sources += custom_target(
+oracle_cold_sources += custom_target(
   input: files(
     'back_end.cc',
     'connection.cc',

@@ -15,7 +15,7 @@ oracle_sources += custom_target(
   ),
   kwargs: unit,
 )
-oracle_sources += custom_target(
+oracle_cold_sources += custom_target(
   input: files('call_values.cc', 'step_recorder.cc', 'unwinder.cc', 'write_watch.cc'),
   kwargs: unit + {'output': 'recorder_unit.cc'},
 )

@@ -18,12 +18,12 @@ foreach bits : ['64', '32']
     ],
   )
 endforeach
-oracle_sources += custom_target(
+oracle_cold_sources += custom_target(
   input: wine_agents,
   output: 'wine_agents.cc',
   command: [embed, 'wine_agents', '@OUTPUT@', '@OUTDIR@', '@INPUT@'],
 )
-oracle_sources += custom_target(
+oracle_cold_sources += custom_target(
   input: files(
     'back_end.cc',
     'installation.cc',

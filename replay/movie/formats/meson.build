@@ -1,4 +1,4 @@
-replay_sources += custom_target(
+replay_cold_sources += custom_target(
   input: files(
     'bk2.cc',
     'bk2_key.cc',
