@@ -9,7 +9,6 @@
 
 #include "base/cat.h"
 #include "base/status.h"
-#include "base/text/text_decoder.h"
 
 namespace lockstep {
 
@@ -38,8 +37,7 @@ template <class Integer>
 /// The lines of a text that is in memory, where binary data may follow them.
 class TextLines {
  public:
-  TextLines(std::string_view text, std::string name)
-      : rest_(without_byte_order_mark(text)), name_(std::move(name)) {}
+  TextLines(std::string_view text, std::string name) : rest_(text), name_(std::move(name)) {}
 
   /// Moves to the next line that is not blank; false at the end.
   bool next() {

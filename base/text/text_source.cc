@@ -166,8 +166,9 @@ absl::StatusOr<TextSource> TextSource::open(const std::string& path) {
   return start(std::make_shared<Bytes>(std::move(file), path));
 }
 
-absl::StatusOr<TextSource> TextSource::of_bytes(std::string_view bytes, const std::string& name) {
-  return start(std::make_shared<Bytes>(bytes, name));
+absl::StatusOr<std::string> TextSource::decode(std::string_view bytes, const std::string& name) {
+  LOCKSTEP_ASSIGN(TextSource source, start(std::make_shared<Bytes>(bytes, name)));
+  return source.read_all(kMaxWholeFileBytes);
 }
 
 absl::StatusOr<TextSource> TextSource::start(std::shared_ptr<Bytes> file) {

@@ -17,8 +17,8 @@ class TextSource {
  public:
   /// "-" is standard input.
   static absl::StatusOr<TextSource> open(const std::string& path);
-  /// Of a file that has been read, or was in an archive. The bytes must outlive it.
-  static absl::StatusOr<TextSource> of_bytes(std::string_view bytes, const std::string& name);
+  /// The whole text of a file that has been read, or was in an archive.
+  static absl::StatusOr<std::string> decode(std::string_view bytes, const std::string& name);
 
   /// Fills the start of `buffer` and returns how much; 0 at the end.
   absl::StatusOr<std::size_t> read(std::span<char> buffer);

@@ -10,7 +10,7 @@
 #include "base/cat.h"
 #include "base/os/file.h"
 #include "base/text.h"
-#include "base/text/text_decoder.h"
+#include "base/text/text_source.h"
 
 namespace lockstep {
 namespace {
@@ -108,8 +108,7 @@ class MediaFinder {
       if (is_there) LOCKSTEP_TRY(add(stem + beside, file.path));
     }
     if (extension == "ccd") return absl::OkStatus();
-    // The core sees the same bytes, so they are not converted.
-    const std::string text(without_byte_order_mark(file.bytes));
+    LOCKSTEP_ASSIGN(const std::string text, TextSource::decode(file.bytes, file.path));
     const std::string folder = name.substr(0, name.rfind('/') + 1);
     std::size_t number = 0;
     for (const absl::string_view line : absl::StrSplit(text, '\n')) {

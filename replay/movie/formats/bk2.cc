@@ -41,17 +41,17 @@ bool read_bk2_header(TextLines lines, Movie& movie) {
 
 absl::Status read_bk2(const MovieArchive& zip, Movie& movie) {
   movie.format = "bk2";
-  LOCKSTEP_ASSIGN(const std::string header, zip.read("Header.txt"));
+  LOCKSTEP_ASSIGN(const std::string header, zip.read_text("Header.txt"));
   const bool is_retro = read_bk2_header({header, movie.path + ": Header.txt"}, movie);
   for (const char* state : {"Core.bin", "Core.bin.zst", "CoreText.txt"}) {
     if (zip.has(state))
       movie.starts_from = cat("a save state", is_retro ? "" : " of BizHawk", " (", state, ")");
   }
-  if (is_retro) {
-    LOCKSTEP_ASSIGN(movie.core_state, zip.read_optional("Core.bin"));
+  if (is_retro && zip.has("Core.bin")) {
+    LOCKSTEP_ASSIGN(movie.core_state, zip.read("Core.bin"));
   }
-  LOCKSTEP_ASSIGN(const std::string settings, zip.read_optional("SyncSettings.json"));
-  LOCKSTEP_ASSIGN(const std::string log, zip.read("Input Log.txt"));
+  LOCKSTEP_ASSIGN(const std::string settings, zip.read_optional_text("SyncSettings.json"));
+  LOCKSTEP_ASSIGN(const std::string log, zip.read_text("Input Log.txt"));
   return read_bk2_log({log, movie.path + ": Input Log.txt"}, settings, movie);
 }
 

@@ -123,8 +123,7 @@ absl::Status read_any_movie(std::string_view bytes, const std::string& file, boo
                             Movie& movie) {
   std::string decoded;
   const auto decode = [&]() -> absl::Status {
-    LOCKSTEP_ASSIGN(TextSource source, TextSource::of_bytes(bytes, movie.path));
-    LOCKSTEP_ASSIGN(decoded, source.read_all(kMaxWholeFileBytes));
+    LOCKSTEP_ASSIGN(decoded, TextSource::decode(bytes, movie.path));
     bytes = decoded;
     return absl::OkStatus();
   };

@@ -31,7 +31,7 @@ class LsmvReader {
   absl::Status read() {
     movie_.format = "lsmv";
     LOCKSTEP_TRY(read_header());
-    LOCKSTEP_ASSIGN(const std::string log, zip_.read("input"));
+    LOCKSTEP_ASSIGN(const std::string log, zip_.read_text("input"));
     for (TextLines lines(log, movie_.path + ": input"); lines.next();)
       LOCKSTEP_TRY(read_row(lines));
     return absl::OkStatus();
@@ -42,7 +42,7 @@ class LsmvReader {
   absl::StatusOr<std::string> setting(const std::string& key,
                                       std::string_view fallback = "") const {
     LOCKSTEP_ASSIGN(const std::string text,
-                    zip_.read_optional(zip_.has(key) ? key : "setting." + key));
+                    zip_.read_optional_text(zip_.has(key) ? key : "setting." + key));
     TextLines lines(text, key);
     return std::string(lines.next() ? lines.line() : fallback);
   }

@@ -256,8 +256,8 @@ absl::Status read_ltm(std::string_view bytes, Movie& movie) {
   if (!tar.has("inputs")) {
     return bad_input(cat(movie.path, ": not a movie: a tar file without libTAS's \"inputs\""));
   }
-  LOCKSTEP_ASSIGN(const std::string inputs, tar.read("inputs"));
-  LOCKSTEP_ASSIGN(const std::string config, tar.read_optional("config.ini"));
+  LOCKSTEP_ASSIGN(const std::string inputs, tar.read_text("inputs"));
+  LOCKSTEP_ASSIGN(const std::string config, tar.read_optional_text("config.ini"));
   return LtmReader(inputs, movie).read(config);
 }
 

@@ -12,6 +12,7 @@
 #include "base/os/file.h"
 #include "base/os/host.h"
 #include "base/text.h"
+#include "base/text/text_source.h"
 
 namespace lockstep {
 namespace {
@@ -83,8 +84,13 @@ absl::StatusOr<std::string> MovieArchive::read(const std::string& entry) const {
   return bytes;
 }
 
-absl::StatusOr<std::string> MovieArchive::read_optional(const std::string& entry) const {
-  return has(entry) ? read(entry) : std::string();
+absl::StatusOr<std::string> MovieArchive::read_text(const std::string& entry) const {
+  LOCKSTEP_ASSIGN(const std::string bytes, read(entry));
+  return TextSource::decode(bytes, cat(name_, ": ", printable(entry)));
+}
+
+absl::StatusOr<std::string> MovieArchive::read_optional_text(const std::string& entry) const {
+  return has(entry) ? read_text(entry) : std::string();
 }
 
 }  // namespace lockstep

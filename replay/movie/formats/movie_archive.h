@@ -22,8 +22,9 @@ class MovieArchive {
   [[nodiscard]] const std::vector<std::string>& entries() const { return entries_; }
   [[nodiscard]] bool has(const std::string& entry) const;
   [[nodiscard]] absl::StatusOr<std::string> read(const std::string& entry) const;
+  [[nodiscard]] absl::StatusOr<std::string> read_text(const std::string& entry) const;
   /// Empty if there is no such entry.
-  [[nodiscard]] absl::StatusOr<std::string> read_optional(const std::string& entry) const;
+  [[nodiscard]] absl::StatusOr<std::string> read_optional_text(const std::string& entry) const;
 
  private:
   [[nodiscard]] std::size_t index_of(const std::string& entry) const;

@@ -70,7 +70,11 @@ SAME_MOVIE = {
     "utf-16": TEXT.decode().encode("utf-16"),
     "length": TEXT.replace(b"port2", b"length 3\nport2") + b"editor data",
     "binary": fm2(b"|\x00\x81\x00\x01\x20\x10\x02\x08\x01", binary=1, port1=1),
+    "binary, marked": "\ufeff".encode() + fm2(b"|\x00\x81\x00\x01\x20\x10\x02\x08\x01", binary=1,
+                                              port1=1),
     "bizhawk": bk2(BIZHAWK),
+    "bizhawk, marked": bk2(BIZHAWK.encode("utf-8-sig")),
+    "bizhawk, utf-16": bk2(BIZHAWK.encode("utf-16")),
     "bare crlf": bk2(BIZHAWK[8:-9].replace("\n", "\r\n"), "StartsFromSavestate False\r\n"),
     "retro": bk2(RETRO, "MovieVersion Retro\n"),
 }
