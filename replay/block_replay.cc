@@ -150,8 +150,9 @@ class StepBlock {
     }
     const Tick ticks = play_action(model_, place.state, step.action, events_);
     place.tick += ticks;
-    if (ticks == 0 || !model_.values(place.state, room, values).ok() || values == "{}")
+    if (ticks == 0 || !model_.values(place.state, room, values).ok() || values == "{}") {
       return false;
+    }
     const bool has_new_marks = writer_.take_marks(place.state);
     return (!has_new_marks && !tail_.empty() && is_same_text(events_, last_.events)) ||
            spell_tail();
