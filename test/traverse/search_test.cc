@@ -179,6 +179,21 @@ TEST_CASE("the search agrees with a naive one on random graphs, in memory and on
   }));
 }
 
+TEST_CASE("of many equally short ways, the witness is the same with and without compression") {
+  for (std::uint32_t ways = 2; ways < 40; ways += 5) {
+    TestGraph graph(ways + 2);
+    graph.back().status = GameStatus::won;
+    for (std::uint32_t id = 1; id <= ways; ++id) {
+      graph[0].edges.push_back(id);
+      graph[id].edges = {ways + 1};
+    }
+    SearchOptions plain;
+    plain.compresses = false;
+    CHECK(encode(search_graph(graph, {101, 101}, kRoomyPlan)) ==
+          encode(search_graph(graph, {101, 101}, kRoomyPlan, plain)));
+  }
+}
+
 TEST_CASE("a level that overflows the table on disk is merged in parts") {
   TestGraph graph(6000);
   graph[5999].status = GameStatus::won;

@@ -7,6 +7,8 @@
 namespace lockstep {
 namespace {
 
+// Of several parents, the least is taken. `shard` is the one that the parent has uncompressed, so
+// that compression changes no witness.
 struct ParentLink {
   std::uint32_t shard = kShards;
   std::string record;
@@ -39,9 +41,9 @@ class ParentFinder {
 
   absl::StatusOr<ParentLinks> search(std::size_t depth, bool level_has_wins) {
     LOCKSTEP_TRY(graph_.walk(depth, [&](const StateGraph::Batch& batch) {
-      if (batch.slice.shard > last_useful_shard_) return absl::OkStatus();
+      if (!graph_.codec && batch.slice.shard > last_useful_shard_) return absl::OkStatus();
       return graph_.expand(
-          batch, graph_.running_in(batch, level_has_wins),
+          batch, candidates_in(batch, level_has_wins),
           [&](const StateGraph::Found& found) { sift(batch, found); }, StateGraph::Form::raw);
     }));
     return graph_.context.merged(std::move(links_));
@@ -54,6 +56,17 @@ class ParentFinder {
     return graph_.raw_layout.hash(record) % kFilterBits;
   }
 
+  [[nodiscard]] StateGraph::Keep candidates_in(const StateGraph::Batch& batch,
+                                               bool level_has_wins) const {
+    StateGraph::Keep is_running = graph_.running_in(batch, level_has_wins);
+    if (!graph_.codec || last_useful_shard_ == kShards) return is_running;
+    return [this, &batch, is_running](std::uint32_t index) {
+      const std::uint8_t* const state = graph_.raw(batch.worker, graph_.record_in(batch, index));
+      return graph_.raw_layout.shard_of(state) <= last_useful_shard_ &&
+             (!is_running || is_running(index));
+    };
+  }
+
   void sift(const StateGraph::Batch& batch, const StateGraph::Found& successors) {
     const std::size_t size = graph_.raw_layout.size();
     for (std::size_t at = 0; at < successors.count; ++at) {
@@ -61,8 +74,9 @@ class ParentFinder {
       if (!filter_[filter_bit(child)]) continue;
       const auto wanted = links_.by_child.find(std::string(as_text(child, size)));
       if (wanted == links_.by_child.end()) continue;
-      const std::uint8_t* const parent = graph_.record_in(batch, successors.origin_of(at));
-      offer(wanted->second, {batch.slice.shard, std::string(graph_.raw_text(batch.worker, parent)),
+      const std::string_view parent =
+          graph_.raw_text(batch.worker, graph_.record_in(batch, successors.origin_of(at)));
+      offer(wanted->second, {graph_.raw_layout.shard_of(as_bytes(parent)), std::string(parent),
                              successors.choices[at]});
     }
   }
